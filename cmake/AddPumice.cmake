@@ -1,0 +1,78 @@
+# How Pumice's libraries, tools and generated files are built.
+
+# Everything links the distribution's shared libLLVM and libMLIR. Their static
+# components must stay out: a second copy of either breaks at start-up.
+add_library(PumiceOptions INTERFACE)
+target_include_directories(PumiceOptions SYSTEM INTERFACE
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
+target_include_directories(PumiceOptions INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(PumiceOptions INTERFACE
+  -Wall -Wextra -Wno-unused-parameter -fno-exceptions
+  -ffunction-sections -fvisibility-inlines-hidden
+  $<$<BOOL:${PUMICE_WERROR}>:-Werror>
+  $<$<CONFIG:>:-O2>
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_link_options(PumiceOptions INTERFACE
+  $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld> LINKER:--gc-sections)
+target_link_libraries(PumiceOptions INTERFACE LLVM)
+
+# One precompiled header serves every file that uses MLIR.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cpp CONTENT "")
+add_library(PumicePch OBJECT ${PROJECT_BINARY_DIR}/pch.cpp)
+target_link_libraries(PumicePch PRIVATE PumiceOptions)
+target_precompile_headers(PumicePch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Pch.h)
+
+add_custom_target(PumiceGenerated)
+
+function(pumice_configure_target name uses_mlir)
+  target_link_libraries(${name} PUBLIC PumiceOptions ${ARGN})
+  if(uses_mlir)
+    target_link_libraries(${name} PUBLIC MLIR)
+    target_precompile_headers(${name} REUSE_FROM PumicePch)
+    add_dependencies(${name} PumiceGenerated)
+  endif()
+endfunction()
+
+# add_pumice_library(NAME [MLIR] SOURCES... [LINK LIBRARIES...])
+function(add_pumice_library name)
+  cmake_parse_arguments(ARG "MLIR" "" "LINK" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  pumice_configure_target(${name} ${ARG_MLIR} ${ARG_LINK})
+endfunction()
+
+# add_pumice_executable(NAME [MLIR] SOURCES... [LINK LIBRARIES...])
+function(add_pumice_executable name)
+  cmake_parse_arguments(ARG "MLIR" "" "LINK" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  # The precompiled header is built as PIC, and clang refuses it under PIE.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  pumice_configure_target(${name} ${ARG_MLIR} ${ARG_LINK})
+endfunction()
+
+# pumice_tablegen(TD OUTPUT FLAGS [OUTPUT FLAGS]...)
+#
+# TD is relative to include/pumice. Each OUTPUT is generated from it with the
+# space-separated FLAGS, into the same folder of the build tree.
+function(pumice_tablegen td)
+  get_filename_component(folder ${td} DIRECTORY)
+  set(source ${PROJECT_SOURCE_DIR}/include/pumice/${td})
+  set(destination ${PROJECT_BINARY_DIR}/include/pumice/${folder})
+  file(MAKE_DIRECTORY ${destination})
+  list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  set(outputs)
+  while(ARGN)
+    list(POP_FRONT ARGN file flags)
+    separate_arguments(flags)
+    set(output ${destination}/${file})
+    add_custom_command(OUTPUT ${output}
+      COMMAND ${PUMICE_MLIR_TBLGEN} ${flags} ${includes}
+        -I${PROJECT_SOURCE_DIR}/include ${source} --write-if-changed
+        -o ${output} -d ${output}.d
+      DEPENDS ${source} DEPFILE ${output}.d COMMENT "Generating ${folder}/${file}")
+    list(APPEND outputs ${output})
+  endwhile()
+  string(MAKE_C_IDENTIFIER "PumiceGenerate_${td}" target)
+  add_custom_target(${target} DEPENDS ${outputs})
+  add_dependencies(PumiceGenerated ${target})
+endfunction()

@@ -1,0 +1,1 @@
+add_pumice_library(PumiceSupport Error.cpp)

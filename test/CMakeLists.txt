@@ -1,0 +1,8 @@
+add_custom_target(pumice-test-depends DEPENDS pumice pumice-opt)
+add_subdirectory(unit)
+
+find_program(PUMICE_LIT NAMES lit-22 lit llvm-lit REQUIRED)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_custom_target(check-pumice
+  COMMAND ${PUMICE_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS pumice-test-depends USES_TERMINAL)

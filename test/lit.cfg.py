@@ -1,0 +1,22 @@
+# ruff: noqa: F821
+"""Configuration of the lit suite; lit supplies `config`."""
+
+import os
+
+import lit.formats
+
+config.name = "Pumice"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test", ".s"]
+config.excludes = ["Inputs", "corpus"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.pumice_binary_dir, "test")
+
+tools = [os.path.join(config.pumice_binary_dir, "bin"), config.llvm_tools_dir]
+config.environment["PATH"] = os.pathsep.join([*tools, config.environment["PATH"]])
+config.substitutions += [
+    ("%corpus", os.path.join(config.test_source_root, "corpus")),
+    ("%root", config.pumice_source_dir),
+    # `%exits N COMMAND` passes if COMMAND exits with status N.
+    ("%exits", os.path.join(config.test_source_root, "Inputs", "exits")),
+]

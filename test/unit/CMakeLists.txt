@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+# add_pumice_unit_test(NAME [MLIR] SOURCES... LINK LIBRARIES...)
+# lit finds the executable by its NAME, which ends in "Tests".
+function(add_pumice_unit_test name)
+  add_pumice_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(pumice-test-depends ${name})
+endfunction()
+
+add_pumice_unit_test(SupportTests Support/ErrorTest.cpp LINK PumiceSupport)

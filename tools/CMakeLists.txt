@@ -1,0 +1,2 @@
+add_subdirectory(pumice)
+add_subdirectory(pumice-opt)

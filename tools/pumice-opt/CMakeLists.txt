@@ -1,0 +1,6 @@
+add_pumice_executable(pumice-opt MLIR
+  pumice-opt.cpp
+
+  LINK
+  PumiceSupport
+)

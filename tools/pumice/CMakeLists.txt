@@ -1,0 +1,8 @@
+add_pumice_executable(pumice MLIR
+  Main.cpp
+
+  LINK
+  PumiceSupport
+)
+set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS
+  PUMICE_VERSION="${PROJECT_VERSION}")
