@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Runs what a launch file describes on the simulator.
+
+#ifndef PUMICE_RUNTIME_SIMULATEDLAUNCH_H
+#define PUMICE_RUNTIME_SIMULATEDLAUNCH_H
+
+#include "pumice/Runtime/LaunchFile.h"
+#include "pumice/Simulator/Simulator.h"
+
+namespace pumice {
+
+/// The simulator's form of `file`. It has a buffer for each input and output,
+/// in order, with the stride gaps of outputs protected; the caller supplies
+/// their `bytes`.
+sim::Launch describeLaunch(const LaunchFile &file,
+                           llvm::ArrayRef<uint8_t> codeObject);
+
+/// Models the launch on synthetic data, whatever the size of its buffers.
+llvm::Expected<sim::Stats> sampleLaunch(const LaunchFile &file,
+                                        llvm::ArrayRef<uint8_t> codeObject,
+                                        sim::Options options = {});
+
+/// How an output compares with the file of its expected values.
+struct OutputCheck {
+  std::string name;
+  uint64_t elements = 0, mismatches = 0;
+  double largestError = 0;
+  /// The place and both values of the first mismatch.
+  std::string firstMismatch;
+};
+
+struct LaunchResult {
+  sim::Stats stats;
+  std::vector<OutputCheck> checks;
+};
+
+/// Runs the launch file at `path` on the data that it names, and on synthetic
+/// data where it names none. Unless `options` asks for a sample, outputs are
+/// compared with the expected values that it names.
+llvm::Expected<LaunchResult> runLaunchFile(llvm::StringRef path,
+                                           const sim::Options &options = {});
+
+} // namespace pumice
+
+#endif // PUMICE_RUNTIME_SIMULATEDLAUNCH_H

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Runtime/LaunchFile.h"
+
+#include "pumice/Support/Error.h"
+#include "pumice/Support/OutputFile.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+using namespace pumice;
+
+/// In the order of LaunchArgument::Role.
+static constexpr StringLiteral kRoles[] = {"input", "output", "hidden",
+                                           "scalar"};
+
+std::vector<int64_t> LaunchArgument::getStrides() const {
+  if (!strides.empty() || !shape)
+    return strides;
+  std::vector<int64_t> packed(shape->size());
+  uint64_t stride = 1;
+  for (size_t dim = packed.size(); dim-- > 0;) {
+    packed[dim] = static_cast<int64_t>(stride);
+    stride = SaturatingMultiply<uint64_t>(stride, (*shape)[dim]);
+  }
+  return packed;
+}
+
+static std::optional<uint64_t> getSpan(const LaunchArgument &arg) {
+  if (!arg.dtype || !arg.shape)
+    return std::nullopt;
+  if (is_contained(*arg.shape, 0))
+    return 0;
+  uint64_t elements = 1;
+  for (auto [extent, stride] : zip(*arg.shape, arg.getStrides()))
+    elements = SaturatingMultiplyAdd<uint64_t>(extent - 1, stride, elements);
+  return SaturatingMultiply<uint64_t>(elements, getByteSize(*arg.dtype));
+}
+
+std::optional<uint64_t> LaunchArgument::getBufferBytes() const {
+  return bytes ? bytes : getSpan(*this);
+}
+
+namespace {
+/// Reads the keys of one JSON object, and remembers the first fault.
+class Fields {
+public:
+  explicit Fields(const json::Object &object) : object(object) {}
+
+  template <typename T>
+  void require(StringRef key, T &out) {
+    if (!object.get(key))
+      fail("the key '" + key + "' is missing");
+    accept(key, out);
+  }
+
+  template <typename T>
+  void accept(StringRef key, T &out) {
+    if (const json::Value *value = object.get(key))
+      if (const char *wanted = read(*value, out))
+        fail("'" + key + "' must be " + wanted);
+  }
+
+  void fail(const Twine &text) {
+    if (fault.empty())
+      fault = text.str();
+  }
+
+  Error takeError() const {
+    return fault.empty() ? Error::success() : invalid(fault);
+  }
+
+private:
+  // Each returns null, or what the value should have been.
+  static const char *read(const json::Value &value, std::string &out) {
+    out = value.getAsString().value_or("");
+    return value.getAsString() ? nullptr : "a string";
+  }
+  static const char *read(const json::Value &value, bool &out) {
+    out = value.getAsBoolean().value_or(false);
+    return value.getAsBoolean() ? nullptr : "true or false";
+  }
+  static const char *read(const json::Value &value, double &out) {
+    out = value.getAsNumber().value_or(-1);
+    return out >= 0 ? nullptr : "a number that is not negative";
+  }
+  static const char *read(const json::Value &value, uint64_t &out) {
+    out = value.getAsUINT64().value_or(0);
+    return value.getAsUINT64() ? nullptr : "an integer that is not negative";
+  }
+  static const char *read(const json::Value &value, uint32_t &out) {
+    uint64_t wide = value.getAsUINT64().value_or(UINT64_MAX);
+    out = wide;
+    return isUInt<32>(wide) ? nullptr : "an integer from 0 to 4294967295";
+  }
+  static const char *read(const json::Value &value, DataType &out) {
+    auto type = parseDataType(value.getAsString().value_or(""));
+    out = type.value_or(DataType::UInt8);
+    return type ? nullptr
+                : "a NumPy type name, such as float16, bfloat16 or int8";
+  }
+  static const char *read(const json::Value &value, std::vector<int64_t> &out) {
+    const char *wanted = "a list of integers that are not negative";
+    const json::Array *array = value.getAsArray();
+    if (!array)
+      return wanted;
+    for (const json::Value &item : *array)
+      if (out.emplace_back(item.getAsInteger().value_or(-1)) < 0)
+        return wanted;
+    return nullptr;
+  }
+  static const char *read(const json::Value &value,
+                          std::array<uint32_t, 3> &out) {
+    std::vector<int64_t> list;
+    if (read(value, list) || list.size() != 3 ||
+        any_of(list, [](int64_t n) { return n < 1 || !isUInt<32>(n); }))
+      return "a list of three positive 32-bit integers";
+    copy(list, out.begin());
+    return nullptr;
+  }
+  template <typename T>
+  static const char *read(const json::Value &value, std::optional<T> &out) {
+    return read(value, out.emplace());
+  }
+
+  const json::Object &object;
+  std::string fault;
+};
+} // namespace
+
+static Error parseArgument(const json::Value &value, uint32_t kernargBytes,
+                           LaunchArgument &arg) {
+  const json::Object *object = value.getAsObject();
+  if (!object)
+    return invalid("an argument must be a JSON object");
+  Fields fields(*object);
+  std::string role;
+  fields.require("name", arg.name);
+  fields.require("role", role);
+  fields.require("offset", arg.offset);
+  fields.require("size", arg.size);
+  fields.accept("zero_prefill", arg.zeroPrefill);
+  fields.accept("value", arg.value);
+  fields.accept("dtype", arg.dtype);
+  fields.accept("shape", arg.shape);
+  fields.accept("strides", arg.strides);
+  fields.accept("bytes", arg.bytes);
+  fields.accept("file", arg.file);
+  fields.accept("rtol", arg.rtol);
+  fields.accept("atol", arg.atol);
+  if (Error error = fields.takeError())
+    return error;
+
+  const StringLiteral *known = find(kRoles, role);
+  if (known == std::end(kRoles))
+    return invalid("'role' must be input, output, scalar or hidden, not '" +
+                   role + "'");
+  arg.role = static_cast<LaunchArgument::Role>(known - kRoles);
+  if (arg.isBuffer() && arg.size != 8)
+    return invalid("'size' is that of the pointer, so it must be 8; the size "
+                   "of the buffer goes in 'bytes'");
+  if (uint64_t(arg.offset) + arg.size > kernargBytes)
+    return invalid("it ends at byte " + Twine(uint64_t(arg.offset) + arg.size) +
+                   ", but 'kernarg_bytes' is " + Twine(kernargBytes));
+  if (arg.size < 8 && arg.value >> (8 * arg.size))
+    return invalid("'value' does not fit in " + Twine(arg.size) + " bytes");
+  if (!arg.strides.empty() &&
+      (!arg.shape || arg.shape->size() != arg.strides.size()))
+    return invalid("'strides' needs a 'shape' of the same length");
+  uint64_t span = getSpan(arg).value_or(0);
+  if (arg.bytes && *arg.bytes < span)
+    return invalid("'bytes' is " + Twine(*arg.bytes) +
+                   ", but the elements span " + Twine(span));
+  return Error::success();
+}
+
+Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
+  Expected<json::Value> root = json::parse(text);
+  if (!root)
+    return invalid("not valid JSON: " + toString(root.takeError()));
+  const json::Object *object = root->getAsObject();
+  if (!object)
+    return invalid("a launch file must be a JSON object");
+
+  LaunchFile launch;
+  Fields fields(*object);
+  fields.require("arch", launch.arch);
+  fields.require("hsaco", launch.hsaco);
+  fields.require("symbol", launch.symbol);
+  fields.require("grid", launch.grid);
+  fields.require("block", launch.block);
+  fields.require("wave_size", launch.waveSize);
+  fields.require("dynamic_lds_bytes", launch.dynamicLdsBytes);
+  fields.require("kernarg_bytes", launch.kernargBytes);
+  fields.accept("any_wave_size", launch.anyWaveSize);
+  fields.accept("perf_config", launch.perfConfig);
+  fields.accept("lds_bytes", launch.ldsBytes);
+  if (Error error = fields.takeError())
+    return error;
+  const json::Array *args = object->getArray("args");
+  if (!args)
+    return invalid("'args' must be a list of the kernel's arguments");
+
+  for (auto [index, value] : enumerate(*args)) {
+    std::string place = "args[" + std::to_string(index) + "]";
+    LaunchArgument arg;
+    if (Error error = parseArgument(value, launch.kernargBytes, arg))
+      return withPlace(place, std::move(error));
+    for (const LaunchArgument &other : launch.args)
+      if (arg.offset < other.offset + other.size &&
+          other.offset < arg.offset + arg.size)
+        return invalid(place + ": '" + arg.name + "' overlaps '" + other.name +
+                       "'; correct its 'offset'");
+    launch.args.push_back(std::move(arg));
+  }
+  return launch;
+}
+
+Expected<LaunchFile> pumice::readLaunchFile(StringRef path) {
+  auto file = MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return invalid("cannot read '" + path + "': " + file.getError().message());
+  Expected<LaunchFile> launch = parseLaunchFile((*file)->getBuffer());
+  if (!launch)
+    return withPlace(path, launch.takeError());
+  return launch;
+}
+
+/// Paths and symbols may hold any bytes, and JSON only UTF-8.
+static std::string toJsonString(const std::string &text) {
+  return json::isUTF8(text) ? text : json::fixUTF8(text);
+}
+
+template <typename Range>
+static void printList(json::OStream &out, StringRef key, const Range &list) {
+  out.attributeBegin(key);
+  out.rawValue([&](raw_ostream &os) {
+    os << '[';
+    interleaveComma(list, os);
+    os << ']';
+  });
+  out.attributeEnd();
+}
+
+static void printArgument(json::OStream &out, const LaunchArgument &arg) {
+  out.attribute("name", toJsonString(arg.name));
+  out.attribute("role", kRoles[static_cast<unsigned>(arg.role)]);
+  out.attribute("offset", arg.offset);
+  out.attribute("size", arg.size);
+  if (arg.role == LaunchArgument::Role::Output)
+    out.attribute("zero_prefill", arg.zeroPrefill);
+  if (!arg.isBuffer())
+    out.attribute("value", arg.value);
+  if (arg.dtype)
+    out.attribute("dtype", getName(*arg.dtype));
+  if (arg.shape)
+    printList(out, "shape", *arg.shape);
+  if (!arg.strides.empty())
+    printList(out, "strides", arg.strides);
+  if (arg.bytes)
+    out.attribute("bytes", *arg.bytes);
+  if (!arg.file.empty())
+    out.attribute("file", toJsonString(arg.file));
+  if (arg.rtol)
+    out.attribute("rtol", *arg.rtol);
+  if (arg.atol)
+    out.attribute("atol", *arg.atol);
+}
+
+void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
+  json::OStream out(os, 2);
+  out.object([&] {
+    out.attribute("arch", launch.arch);
+    out.attribute("hsaco", toJsonString(launch.hsaco));
+    out.attribute("symbol", toJsonString(launch.symbol));
+    printList(out, "grid", launch.grid);
+    printList(out, "block", launch.block);
+    out.attribute("wave_size", launch.waveSize);
+    if (launch.anyWaveSize)
+      out.attribute("any_wave_size", *launch.anyWaveSize);
+    if (launch.perfConfig)
+      out.attribute("perf_config", *launch.perfConfig);
+    if (launch.ldsBytes)
+      out.attribute("lds_bytes", *launch.ldsBytes);
+    out.attribute("dynamic_lds_bytes", launch.dynamicLdsBytes);
+    out.attribute("kernarg_bytes", launch.kernargBytes);
+    out.attributeArray("args", [&] {
+      for (const LaunchArgument &arg : launch.args)
+        out.object([&] { printArgument(out, arg); });
+    });
+  });
+  os << '\n';
+}
+
+Error pumice::writeLaunchFile(const LaunchFile &launch, StringRef path) {
+  return writeOutputFile(path,
+                         [&](raw_ostream &os) { printLaunchFile(launch, os); });
+}

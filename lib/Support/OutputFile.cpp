@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Support/OutputFile.h"
+
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+namespace fs = llvm::sys::fs;
+
+using Writer = function_ref<void(raw_ostream &)>;
+
+static std::error_code writeAndFlush(raw_fd_ostream &os, Writer write) {
+  write(os);
+  os.flush();
+  std::error_code code = os.error();
+  // A stream that is destroyed with its error set ends the process.
+  os.clear_error();
+  return code;
+}
+
+static std::error_code writeInPlace(StringRef path, Writer write) {
+  if (path == "-")
+    return writeAndFlush(outs(), write);
+  std::error_code code;
+  raw_fd_ostream os(path, code);
+  return code ? code : writeAndFlush(os, write);
+}
+
+static std::error_code writeAndRename(const Twine &path, Writer write) {
+  int descriptor = -1;
+  SmallString<128> temporary;
+  std::error_code code =
+      fs::createUniqueFile(path + ".tmp%%%%%%", descriptor, temporary);
+  if (code)
+    return code;
+  {
+    raw_fd_ostream os(descriptor, /*shouldClose=*/true);
+    code = writeAndFlush(os, write);
+  }
+  if (!code)
+    code = fs::rename(temporary, path);
+  if (code)
+    std::ignore = fs::remove(temporary);
+  return code;
+}
+
+Error pumice::writeOutputFile(StringRef path, Writer write) {
+  SmallString<128> target;
+  if (fs::real_path(path, target))
+    target = path;
+  bool inPlace =
+      path == "-" || (fs::exists(path) && !fs::is_regular_file(path));
+  std::error_code code =
+      inPlace ? writeInPlace(path, write) : writeAndRename(target, write);
+  if (code)
+    return invalid("cannot write '" + path + "': " + code.message());
+  return Error::success();
+}
+
+Error pumice::writeOutputFile(StringRef path, StringRef contents) {
+  return writeOutputFile(path, [&](raw_ostream &os) { os << contents; });
+}
