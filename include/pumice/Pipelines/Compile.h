@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// From a `migraphx` module to a code object and the way to launch it.
+
+#ifndef PUMICE_PIPELINES_COMPILE_H
+#define PUMICE_PIPELINES_COMPILE_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "pumice/Dialect/Tile/Transforms/LayoutPolicy.h"
+#include "pumice/Runtime/LaunchFile.h"
+
+namespace pumice {
+
+struct CompileOptions {
+  /// Overrides the module's `rock.arch`, unless empty.
+  std::string arch;
+  /// Overrides the module's `perf_config`, unless empty.
+  std::string perfConfig;
+  tile::LayoutPolicy layoutPolicy = tile::LayoutPolicy::Cost;
+  bool narrowLoads = true;
+};
+
+struct CompiledKernel {
+  std::string codeObject;
+  /// Its `args` are the function's arguments, then its results. `hsaco` is
+  /// empty.
+  LaunchFile launch;
+};
+
+/// The forms that a kernel passes through, in order.
+enum class Stage : uint8_t { Rock, Tile, Thread, LLVM, Assembly };
+
+// Both functions leave `module` as it is and report through the diagnostics of
+// its context. The error that they return has the right kind and no text.
+
+llvm::Expected<CompiledKernel> compileKernel(mlir::ModuleOp module,
+                                             const CompileOptions &options);
+
+/// The text of the kernel at `stage`.
+llvm::Expected<std::string> printKernel(mlir::ModuleOp module, Stage stage,
+                                        const CompileOptions &options);
+
+} // namespace pumice
+
+#endif // PUMICE_PIPELINES_COMPILE_H

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What the commands that take a module share: their flags, and the parsed
+// module with its context.
+
+#ifndef PUMICE_TOOLS_PUMICE_MODULEINPUT_H
+#define PUMICE_TOOLS_PUMICE_MODULEINPUT_H
+
+#include "Commands.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "pumice/Pipelines/Compile.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace pumice {
+
+/// A module, and the options to compile it with. While it lives, diagnostics
+/// about it go to standard error.
+class ModuleInput {
+public:
+  static llvm::Expected<std::unique_ptr<ModuleInput>>
+  open(llvm::StringRef path, CompileOptions options);
+
+  mlir::ModuleOp getModule() const { return *module; }
+  const CompileOptions &getOptions() const { return options; }
+
+private:
+  ModuleInput();
+
+  llvm::SourceMgr sources;
+  mlir::MLIRContext context;
+  mlir::SourceMgrDiagnosticHandler handler;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  CompileOptions options;
+};
+
+/// The module's path and the compiler's flags, as options of one command.
+class ModuleFlags {
+public:
+  explicit ModuleFlags(Command &command);
+
+  llvm::Expected<std::unique_ptr<ModuleInput>> open() const;
+
+private:
+  llvm::cl::opt<std::string> path, arch, perfConfig;
+  llvm::cl::opt<tile::LayoutPolicy> layoutPolicy;
+  llvm::cl::opt<bool> noNarrowLoads;
+};
+
+} // namespace pumice
+
+#endif // PUMICE_TOOLS_PUMICE_MODULEINPUT_H
