@@ -2,5 +2,6 @@ add_pumice_executable(pumice-opt MLIR
   pumice-opt.cpp
 
   LINK
+  PumiceMIGraphX
   PumiceSupport
 )

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_MIGRAPHX_TD
+#define PUMICE_MIGRAPHX_TD
+
+include "pumice/Dialect/MIGraphX/IR/MIGraphXBase.td"
+include "pumice/Dialect/MIGraphX/IR/MIGraphXElementwiseOps.td"
+
+//===----------------------------------------------------------------------===//
+// Constants and views
+//===----------------------------------------------------------------------===//
+
+def MIGraphX_LiteralOp : MIGraphX_Op<"literal"> {
+  let summary = "Constant tensor";
+  let description = [{
+    A splat fills a result of any lengths and strides. Any other value has the
+    result's lengths, and the result is row-major.
+
+        %0 = migraphx.literal(dense<0.125> : tensor<1xf32>) : <1xf32, 1>
+  }];
+  let arguments = (ins ElementsAttr:$value);
+  let assemblyFormat = "`(` $value `)` attr-dict `:` type($output)";
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    ::mlir::DenseElementsAttr getElements() {
+      return ::llvm::cast<::mlir::DenseElementsAttr>(getValue());
+    }
+  }];
+}
+
+class MIGraphX_UnaryShapeOp<string mnemonic, list<Trait> traits = []>
+    : MIGraphX_Op<mnemonic,
+                  [MIGraphX_SameElements<["input", "output"]>] # traits> {
+  let assemblyFormat = MIGraphX_UnaryFormat;
+  let hasVerifier = 1;
+}
+
+class MIGraphX_ViewOp<string mnemonic>
+    : MIGraphX_UnaryShapeOp<mnemonic, [MIGraphX_View]>;
+
+def MIGraphX_ReshapeOp : MIGraphX_ViewOp<"reshape"> {
+  let summary = "Regroup the elements in row-major order";
+  let description = [{
+    The order is that of logical indices, whatever the strides. `dims` repeats
+    the result's lengths, except that one entry may be -1, for what is left, and
+    a 0 stands for the input's length in that place.
+  }];
+  let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$dims);
+}
+
+def MIGraphX_TransposeOp : MIGraphX_ViewOp<"transpose"> {
+  let summary = "Permute the axes";
+  let description = [{Result axis `i` is input axis `permutation[i]`.}];
+  let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$permutation);
+  let extraClassDeclaration = [{
+    /// The input axis of each result axis.
+    ::llvm::SmallVector<int64_t> getInputAxes();
+  }];
+}
+
+def MIGraphX_SliceOp : MIGraphX_ViewOp<"slice"> {
+  let summary = "Take a box of elements";
+  let description = [{
+    Keeps `[starts[i], ends[i])` of axis `axes[i]`. A negative bound counts from
+    the end, and bounds are clamped to the axis. No axis may come out empty.
+  }];
+  let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$axes,
+                       I64ArrayAttr:$ends, I64ArrayAttr:$starts);
+  let extraClassDeclaration = [{
+    /// For every axis, the input index of the result's first element.
+    ::llvm::SmallVector<int64_t> getOffsets();
+  }];
+}
+
+def MIGraphX_BroadcastOp : MIGraphX_ViewOp<"broadcast"> {
+  let summary = "Repeat a tensor, aligned at an axis";
+  let description = [{
+    The input's axes line up with the result's from `axis` on. It repeats along
+    the other axes, and along its own of length 1.
+  }];
+  let arguments = (ins MIXRShaped:$input, I64Attr:$axis,
+                       I64ArrayAttr:$out_lens);
+  let extraClassDeclaration = [{
+    /// The result axis that input axis 0 lines up with.
+    int64_t getFirstAxis();
+  }];
+}
+
+def MIGraphX_MultiBroadcastOp : MIGraphX_ViewOp<"multibroadcast"> {
+  let summary = "Repeat a tensor, as NumPy does";
+  let description = [{
+    The input's axes line up with the result's last ones. It repeats along the
+    other axes, and along its own of length 1.
+  }];
+  let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$out_lens);
+  let extraClassDeclaration = [{
+    /// The result axis that input axis 0 lines up with.
+    int64_t getFirstAxis();
+  }];
+}
+
+def MIGraphX_UnpackOp : MIGraphX_UnaryShapeOp<"unpack"> {
+  let summary = "Split bytes into 4-bit integers";
+  let description = [{
+    Doubles `axis`, with each byte's low half at the even index. The result
+    stays 8 bits wide: zero-extended for `ui8`, else sign-extended.
+  }];
+  let arguments = (ins MIXRBytes:$input, I64Attr:$axis);
+  let extraClassDeclaration = [{
+    /// `axis`, made non-negative.
+    int64_t getUnpackedAxis();
+  }];
+}
+
+class MIGraphX_CastOp<string mnemonic> : MIGraphX_Op<mnemonic> {
+  let description = [{
+    A cast that other compilers of this dialect use between their stages. It
+    parses so that their dumps can be read; no client sends it.
+  }];
+  let assemblyFormat = "$input attr-dict `:` type($input) `to` type($output)";
+  let hasVerifier = 1;
+}
+
+def MIGraphX_AsLogicalShapeOp : MIGraphX_CastOp<"mlir.as.logical.shape"> {
+  let summary = "Cast a strided tensor to a builtin one";
+  let arguments = (ins MIXRShaped:$input);
+  let results = (outs AnyRankedTensor:$output);
+}
+
+def MIGraphX_AsUnderlyingShapeOp : MIGraphX_CastOp<"mlir.as.underlying.shape"> {
+  let summary = "Cast a builtin tensor to a strided one";
+  let arguments = (ins AnyRankedTensor:$input);
+}
+
+//===----------------------------------------------------------------------===//
+// Contractions
+//===----------------------------------------------------------------------===//
+
+class MIGraphX_DotBase<string mnemonic, list<Trait> traits = []>
+    : MIGraphX_Op<mnemonic, [MIGraphX_Contraction] # traits> {
+  let hasVerifier = 1;
+}
+
+def MIGraphX_DotOp : MIGraphX_DotBase<"dot"> {
+  let summary = "Batched matrix product of floats";
+  let description = [{
+    `[..., M, K] x [..., K, N]`, accumulated in f32 and then converted to the
+    result's type. The operands have one rank, and the batch lengths of `rhs`
+    are those of `lhs` or all 1. A `convert` to f32 that follows sees the
+    unrounded sum.
+  }];
+  let arguments = (ins MIXRFloat:$lhs, MIXRFloat:$rhs,
+                       OptionalAttr<StrAttr>:$perf_config);
+  let results = (outs MIXRFloat:$output);
+  let assemblyFormat = MIGraphX_BinaryFormat;
+}
+
+def MIGraphX_QuantDotOp
+    : MIGraphX_DotBase<"quant_dot", [AttrSizedOperandSegments]> {
+  let summary = "Batched matrix product of quantized values";
+  let description = [{
+    Like `dot`. Integers of at most 8 bits give 32-bit integers, and 8-bit or
+    4-bit floats give a wider float.
+
+    `f4E2M1FN` operands may both be `scaled by` tensors of their own lengths, in
+    f32 or `f8E8M0FNU`. The result is then `sum((a * sa) * (b * sb))`. Scales
+    are taken to be powers of two.
+  }];
+  let arguments = (ins MIXRShaped:$lhs, MIXRShaped:$rhs,
+                       Optional<MIXRFloat>:$lhsScale,
+                       Optional<MIXRFloat>:$rhsScale,
+                       OptionalAttr<StrAttr>:$perf_config);
+  let assemblyFormat = [{
+    $lhs (`scaled` `by` $lhsScale^)? `,` $rhs (`scaled` `by` $rhsScale^)?
+    attr-dict `:`
+    type($lhs) (`scaled` `by` custom<FullType>(type($lhsScale))^)? `,`
+    type($rhs) (`scaled` `by` custom<FullType>(type($rhsScale))^)?
+    `->` type($output)
+  }];
+}
+
+class MIGraphX_ConvolutionBase<string mnemonic, Type type>
+    : MIGraphX_Op<mnemonic, [MIGraphX_Contraction]> {
+  let arguments = (ins type:$input, type:$filter, I64ArrayAttr:$dilation,
+                       I64Attr:$group, I64ArrayAttr:$padding,
+                       OptionalAttr<I64Attr>:$padding_mode,
+                       I64ArrayAttr:$stride,
+                       OptionalAttr<StrAttr>:$perf_config);
+  let results = (outs type:$output);
+  let assemblyFormat = [{
+    $input `,` $filter attr-dict `:` type($input) `,` type($filter) `->`
+    type($output)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    ConvGeometry getGeometry() {
+      return ConvGeometry::get(getStride(), getDilation(), getPadding(),
+                               getGroup());
+    }
+  }];
+}
+
+def MIGraphX_ConvolutionOp
+    : MIGraphX_ConvolutionBase<"convolution", MIXRFloat> {
+  let summary = "Cross-correlation of floats";
+  let description = [{
+    `[N, C, ...]` with `[K, C / group, ...]` gives `[N, K, ...]`, in one to
+    three spatial dimensions and whatever the strides. `padding` lists all the
+    low sides, then all the high ones, and pads with zeros; `padding_mode` is
+    ignored. Each spatial length is
+
+        (in + low + high - dilation * (taps - 1) - 1) / stride + 1
+  }];
+}
+
+def MIGraphX_QuantConvolutionOp
+    : MIGraphX_ConvolutionBase<"quant_convolution", MIXRShaped> {
+  let summary = "Cross-correlation of quantized values";
+  let description = [{Like `convolution`, with the types of `quant_dot`.}];
+}
+
+def MIGraphX_BackwardsDataConvolutionOp
+    : MIGraphX_ConvolutionBase<"backwards_data_convolution", MIXRFloat> {
+  let summary = "Transposed convolution";
+  let description = [{
+    `[N, K, ...]` with `[K, C / group, ...]` gives `[N, C, ...]`. The product
+    `input[i] * filter[j]` adds into position `i * stride - low + j * dilation`,
+    and a position that nothing reaches is 0. Each spatial length is
+
+        stride * (in - 1) + dilation * (taps - 1) + 1 - low - high
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions
+//===----------------------------------------------------------------------===//
+
+class MIGraphX_ReduceOp<string mnemonic, string brief, string meaning>
+    : MIGraphX_UnaryShapeOp<mnemonic, [MIGraphX_Reduction]> {
+  let summary = brief;
+  let description = meaning # " The reduced axes stay, with length 1.";
+  let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$axes);
+  let extraClassDeclaration = [{
+    /// `axes`, made non-negative and sorted.
+    ::llvm::SmallVector<int64_t> getReducedAxes() {
+      return detail::getSortedAxes(getAxes(), getType().getRank());
+    }
+  }];
+}
+
+def MIGraphX_ReduceSumOp : MIGraphX_ReduceOp<"reduce_sum", "Sum over axes",
+    "Floats accumulate in f32 at least.">;
+def MIGraphX_ReduceMaxOp : MIGraphX_ReduceOp<"reduce_max", "Maximum over axes",
+    "NaN if any element is.">;
+def MIGraphX_ReduceMeanOp : MIGraphX_ReduceOp<"reduce_mean", "Mean over axes",
+    "The sum divided by the count, as by `div`.">;
+
+def MIGraphX_SoftmaxOp : MIGraphX_UnaryShapeOp<"softmax"> {
+  let summary = "Normalised exponentials along an axis";
+  let description = [{
+    `exp(x - max(x)) / sum(exp(x - max(x)))`. A row that is all `-inf` gives
+    zeros.
+  }];
+  let arguments = (ins MIXRFloat:$input, I64Attr:$axis);
+  let extraClassDeclaration = [{
+    /// `axis`, made non-negative.
+    int64_t getReducedAxis();
+  }];
+}
+
+#endif // PUMICE_MIGRAPHX_TD

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace pumice::migraphx;
+
+// MIGraphX's tests expect the full name on the types of optional operands.
+static void printFullType(OpAsmPrinter &printer, Operation *, Type type) {
+  printer << type;
+}
+
+static ParseResult parseFullType(OpAsmParser &parser, Type &type) {
+  MIXRShapedType shaped;
+  if (parser.parseCustomTypeWithFallback(shaped))
+    return failure();
+  type = shaped;
+  return success();
+}
+
+#include "pumice/Dialect/MIGraphX/IR/MIGraphXDialect.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "pumice/Dialect/MIGraphX/IR/MIGraphXTypes.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "pumice/Dialect/MIGraphX/IR/MIGraphXOps.cpp.inc"
+
+void MIGraphXDialect::initialize() {
+  addTypes<MIXRShapedType>();
+  addOperations<
+#define GET_OP_LIST
+#include "pumice/Dialect/MIGraphX/IR/MIGraphXOps.cpp.inc"
+      >();
+  allowUnknownOperations();
+}

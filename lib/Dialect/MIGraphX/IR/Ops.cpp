@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Verifiers and accessors of every op but the contractions.
+
+#include "Verifiers.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+using namespace mlir;
+using namespace pumice;
+using namespace pumice::migraphx;
+using namespace pumice::migraphx::detail;
+
+//===----------------------------------------------------------------------===//
+// Lengths and axes
+//===----------------------------------------------------------------------===//
+
+SmallVector<int64_t> migraphx::detail::getIntegers(ArrayAttr list) {
+  return llvm::map_to_vector(list.getAsRange<IntegerAttr>(),
+                             [](IntegerAttr entry) { return entry.getInt(); });
+}
+
+std::string migraphx::detail::formatLengths(ArrayRef<int64_t> lengths) {
+  if (lengths.empty())
+    return "[]";
+  auto format = [](int64_t length) {
+    return ShapedType::isDynamic(length) ? "?" : std::to_string(length);
+  };
+  return llvm::join(llvm::map_to_vector(lengths, format), "x");
+}
+
+bool migraphx::detail::hasDynamicLengths(Operation *op) {
+  auto isDynamic = [](Value value) {
+    return !ShapedType::isStaticShape(getShapedType(value).getShape());
+  };
+  return llvm::any_of(op->getOperands(), isDynamic) ||
+         isDynamic(op->getResult(0));
+}
+
+bool migraphx::detail::lengthsAgree(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+  return succeeded(verifyCompatibleShape(a, b));
+}
+
+LogicalResult
+migraphx::detail::verifyResultLengths(Operation *op,
+                                      ArrayRef<int64_t> expected) {
+  ArrayRef<int64_t> actual = getShapedType(op->getResult(0)).getShape();
+  if (lengthsAgree(actual, expected))
+    return success();
+  return op->emitOpError("result has lengths ")
+         << formatLengths(actual) << ", but its operands and attributes give "
+         << formatLengths(expected);
+}
+
+static int64_t normalizeAxis(int64_t axis, int64_t rank) {
+  return axis < 0 ? axis + rank : axis;
+}
+
+static SmallVector<int64_t> normalizeAxes(ArrayAttr axes, int64_t rank) {
+  return llvm::map_to_vector(getIntegers(axes), [&](int64_t axis) {
+    return normalizeAxis(axis, rank);
+  });
+}
+
+SmallVector<int64_t> migraphx::detail::getSortedAxes(ArrayAttr axes,
+                                                     int64_t rank) {
+  SmallVector<int64_t> sorted = normalizeAxes(axes, rank);
+  llvm::sort(sorted);
+  return sorted;
+}
+
+/// Checks that `axes` are distinct axes of the first operand.
+static LogicalResult verifyAxes(Operation *op, StringRef name,
+                                ArrayRef<int64_t> axes) {
+  int64_t rank = getShapedType(op->getOperand(0)).getRank();
+  llvm::SmallBitVector seen(rank);
+  for (int64_t axis : axes) {
+    if (axis < -rank || axis >= rank)
+      return op->emitOpError() << "'" << name << "' names axis " << axis
+                               << ", but the input has rank " << rank;
+    if (seen.test(normalizeAxis(axis, rank)))
+      return op->emitOpError()
+             << "'" << name << "' names axis " << axis << " twice";
+    seen.set(normalizeAxis(axis, rank));
+  }
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Traits and elementwise ops
+//===----------------------------------------------------------------------===//
+
+LogicalResult migraphx::detail::verifyTypes(Operation *op) {
+  auto isValid = [&](Type type) {
+    auto shaped = dyn_cast<MIXRShapedType>(type);
+    return !shaped ||
+           succeeded(shaped.check([&] { return op->emitOpError(); }));
+  };
+  return success(llvm::all_of(op->getOperandTypes(), isValid) &&
+                 llvm::all_of(op->getResultTypes(), isValid));
+}
+
+LogicalResult migraphx::detail::verifyElementwise(Operation *op) {
+  ArrayRef<int64_t> result = getShapedType(op->getResult(0)).getShape();
+  for (OpOperand &operand : op->getOpOperands()) {
+    ArrayRef<int64_t> lengths = getShapedType(operand.get()).getShape();
+    if (!lengthsAgree(lengths, result))
+      return op->emitOpError("operand ")
+             << operand.getOperandNumber() << " has lengths "
+             << formatLengths(lengths) << ", but the result has "
+             << formatLengths(result) << "; broadcast it explicitly";
+  }
+  return success();
+}
+
+template <typename Op>
+static LogicalResult verifyClassification(Op op) {
+  Type result = op.getType().getElementType();
+  if (result.isInteger(8) || result == op.getInput().getType().getElementType())
+    return success();
+  return op.emitOpError("gives 8-bit integers or its input's type, not ")
+         << result;
+}
+
+LogicalResult IsNanOp::verify() { return verifyClassification(*this); }
+LogicalResult IsInfOp::verify() { return verifyClassification(*this); }
+
+static LogicalResult verifyQuantized(Operation *op, Type quantized,
+                                     Value zeroPoint) {
+  Type zero = zeroPoint ? getShapedType(zeroPoint).getElementType() : quantized;
+  if (zero.isInteger() != quantized.isInteger())
+    return op->emitOpError("zero point of type ")
+           << zero << " does not suit quantized values of type " << quantized
+           << "; both must be integers or both floats";
+  if (quantized.isInteger(64) || zero.isInteger(64))
+    return op->emitOpError("quantized integers have at most 32 bits, not 64");
+  return success();
+}
+
+LogicalResult QuantizeLinearOp::verify() {
+  Type result = getType().getElementType();
+  if (result.isFloat() && !result.isFloat(8))
+    return emitOpError("gives integers or 8-bit floats, not ") << result;
+  return verifyQuantized(*this, result, getZeroPoint());
+}
+
+LogicalResult DequantizeLinearOp::verify() {
+  return verifyQuantized(*this, getInput().getType().getElementType(),
+                         getZeroPoint());
+}
+
+//===----------------------------------------------------------------------===//
+// Constants and views
+//===----------------------------------------------------------------------===//
+
+/// Whether the two are equal once signless integers count as signed.
+static bool haveSameValues(Type a, Type b) {
+  return a == b || (a.isInteger() && b.isInteger(a.getIntOrFloatBitWidth()) &&
+                    a.isUnsignedInteger() == b.isUnsignedInteger());
+}
+
+LogicalResult LiteralOp::verify() {
+  auto elements = dyn_cast<DenseIntOrFPElementsAttr>(getValue());
+  if (!elements)
+    return emitOpError("value must be written as dense<...> numbers");
+  MIXRShapedType type = getType();
+  if (!haveSameValues(elements.getElementType(), type.getElementType()))
+    return emitOpError("value has elements of type ")
+           << elements.getElementType() << ", but the result has "
+           << type.getElementType();
+  if (elements.empty())
+    return emitOpError("value has no elements");
+  if (elements.isSplat())
+    return success();
+  // MIGraphX passes a literal's bytes as they lie in memory, so with other
+  // strides the value would not be in logical order.
+  if (type.isStatic() && !type.isStandard())
+    return emitOpError("that is not a splat must have row-major strides");
+  return verifyResultLengths(*this, elements.getType().getShape());
+}
+
+LogicalResult ReshapeOp::verify() {
+  MIXRShapedType input = getInput().getType();
+  SmallVector<int64_t> dims = getIntegers(getDims());
+  if (llvm::count(dims, -1) > 1)
+    return emitOpError("'dims' may hold only one -1");
+  for (auto [axis, length] : llvm::enumerate(dims)) {
+    if (length == 0 && axis < input.getShape().size())
+      length = input.getShape()[axis];
+    else if (length == -1)
+      length = ShapedType::kDynamic;
+    else if (length < 1)
+      return emitOpError("'dims' holds the length ") << length;
+  }
+  if (failed(verifyResultLengths(*this, dims)))
+    return failure();
+  if (!hasDynamicLengths(*this) &&
+      input.getNumElements() != getType().getNumElements())
+    return emitOpError("turns ") << input.getNumElements() << " elements into "
+                                 << getType().getNumElements();
+  return success();
+}
+
+SmallVector<int64_t> TransposeOp::getInputAxes() {
+  return normalizeAxes(getPermutation(), getInput().getType().getRank());
+}
+
+LogicalResult TransposeOp::verify() {
+  ArrayRef<int64_t> input = getInput().getType().getShape();
+  if (getPermutation().size() != input.size())
+    return emitOpError("'permutation' has ")
+           << getPermutation().size() << " entries, but the input has rank "
+           << input.size();
+  if (failed(verifyAxes(*this, "permutation", getIntegers(getPermutation()))))
+    return failure();
+  return verifyResultLengths(
+      *this, llvm::map_to_vector(getInputAxes(),
+                                 [&](int64_t axis) { return input[axis]; }));
+}
+
+static int64_t normalizeBound(int64_t bound, int64_t length) {
+  return std::clamp<int64_t>(bound < 0 ? bound + length : bound, 0, length);
+}
+
+SmallVector<int64_t> SliceOp::getOffsets() {
+  MIXRShapedType input = getInput().getType();
+  SmallVector<int64_t> offsets(input.getRank(), 0);
+  for (auto [axis, start] : llvm::zip_equal(
+           normalizeAxes(getAxes(), input.getRank()), getIntegers(getStarts())))
+    offsets[axis] = normalizeBound(start, input.getDimSize(axis));
+  return offsets;
+}
+
+LogicalResult SliceOp::verify() {
+  if (getStarts().size() != getAxes().size() ||
+      getEnds().size() != getAxes().size())
+    return emitOpError("needs one start and one end for each of its ")
+           << getAxes().size() << " axes";
+  if (failed(verifyAxes(*this, "axes", getIntegers(getAxes()))))
+    return failure();
+  MIXRShapedType input = getInput().getType();
+  SmallVector<int64_t> lengths(input.getShape());
+  for (auto [axis, start, end] :
+       llvm::zip_equal(normalizeAxes(getAxes(), input.getRank()),
+                       getIntegers(getStarts()), getIntegers(getEnds()))) {
+    int64_t whole = lengths[axis];
+    if (ShapedType::isDynamic(whole))
+      continue;
+    lengths[axis] = normalizeBound(end, whole) - normalizeBound(start, whole);
+    if (lengths[axis] < 1)
+      return emitOpError("range [")
+             << start << ", " << end << ") of axis " << axis
+             << ", whose length is " << whole << ", is empty";
+  }
+  return verifyResultLengths(*this, lengths);
+}
+
+template <typename Op>
+static LogicalResult verifyBroadcast(Op op) {
+  MIXRShapedType input = op.getInput().getType(), result = op.getType();
+  int64_t first = op.getFirstAxis();
+  if (first < 0 || first > result.getRank() - input.getRank())
+    return op.emitOpError("input of rank ")
+           << input.getRank() << " does not fit in a result of rank "
+           << result.getRank() << " from axis " << std::max<int64_t>(first, 0);
+  for (auto [axis, length] : llvm::enumerate(input.getShape())) {
+    int64_t stretched = result.getDimSize(first + axis);
+    if (length != 1 && !lengthsAgree(length, stretched))
+      return op.emitOpError("cannot stretch input axis ")
+             << axis << " from " << length << " to " << stretched
+             << "; only a length of 1 repeats";
+  }
+  if (hasDynamicLengths(op))
+    return success();
+  SmallVector<int64_t> lengths = getIntegers(op.getOutLens());
+  if (ArrayRef(lengths) != result.getShape())
+    return op.emitOpError("'out_lens' differs from the result's lengths, ")
+           << formatLengths(result.getShape());
+  return success();
+}
+
+int64_t BroadcastOp::getFirstAxis() {
+  return normalizeAxis(getAxisAttr().getInt(), getType().getRank());
+}
+
+int64_t MultiBroadcastOp::getFirstAxis() {
+  return getType().getRank() - getInput().getType().getRank();
+}
+
+LogicalResult BroadcastOp::verify() { return verifyBroadcast(*this); }
+LogicalResult MultiBroadcastOp::verify() { return verifyBroadcast(*this); }
+
+int64_t UnpackOp::getUnpackedAxis() {
+  return normalizeAxis(getAxisAttr().getInt(), getInput().getType().getRank());
+}
+
+LogicalResult UnpackOp::verify() {
+  if (failed(verifyAxes(*this, "axis", getAxisAttr().getInt())))
+    return failure();
+  SmallVector<int64_t> lengths(getInput().getType().getShape());
+  if (ShapedType::isStatic(lengths[getUnpackedAxis()]))
+    lengths[getUnpackedAxis()] *= 2;
+  return verifyResultLengths(*this, lengths);
+}
+
+LogicalResult AsLogicalShapeOp::verify() {
+  ArrayRef<int64_t> lengths = getInput().getType().getShape();
+  if (lengthsAgree(lengths, getType().getShape()))
+    return success();
+  return emitOpError("must keep the lengths ") << formatLengths(lengths);
+}
+
+LogicalResult AsUnderlyingShapeOp::verify() {
+  return verifyResultLengths(*this, getInput().getType().getShape());
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions
+//===----------------------------------------------------------------------===//
+
+template <typename Op>
+static LogicalResult verifyReduction(Op op) {
+  if (op.getAxes().empty())
+    return op.emitOpError("needs at least one axis");
+  if (failed(verifyAxes(op, "axes", getIntegers(op.getAxes()))))
+    return failure();
+  SmallVector<int64_t> lengths(op.getInput().getType().getShape());
+  for (int64_t axis : normalizeAxes(op.getAxes(), lengths.size()))
+    lengths[axis] = 1;
+  return verifyResultLengths(op, lengths);
+}
+
+LogicalResult ReduceSumOp::verify() { return verifyReduction(*this); }
+LogicalResult ReduceMaxOp::verify() { return verifyReduction(*this); }
+LogicalResult ReduceMeanOp::verify() { return verifyReduction(*this); }
+
+int64_t SoftmaxOp::getReducedAxis() {
+  return normalizeAxis(getAxisAttr().getInt(), getType().getRank());
+}
+
+LogicalResult SoftmaxOp::verify() {
+  if (failed(verifyAxes(*this, "axis", getAxisAttr().getInt())))
+    return failure();
+  return verifyResultLengths(*this, getInput().getType().getShape());
+}
