@@ -1,3 +1,5 @@
 add_subdirectory(Support)
 add_subdirectory(Runtime)
 add_subdirectory(Dialect/MIGraphX/IR)
+add_subdirectory(Reference)
+add_subdirectory(Runner)

@@ -1,4 +1,5 @@
 add_custom_target(pumice-test-depends DEPENDS pumice pumice-opt)
+add_subdirectory(tools)
 add_subdirectory(unit)
 
 find_program(PUMICE_LIT NAMES lit-22 lit llvm-lit REQUIRED)

@@ -20,3 +20,7 @@ config.substitutions += [
     # `%exits N COMMAND` passes if COMMAND exits with status N.
     ("%exits", os.path.join(config.test_source_root, "Inputs", "exits")),
 ]
+
+# Debian's NumPy belongs to its own Python, whichever one comes first in PATH.
+python = "/usr/bin/python3" if os.path.exists("/usr/bin/python3") else "python3"
+config.substitutions.append(("%python", f"{python} -B"))

@@ -12,3 +12,4 @@ function(add_pumice_unit_test name)
 endfunction()
 
 add_pumice_unit_test(SupportTests Support/ErrorTest.cpp LINK PumiceSupport)
+add_pumice_unit_test(RunnerTests MLIR Runner/BuffersTest.cpp LINK PumiceRunner)

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_LIB_REFERENCE_EVALUATOR_H
+#define PUMICE_LIB_REFERENCE_EVALUATOR_H
+
+#include "Tensor.h"
+
+#include "pumice/Reference/Evaluate.h"
+
+namespace pumice::reference {
+
+/// Evaluates `targets`, and only what they need, in a function that passes
+/// checkEvaluable.
+llvm::Expected<llvm::SmallVector<Tensor>>
+evaluateValues(mlir::func::FuncOp function, llvm::ArrayRef<NpyArray> arguments,
+               mlir::ValueRange targets, double splitError = 0);
+
+} // namespace pumice::reference
+
+#endif // PUMICE_LIB_REFERENCE_EVALUATOR_H

@@ -1,0 +1,9 @@
+add_pumice_library(PumiceRunner MLIR
+  Buffers.cpp
+  Runner.cpp
+  Verify.cpp
+
+  LINK
+  PumiceReference
+  PumiceRuntime
+)

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Runner/Runner.h"
+
+#include "pumice/Reference/Inputs.h"
+#include "pumice/Runner/Buffers.h"
+#include "pumice/Simulator/Simulator.h"
+#include "pumice/Support/Error.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace pumice;
+using llvm::Error;
+using llvm::Expected;
+using migraphx::MIXRShapedType;
+
+/// The most bytes of arrays, and the widest span of one buffer.
+static constexpr int64_t kMaxArrayBytes = int64_t(1) << 29;
+static constexpr int64_t kMaxSpanBytes = int64_t(1) << 36;
+/// Past this span, a buffer's gaps stay untouched so that they cost no memory.
+static constexpr int64_t kMaxPoisonedBytes = int64_t(1) << 28;
+
+/// The types of the kernel's pointers, in order.
+static SmallVector<MIXRShapedType> getBufferTypes(func::FuncOp function) {
+  SmallVector<MIXRShapedType> types;
+  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                            function.getResultTypes()))
+    types.push_back(cast<MIXRShapedType>(type));
+  return types;
+}
+
+Error pumice::checkRunnable(func::FuncOp function) {
+  int64_t bytes = 0;
+  for (MIXRShapedType type : getBufferTypes(function)) {
+    bytes += type.getNumElements() *
+             getByteSize(reference::getArrayType(type.getElementType()));
+    if (bytes > kMaxArrayBytes || type.getSpanInBytes() > kMaxSpanBytes)
+      return unsupported(llvm::formatv(
+          "{0} takes the module past what can be run, which is {1} MiB of "
+          "arrays and a span of {2} GiB each; to model its speed, compile it "
+          "and use 'pumice sim --sample'",
+          type, kMaxArrayBytes >> 20, kMaxSpanBytes >> 30));
+  }
+  return Error::success();
+}
+
+Expected<std::vector<NpyArray>>
+pumice::readArguments(func::FuncOp function, ArrayRef<std::string> paths) {
+  if (paths.size() != function.getNumArguments())
+    return invalid(llvm::formatv(
+        "the function has {0} arguments, but {1} inputs are given; give one "
+        "--input for each, or none for seeded values",
+        function.getNumArguments(), paths.size()));
+  std::vector<NpyArray> arrays;
+  for (auto [number, path] : llvm::enumerate(paths)) {
+    Expected<NpyArray> array = readNpy(path);
+    if (!array)
+      return array.takeError();
+    array = convertArray(migraphx::getShapedType(function.getArgument(number)),
+                         *array);
+    if (!array)
+      return withPlace(path + ", for argument " + Twine(number),
+                       array.takeError());
+    arrays.push_back(std::move(*array));
+  }
+  return arrays;
+}
+
+static bool arePoisoned(MIXRShapedType type) {
+  return type.isPacked() || type.getSpanInBytes() <= kMaxPoisonedBytes;
+}
+
+/// Poisons what a launch would find as garbage.
+static void prepareBuffer(MIXRShapedType type,
+                          MutableArrayRef<uint8_t> memory) {
+  if (arePoisoned(type))
+    return poisonBuffer(type, memory);
+  auto element = MIXRShapedType::get(type.getShape(),
+                                     SmallVector<int64_t>(type.getRank(), 0),
+                                     type.getElementType());
+  SmallVector<uint8_t> poison(element.getSpanInBytes());
+  poisonBuffer(element, poison);
+  packArray(type, unpackArray(element, poison), memory);
+}
+
+Expected<RunResult> pumice::runOnSimulator(func::FuncOp function,
+                                           StringRef codeObject,
+                                           const LaunchFile &file,
+                                           ArrayRef<NpyArray> arguments,
+                                           const RunOptions &options) {
+  SmallVector<MIXRShapedType> types = getBufferTypes(function);
+  if (file.args.size() != types.size())
+    return invalid(llvm::formatv(
+        "the kernel takes {0} pointers, but the function needs {1}",
+        file.args.size(), types.size()));
+  sim::Launch launch;
+  launch.codeObject = llvm::arrayRefFromStringRef(codeObject);
+  launch.symbol = file.symbol;
+  launch.arch = file.arch;
+  launch.grid = file.grid;
+  launch.block = file.block;
+  launch.waveSize = file.waveSize;
+
+  // All but the prefill follows from the function's type, so that a kernel
+  // cannot pass by describing itself wrongly.
+  std::vector<sim::LazyMemory> memories;
+  for (auto [number, type] : llvm::enumerate(types)) {
+    auto memory = sim::LazyMemory::allocate(type.getSpanInBytes());
+    if (!memory)
+      return memory.takeError();
+    unsigned elementBytes = llvm::divideCeil(type.getElementBitWidth(), 8);
+    sim::Buffer &buffer = launch.buffers.emplace_back();
+    buffer.name = file.args[number].name;
+    buffer.kernargOffset = 8 * number;
+    buffer.bytes = memories.emplace_back(std::move(*memory)).getBytes();
+    buffer.misalignment = options.misalign ? elementBytes : 0;
+    if (!file.args[number].zeroPrefill)
+      prepareBuffer(type, buffer.bytes);
+    if (number < arguments.size()) {
+      packArray(type, arguments[number], buffer.bytes);
+      continue;
+    }
+    if (file.args[number].zeroPrefill && !type.isPacked())
+      return invalid("the kernel asks to clear " + buffer.name +
+                     ", whose gaps may hold other data");
+    buffer.role = sim::Buffer::Role::Output;
+    if (!type.isPacked() && type.getElementBitWidth() >= 8)
+      buffer.writable = {elementBytes, type.getShape(), type.getStrides()};
+  }
+
+  Expected<sim::Stats> stats = sim::simulate(launch);
+  if (!stats)
+    return stats.takeError();
+  RunResult run = {{}, std::move(*stats)};
+  for (size_t number = arguments.size(); number < types.size(); ++number) {
+    MIXRShapedType type = types[number];
+    const sim::Buffer &buffer = launch.buffers[number];
+    // The simulator protects whole bytes only.
+    if (type.getElementBitWidth() < 8 && !file.args[number].zeroPrefill &&
+        arePoisoned(type))
+      if (std::optional<int64_t> gap = findDamagedGap(type, buffer.bytes))
+        return invalid(llvm::formatv(
+            "the kernel wrote offset {0} of {1}, which is not an element", *gap,
+            buffer.name));
+    run.results.push_back(unpackArray(type, buffer.bytes));
+  }
+  return run;
+}
+
+reference::EvaluateOptions
+pumice::getEvaluateOptions(const LaunchFile &launch) {
+  reference::EvaluateOptions options;
+  std::string config = launch.perfConfig.value_or("");
+  StringRef rest = StringRef(config).split("splitKFactor=").second;
+  bool addsToResults = llvm::any_of(
+      launch.args, [](const LaunchArgument &arg) { return arg.zeroPrefill; });
+  int64_t splits = 0;
+  if (addsToResults && !rest.consumeInteger(10, splits) && splits > 1)
+    options.splitK = splits;
+  return options;
+}

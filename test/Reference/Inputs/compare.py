@@ -1,0 +1,70 @@
+"""Judges the reference's bounds with NumPy's model of a kernel.
+
+Right kernels must lie inside the bounds, and the bounds must be narrow enough
+to exclude a kernel that loses one term of any contraction.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from numpy_model import CONVOLUTIONS, DOTS, Kernel
+
+
+def run_reference(text, *flags):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "m.mlir").write_text(text)
+        subprocess.run(
+            ["pumice-reference", folder / "m.mlir", folder, *flags], check=True
+        )
+        return [
+            [
+                np.load(folder / f"{stem}{i}.npy")
+                for i, _ in enumerate(folder.glob(stem + "*"))
+            ]
+            for stem in ("arg", "result")
+        ]
+
+
+def count_outside(results, bounds):
+    count = 0
+    for result, bound in zip(results, bounds, strict=True):
+        low, high, nan = np.moveaxis(bound, -1, 0)
+        inside = np.where(
+            np.isnan(result), nan == 1, (low <= result) & (result <= high)
+        )
+        count += np.count_nonzero(~inside)
+    return count
+
+
+def find_faults(text, splits=1, drop=True):
+    arguments, bounds = run_reference(text, f"--split-k={splits}")
+    for rounds in (False, True):
+        results = Kernel(text, rounds, splits=splits).run(arguments)
+        if count := count_outside(results, bounds):
+            yield f"{count} right elements are out of bounds ({rounds=})"
+    for op in Kernel(text, True).ops:
+        if drop and op.name in DOTS | CONVOLUTIONS:
+            results = Kernel(text, True, op.result, splits).run(arguments)
+            if not count_outside(results, bounds):
+                yield f"{op.result} can lose a term unnoticed"
+
+
+def report(cases, **options):
+    """Checks (name, module) pairs, and exits with the outcome."""
+    faults = [
+        f"{name}: {fault}"
+        for name, text in cases
+        for fault in find_faults(text, **options)
+    ]
+    sys.exit("\n".join(faults) if faults else 0 if cases else "no modules")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("modules", type=Path, nargs="+")
+    report([(path, path.read_text()) for path in parser.parse_args().modules])

@@ -1,0 +1,309 @@
+"""A second reading of the migraphx dialect, in NumPy, that acts like a kernel.
+
+It computes one value for each element, in one of the ways that the numerical
+contract allows, and can plant a fault.
+"""
+
+import ast
+import itertools
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+# Significant bits, least normal exponent, largest finite value.
+FLOATS = {
+    "f64": (53, -1022, np.finfo(np.float64).max),
+    "f32": (24, -126, float(np.finfo(np.float32).max)),
+    "f16": (11, -14, 65504),
+    "bf16": (8, -126, 255 * 2.0**120),
+    "f8E4M3FN": (4, -6, 448),
+    "f8E4M3FNUZ": (4, -7, 240),
+    "f8E5M2": (3, -14, 57344),
+    "f8E5M2FNUZ": (3, -15, 57344),
+    "f4E2M1FN": (2, 0, 6),
+    "f8E8M0FNU": (1, -127, 2.0**127),
+}
+VIEWS = {"reshape", "transpose", "slice", "broadcast", "multibroadcast"}
+DOTS = {"dot", "quant_dot"}
+CONVOLUTIONS = {"convolution", "quant_convolution", "backwards_data_convolution"}
+
+FUNCTIONS = {
+    name: getattr(np, name)
+    for name in "abs sign ceil floor exp log log2 sqrt sin cos tan sinh cosh tanh fmod "
+    "mod greater less equal logical_and logical_or logical_xor isnan isinf".split()
+}
+FUNCTIONS |= {
+    "a" + name: getattr(np, "arc" + name)
+    for name in "sin cos tan sinh cosh tanh".split()
+}
+FUNCTIONS |= {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "pow": np.power,
+    "max": np.maximum,
+    "min": np.minimum,
+    "neg": np.negative,
+    "not": np.logical_not,
+    "nearbyint": np.rint,
+    "erf": np.vectorize(math.erf),
+    "relu": lambda x: np.fmax(x, 0),
+    "recip": lambda x: 1 / x,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "sqdiff": lambda a, b: (a - b) * (a - b),
+    "prelu": lambda x, slope: np.where(x < 0, x * slope, x),
+    "where": lambda c, a, b: np.where(c != 0, a, b),
+    "clip": lambda x, low, high: np.minimum(np.maximum(x, low), high),
+    "bitwise_and": lambda a, b: a.astype(np.int64) & b.astype(np.int64),
+    "dequantizelinear": lambda x, scale, zero=0: (x - zero) * scale,
+}
+
+
+def integer_range(element):
+    count = 2 ** int(element.lstrip("sui"))
+    return (0, count - 1) if element[0] == "u" else (-count // 2, count // 2 - 1)
+
+
+def convert(x, element):
+    if element not in FLOATS:
+        return np.clip(np.trunc(np.nan_to_num(x)), *map(float, integer_range(element)))
+    bits, least, largest = FLOATS[element]
+    exponent = np.maximum(np.frexp(x)[1] - 1, least) - bits + 1
+    rounded = np.ldexp(np.rint(np.ldexp(x, -exponent)), exponent)
+    return np.where(np.isinf(x), x, np.clip(rounded, -largest, largest))
+
+
+def wrap(x, element):
+    low, high = integer_range(element)
+    if high > 2**53:
+        return x.astype(np.float64)
+    return ((x.astype(np.int64) - low) % (high - low + 1) + low).astype(np.float64)
+
+
+@dataclass
+class Op:
+    result: str
+    name: str
+    operands: list
+    attributes: dict
+    shape: tuple
+    element: str
+    text: str
+
+
+def parse(text):
+    """The ops of a module that has one on each line, and what it returns."""
+    ops = []
+    for result, name, rest in re.findall(r"(%\w+) = migraphx\.(\w+)(.*)", text):
+        lengths, element = re.search(r"<((?:\d+x)*)(\w+)[^<]*$", rest).groups()
+        attributes = {
+            key: ast.literal_eval(value)
+            for key, value in re.findall(r"(\w+) = (\[.*?\]|[-+.\de]+)", rest)
+        }
+        operands = re.findall(r"%\w+", rest)
+        if len(operands) == 4:
+            operands = operands[::2] + operands[1::2]
+        shape = tuple(map(int, lengths.split("x")[:-1]))
+        ops.append(Op(result, name, operands, attributes, shape, element, rest))
+    return ops, re.findall(r"%\w+", re.search(r"^ *return (.*)", text, re.M)[1])
+
+
+def from_bits(bits, element):
+    if element == "bf16":
+        return (bits.astype(np.uint32) << 16).view(np.float32)
+    if element in FLOATS:
+        return bits.astype(f"u{int(element[1:]) // 8}").view(f"float{element[1:]}")
+    return wrap(bits, element)
+
+
+def literal(op):
+    value = re.search(r"dense<(.*?)> :", op.text)[1]
+    if value.startswith('"0x'):
+        size = int(op.element.lstrip("suibf")) // 8
+        array = from_bits(
+            np.frombuffer(bytes.fromhex(value[3:-1]), f"u{size}"), op.element
+        )
+    elif value.startswith("0x"):
+        array = from_bits(np.array([int(value, 16)]), op.element)
+    else:
+        array = np.array(ast.literal_eval(value))
+    return np.resize(convert(array.astype(np.float64), op.element), op.shape)
+
+
+def view(op, x):
+    a = op.attributes
+    if op.name == "reshape":
+        return x.reshape(op.shape)
+    if op.name == "transpose":
+        return x.transpose(a["permutation"])
+    if op.name == "slice":
+        box = [slice(None)] * x.ndim
+        for axis, start, end in zip(a["axes"], a["starts"], a["ends"], strict=True):
+            box[axis] = slice(start, end)
+        return x[tuple(box)]
+    if op.name == "broadcast":
+        x = x.reshape(x.shape + (1,) * (len(op.shape) - a["axis"] - x.ndim))
+    return np.broadcast_to(x, op.shape)
+
+
+def convolution_terms(op, x, w):
+    """Yields the products of one tap and one channel of each group."""
+    a, rank = op.attributes, x.ndim - 2
+    groups, low, high = a["group"], a["padding"][:rank], a["padding"][rank:]
+    backward = op.name == "backwards_data_convolution"
+    sides = [(0, 0), (0, 0), *zip(low, high, strict=True)]
+    padded = [n + sum(side) for n, side in zip(op.shape, sides, strict=True)]
+    if not backward:
+        x = np.pad(x, sides)
+    counts = x.shape[2:] if backward else op.shape[2:]
+    x = x.reshape(x.shape[0], groups, -1, *x.shape[2:])
+    w = w.reshape(groups, -1, *w.shape[1:])
+    for channel, tap in itertools.product(range(x.shape[2]), np.ndindex(w.shape[3:])):
+        window = [
+            slice(t * d, t * d + (n - 1) * s + 1, s)
+            for t, d, s, n in zip(tap, a["dilation"], a["stride"], counts, strict=True)
+        ]
+        image, weights = x[:, :, None, channel], w[(..., *tap)]
+        weights = weights[:, channel] if backward else weights[:, :, channel]
+        weights = weights.reshape(weights.shape + (1,) * rank)
+        if not backward:
+            yield (image[(..., *window)] * weights).reshape(op.shape)
+            continue
+        term = np.zeros(padded)
+        term[(..., *window)] = (image * weights).reshape(*op.shape[:2], *counts)
+        crop = [slice(p, p + n) for p, n in zip(low, op.shape[2:], strict=True)]
+        yield term[(..., *crop)]
+
+
+class Kernel:
+    """Runs a module.
+
+    With `rounds`, every op rounds to its type and sums run in f32; without,
+    all stays in f64 that may. `faulty` names a contraction or reduction that
+    loses its middle term, and `splits` adds up parts in the result's type.
+    """
+
+    def __init__(self, text, rounds, faulty=None, splits=1):
+        self.ops, self.returned = parse(text)
+        self.rounds, self.faulty, self.splits = rounds, faulty, splits
+        self.producers = {op.result: op for op in self.ops}
+        signature = re.findall(r"(%arg\d+): !migraphx.shaped<(?:\d+x)*(\w+)", text)
+        self.elements = dict(signature) | {op.result: op.element for op in self.ops}
+        # An online softmax rounds its probabilities before dividing by these.
+        self.divisors = {}
+
+    def run(self, arguments):
+        values = {f"%arg{i}": a.astype(np.float64) for i, a in enumerate(arguments)}
+        with np.errstate(all="ignore"):
+            for op in self.ops:
+                result = self.apply(op, *(values[name] for name in op.operands))
+                assert result.shape == op.shape, op
+                values[op.result] = result
+            return [convert(values[n], self.elements[n]) for n in self.returned]
+
+    def source(self, name):
+        op = self.producers.get(name)
+        while op and op.name in VIEWS:
+            op = self.producers.get(op.operands[0])
+        return op and op.name
+
+    def finish(self, x, element):
+        if element not in FLOATS:
+            return wrap(x, element)
+        x = x.astype(np.float64)
+        if not self.rounds or element == "f64":
+            return x
+        return convert(convert(x, "f32"), element)
+
+    def round_value(self, name, x, element):
+        divisor = self.divisors.get(name, 1)
+        return convert(x * divisor, element) / divisor
+
+    def accumulate(self, op, terms, count):
+        is_single = self.rounds and op.element in FLOATS and op.element != "f64"
+        parts = np.zeros((self.splits, *op.shape), np.float32 if is_single else None)
+        for k, term in enumerate(terms):
+            if op.result != self.faulty or k != count // 2:
+                parts[k * self.splits // count] += term.astype(parts.dtype)
+        if self.splits == 1:
+            return parts[0].astype(np.float64)
+        total = 0
+        for part in parts.astype(np.float64):
+            total = convert(total + convert(part, op.element), op.element)
+        return total
+
+    def contract(self, op, a, b, *scales):
+        a, b = (
+            self.round_value(name, x, self.elements[name])
+            for name, x in zip(op.operands, (a, b), strict=False)
+        )
+        if scales:
+            a, b = a * scales[0], b * scales[1]
+        if op.operands[0] in self.divisors:
+            b = np.where(a.any(axis=-2)[..., None], b, 0)
+        if op.name in DOTS:
+            depth = a.shape[-1]
+            terms = (a[..., k, None] * b[..., k, None, :] for k in range(depth))
+        else:
+            depth = a.shape[1] // op.attributes["group"] * b[0, 0].size
+            terms = convolution_terms(op, a, b)
+        total = self.accumulate(op, terms, depth)
+        users = [user for user in self.ops if op.result in user.operands]
+        if op.element in FLOATS and any(user.name == "convert" for user in users):
+            return total
+        return self.finish(total, op.element)
+
+    def reduce(self, op, x):
+        axes = tuple(op.attributes["axes"])
+        if op.name == "reduce_max":
+            return x.max(axes, keepdims=True)
+        terms = np.moveaxis(x, axes, range(len(axes))).reshape(-1, *op.shape)
+        total = self.accumulate(op, terms, len(terms))
+        count = len(terms) if op.name == "reduce_mean" else 1
+        return self.finish(total / count, op.element)
+
+    def normalise(self, op, exponentials, total):
+        self.divisors[op.result] = total = np.where(total == 0, 1, total)
+        return exponentials / total
+
+    def apply(self, op, *x):
+        name, a = op.name, op.attributes
+        sources = [self.source(operand) for operand in op.operands]
+        if name == "literal":
+            return literal(op)
+        if name in VIEWS:
+            return view(op, *x)
+        if name in DOTS | CONVOLUTIONS:
+            return self.contract(op, *x)
+        if name.startswith("reduce_"):
+            return self.reduce(op, *x)
+        if name == "softmax":
+            top = x[0].max(a["axis"], keepdims=True)
+            e = np.exp(x[0] - np.where(top == -np.inf, 0, top))
+            return self.normalise(op, e, e.sum(a["axis"], keepdims=True))
+        if name == "sub" and sources[1] == "reduce_max":
+            return x[0] - np.where(x[1] == -np.inf, 0, x[1])
+        if name == "div" and sources == ["exp", "reduce_sum"]:
+            return self.normalise(op, *x)
+        if name == "convert":
+            if op.operands[0] in self.divisors:
+                self.divisors[op.result] = self.divisors[op.operands[0]]
+            return self.round_value(op.operands[0], x[0], op.element)
+        if name == "unpack":
+            halves = np.stack([x[0] % 16, x[0] // 16], a["axis"] % x[0].ndim + 1)
+            return wrap(halves.reshape(op.shape), op.element[:-1] + "4")
+        if name == "quantizelinear":
+            scaled = self.finish(x[0] / x[1], self.elements[op.operands[0]])
+            scaled = scaled if op.element in FLOATS else np.rint(scaled)
+            return convert(scaled + (x[2] if x[2:] else 0), op.element)
+        if name in ("leaky_relu", "elu"):
+            below = np.expm1(x[0]) if name == "elu" else x[0]
+            x = np.where(x[0] > 0, x[0], a["alpha"] * below)
+            return self.finish(x, op.element)
+        if name == "mul" and op.element not in FLOATS:
+            x = [operand.astype(np.int64) for operand in x]
+        return self.finish(FUNCTIONS[name](*x), op.element)

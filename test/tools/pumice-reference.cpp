@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Exposes the reference evaluator to tests. It writes argN.npy for each
+// argument, and resultN.npy as float64 with a last axis of (lowest, highest,
+// may be NaN).
+
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Reference/Inputs.h"
+#include "pumice/Runner/Runner.h"
+#include "pumice/Support/Error.h"
+
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace pumice;
+
+static cl::opt<std::string> modulePath(cl::Positional, cl::Required);
+static cl::opt<std::string> folder(cl::Positional, cl::Required);
+static cl::list<std::string> inputs("input");
+static cl::opt<uint64_t> seed("seed");
+static cl::opt<int64_t> splitK("split-k", cl::init(1));
+
+static NpyArray toArray(mlir::Type type, const reference::Bounds &bounds) {
+  SmallVector<int64_t> shape(cast<migraphx::MIXRShapedType>(type).getShape());
+  shape.push_back(3);
+  NpyArray array = NpyArray::zeros(DataType::Float64, shape);
+  for (auto [i, interval] : enumerate(bounds)) {
+    std::array<double, 3> fields = {interval.lo, interval.hi,
+                                    interval.mayBeNaN ? 1.0 : 0.0};
+    std::memcpy(&array.bytes[i * sizeof(fields)], &fields, sizeof(fields));
+  }
+  return array;
+}
+
+static Error run() {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  context.loadDialect<mlir::func::FuncDialect, migraphx::MIGraphXDialect>();
+  auto module = mlir::parseSourceFile<mlir::ModuleOp>(modulePath, &context);
+  if (!module)
+    return invalid("cannot read the module");
+  auto function = reference::getFunction(*module);
+  if (!function)
+    return function.takeError();
+  if (Error error = reference::checkEvaluable(*function))
+    return error;
+  Expected<std::vector<NpyArray>> arguments =
+      inputs.empty() ? reference::makeInputs(*function, seed)
+                     : readArguments(*function, inputs);
+  if (!arguments)
+    return arguments.takeError();
+  auto results = reference::evaluate(*function, *arguments, {splitK});
+  if (!results)
+    return results.takeError();
+
+  for (auto [i, array] : enumerate(*arguments))
+    if (Error error = writeNpy(
+            array, formatv("{0}/arg{1}.npy", folder.getValue(), i).str()))
+      return error;
+  for (auto [i, bounds] : enumerate(*results))
+    if (Error error =
+            writeNpy(toArray(function->getResultTypes()[i], bounds),
+                     formatv("{0}/result{1}.npy", folder.getValue(), i).str()))
+      return error;
+  return Error::success();
+}
+
+int main(int argc, char **argv) {
+  cl::ParseCommandLineOptions(argc, argv);
+  Error error = run();
+  if (!error)
+    return 0;
+  FailureInfo failure = takeFailure(std::move(error));
+  errs() << "error: " << failure.text << "\n";
+  return static_cast<int>(failure.kind);
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "ModuleInput.h"
+
+#include "pumice/Reference/Inputs.h"
+#include "pumice/Runner/Runner.h"
+#include "pumice/Runner/Verify.h"
+#include "pumice/Support/Error.h"
+#include "pumice/Support/OutputFile.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace pumice;
+
+namespace {
+enum class Device : uint8_t { Simulator, Hip };
+enum class Route : uint8_t { LLVM, Hip };
+
+/// The options that are read after compiling.
+struct Request {
+  std::vector<std::string> inputs, outputs;
+  std::string statsPath;
+  uint64_t seed;
+  bool verify;
+  RunOptions run;
+};
+} // namespace
+
+static Error run();
+
+static Command command("run", "Compile a module and run its kernel", run);
+static ModuleFlags moduleFlags(command);
+
+static cl::list<std::string>
+    inputs("input", cl::value_desc("X.npy"),
+           cl::desc("The next argument, in logical shape (default: seeded)"),
+           cl::sub(command), cl::cat(getOptionCategory()));
+static cl::list<std::string> outputs("output", cl::value_desc("Y.npy"),
+                                     cl::desc("Where the next result goes"),
+                                     cl::sub(command),
+                                     cl::cat(getOptionCategory()));
+static cl::opt<bool> verify("verify",
+                            cl::desc("Check the results against the reference"),
+                            cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<uint64_t> seed("seed", cl::value_desc("N"),
+                              cl::desc("The seed of the inputs (default: 0)"),
+                              cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<bool>
+    misalign("misalign", cl::desc("Align each buffer only to its elements"),
+             cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<Device> device(
+    "device", cl::desc("Where the kernel runs"),
+    cl::values(clEnumValN(Device::Simulator, "sim", "The simulator (default)"),
+               clEnumValN(Device::Hip, "hip", "An AMD GPU")),
+    cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<Route>
+    route("route", cl::desc("How the code object is made"),
+          cl::values(clEnumValN(Route::LLVM, "llvm", "From LLVM IR (default)"),
+                     clEnumValN(Route::Hip, "hip", "From HIP source")),
+          cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<std::string>
+    statsPath("stats-json", cl::value_desc("FILE"),
+              cl::desc("Write the simulator's counters and modelled cycles"),
+              cl::sub(command), cl::cat(getOptionCategory()));
+
+static Error writeFiles(const Request &request, const RunResult &result) {
+  for (auto [path, array] : zip(request.outputs, result.results))
+    if (Error error = writeNpy(array, path))
+      return error;
+  if (request.statsPath.empty())
+    return Error::success();
+  return writeOutputFile(request.statsPath,
+                         [&](raw_ostream &os) { result.stats.printJson(os); });
+}
+
+static Error verifyResults(mlir::func::FuncOp function,
+                           const LaunchFile &launch,
+                           ArrayRef<NpyArray> arguments,
+                           ArrayRef<NpyArray> results, raw_ostream &os) {
+  auto bounds =
+      reference::evaluate(function, arguments, getEvaluateOptions(launch));
+  if (!bounds)
+    return bounds.takeError();
+  Verdict verdict = compareResults(function, results, *bounds);
+  if (verdict.wrong != 0)
+    return invalid("the results differ from the reference" + verdict.details);
+  if (verdict.unbounded == verdict.elements)
+    return unsupported("the reference can bound no element of the results for "
+                       "these inputs; give others with --input or --seed");
+  os << "The results match the reference: "
+     << verdict.elements - verdict.unbounded << " elements checked";
+  if (verdict.unbounded != 0)
+    os << ", and " << verdict.unbounded << " that it cannot bound";
+  os << ".\n";
+  return Error::success();
+}
+
+static Error runModule(const ModuleInput &input, const Request &request) {
+  Expected<CompiledKernel> kernel =
+      compileKernel(input.getModule(), input.getOptions());
+  if (!kernel)
+    return kernel.takeError();
+  auto function = reference::getFunction(input.getModule());
+  if (!function)
+    return function.takeError();
+  if (!request.outputs.empty() &&
+      request.outputs.size() != function->getNumResults())
+    return invalid(formatv("the function has {0} results, but {1} outputs are "
+                           "given; give one --output for each, or none",
+                           function->getNumResults(), request.outputs.size()));
+  if (Error error = checkRunnable(*function))
+    return error;
+  if (request.verify)
+    if (Error error = reference::checkEvaluable(*function))
+      return error;
+
+  Expected<std::vector<NpyArray>> arguments =
+      request.inputs.empty() ? reference::makeInputs(*function, request.seed)
+                             : readArguments(*function, request.inputs);
+  if (!arguments)
+    return arguments.takeError();
+  Expected<RunResult> result = runOnSimulator(
+      *function, kernel->codeObject, kernel->launch, *arguments, request.run);
+  if (!result)
+    return result.takeError();
+  if (Error error = writeFiles(request, *result))
+    return error;
+
+  bool isPiped = request.statsPath == "-" || is_contained(request.outputs, "-");
+  raw_ostream &os = isPiped ? errs() : outs();
+  os << "Ran on a simulated " << kernel->launch.arch << " in "
+     << result->stats.modelledCycles << " modelled cycles.\n";
+  os.flush();
+  if (!request.verify)
+    return Error::success();
+  return verifyResults(*function, kernel->launch, *arguments, result->results,
+                       os);
+}
+
+static Error run() {
+  Request request = {inputs, outputs, statsPath, seed, verify, {misalign}};
+  auto input = moduleFlags.open();
+  if (!input)
+    return input.takeError();
+  if (route == Route::Hip)
+    return unsupported("Pumice cannot compile through HIP source; use "
+                       "--route llvm");
+  if (device == Device::Hip)
+    return unavailable("Pumice has no HIP runtime to launch with; use --device "
+                       "sim, or load the output of 'pumice compile' yourself");
+  return runModule(**input, request);
+}
