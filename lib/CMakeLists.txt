@@ -1,5 +1,6 @@
 add_subdirectory(Support)
 add_subdirectory(Runtime)
+add_subdirectory(Simulator)
 add_subdirectory(Dialect/MIGraphX/IR)
 add_subdirectory(Reference)
 add_subdirectory(Runner)

@@ -2,7 +2,9 @@ add_pumice_library(PumiceRuntime
   DataType.cpp
   LaunchFile.cpp
   Npy.cpp
+  SimulatedLaunch.cpp
 
   LINK
+  PumiceSimulator
   PumiceSupport
 )

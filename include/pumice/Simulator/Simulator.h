@@ -46,6 +46,8 @@ struct ElementLayout {
 /// Global memory that a pointer argument refers to.
 struct Buffer {
   enum class Role : uint8_t { Input, Output };
+  /// The `syntheticSize` of a buffer whose size is not known, and the largest.
+  static constexpr uint64_t kUnknownSize = 1ull << 39;
 
   std::string name;
   Role role = Role::Input;

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Runtime/SimulatedLaunch.h"
+
+#include "pumice/Runtime/Npy.h"
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+#include <cmath>
+#include <cstring>
+#include <random>
+
+using namespace llvm;
+using namespace pumice;
+
+using Role = LaunchArgument::Role;
+
+/// Far more than a device takes; it bounds what a launch file can ask for.
+static constexpr uint64_t kMaxScalarOffset = 1 << 20;
+
+static sim::Buffer describeBuffer(const LaunchArgument &arg) {
+  sim::Buffer buffer;
+  buffer.name = arg.name;
+  buffer.kernargOffset = arg.offset;
+  if (arg.role != Role::Output)
+    return buffer;
+  buffer.role = sim::Buffer::Role::Output;
+  if (arg.dtype && arg.shape)
+    buffer.writable = {getByteSize(*arg.dtype), *arg.shape, arg.getStrides()};
+  return buffer;
+}
+
+sim::Launch pumice::describeLaunch(const LaunchFile &file,
+                                   ArrayRef<uint8_t> codeObject) {
+  sim::Launch launch;
+  launch.codeObject = codeObject;
+  launch.symbol = file.symbol;
+  launch.arch = file.arch;
+  launch.grid = file.grid;
+  launch.block = file.block;
+  launch.waveSize = file.waveSize;
+  launch.dynamicLdsBytes = file.dynamicLdsBytes;
+  for (const LaunchArgument &arg : file.args) {
+    if (arg.isBuffer()) {
+      launch.buffers.push_back(describeBuffer(arg));
+    } else if (arg.offset < kMaxScalarOffset) {
+      size_t size = std::min<size_t>(arg.size, sizeof(arg.value));
+      launch.kernarg.resize(std::max(launch.kernarg.size(), arg.offset + size));
+      std::memcpy(launch.kernarg.data() + arg.offset, &arg.value, size);
+    }
+  }
+  return launch;
+}
+
+/// Data for a synthetic input to repeat. It is random, because a kernel may
+/// branch on it, and its length is prime, so that rows differ.
+static std::vector<uint8_t> makePattern(const LaunchArgument &arg) {
+  constexpr size_t kElements = 16381;
+  // As f32 or bf16, pairs of these are ordinary numbers too.
+  DataType type = arg.dtype.value_or(DataType::Float16);
+  size_t width = getByteSize(type);
+  std::vector<uint8_t> pattern(kElements * width);
+  if (arg.role == Role::Output)
+    return pattern;
+  std::minstd_rand random(arg.offset + 1);
+  for (size_t i = 0; i < kElements; ++i) {
+    double unit = double(random()) / std::minstd_rand::max();
+    // A wide integer may be a length, which then should mask nothing.
+    double value = isFloat(type) ? 2 * unit - 1
+                   : width >= 4  ? 0x1p20 * (1 + unit)
+                                 : std::floor(128 * unit);
+    storeElement(type, value, &pattern[i * width]);
+  }
+  return pattern;
+}
+
+/// Calls `visit` with the index of each element and its offset in bytes.
+static void forEachElement(const LaunchArgument &arg, size_t width,
+                           function_ref<void(size_t, size_t)> visit) {
+  std::vector<int64_t> shape = arg.shape.value_or(std::vector<int64_t>());
+  std::vector<int64_t> strides = arg.getStrides(), position(shape.size());
+  if (is_contained(shape, 0))
+    return;
+  for (size_t index = 0, offset = 0;; ++index) {
+    visit(index, offset * width);
+    size_t dim = shape.size();
+    for (; dim > 0 && ++position[dim - 1] == shape[dim - 1]; --dim) {
+      position[dim - 1] = 0;
+      offset -= (shape[dim - 1] - 1) * strides[dim - 1];
+    }
+    if (dim == 0)
+      return;
+    offset += strides[dim - 1];
+  }
+}
+
+namespace {
+/// The host's side of one buffer.
+struct HostBuffer {
+  LaunchArgument arg;
+  /// An input's data, or an output's expected value.
+  std::optional<NpyArray> array;
+  sim::LazyMemory memory;
+  std::vector<uint8_t> pattern;
+
+  Error readArray(StringRef path);
+  Error allocate(sim::Buffer &buffer);
+  OutputCheck check(DataType type, const NpyArray &expected) const;
+};
+} // namespace
+
+/// The array also supplies the type and shape, if the launch file has none.
+Error HostBuffer::readArray(StringRef path) {
+  Expected<NpyArray> read = readNpy(path);
+  if (!read)
+    return read.takeError();
+  DataType type = arg.dtype.value_or(read->type);
+  std::vector<int64_t> shape = arg.shape.value_or(read->shape);
+  if (read->type != getNpyType(type) || read->shape != shape)
+    return invalid("'" + path + "' holds " + getName(read->type) + " " +
+                   formatShape(read->shape) + ", but the launch file needs " +
+                   getName(getNpyType(type)) + " " + formatShape(shape));
+  arg.dtype = type;
+  arg.shape = shape;
+  LaunchArgument unsized = arg;
+  unsized.bytes.reset();
+  if (arg.bytes && arg.bytes < unsized.getBufferBytes())
+    return invalid("'" + path + "' does not fit in the " + Twine(*arg.bytes) +
+                   " bytes that the launch file gives it");
+  array = std::move(*read);
+  return Error::success();
+}
+
+Error HostBuffer::allocate(sim::Buffer &buffer) {
+  buffer = describeBuffer(arg);
+  std::optional<uint64_t> size = arg.getBufferBytes();
+  if (!array) {
+    pattern = makePattern(arg);
+    buffer.bytes = pattern;
+    // With no size to check against, any offset will do.
+    buffer.syntheticSize = size.value_or(sim::Buffer::kUnknownSize);
+    return Error::success();
+  }
+  if (Error error =
+          sim::LazyMemory::allocate(size.value_or(0)).moveInto(memory))
+    return error;
+  uint8_t *bytes = (buffer.bytes = memory.getBytes()).data();
+  DataType type = arg.dtype.value_or(array->type);
+  size_t width = getByteSize(type);
+  if (arg.role == Role::Input)
+    forEachElement(arg, width, [&](size_t index, size_t offset) {
+      if (type == array->type)
+        std::memcpy(bytes + offset, &array->bytes[index * width], width);
+      else
+        storeElement(type, array->get(index), bytes + offset);
+    });
+  else if (!arg.zeroPrefill)
+    // Start each element at a value that cannot pass for the expected one.
+    forEachElement(arg, width, [&](size_t index, size_t offset) {
+      if (isFloat(type))
+        storeElement(type, std::isnan(array->get(index)) ? 1 : NAN,
+                     bytes + offset);
+      else
+        for (size_t i = 0; i < width; ++i)
+          bytes[offset + i] = array->bytes[index * width + i] ^ 0xa5;
+    });
+  return Error::success();
+}
+
+OutputCheck HostBuffer::check(DataType type, const NpyArray &expected) const {
+  OutputCheck result;
+  result.name = arg.name;
+  result.elements = expected.size();
+  size_t width = getByteSize(type);
+  forEachElement(arg, width, [&](size_t index, size_t offset) {
+    const uint8_t *bytes = memory.getBytes().data() + offset;
+    if (type == expected.type &&
+        !std::memcmp(bytes, &expected.bytes[index * width], width))
+      return;
+    double got = loadElement(type, bytes), wanted = expected.get(index);
+    if (isFloat(type) &&
+        (got == wanted || (std::isnan(got) && std::isnan(wanted))))
+      return;
+    // Integers that differ may be too wide for a double to tell apart.
+    double error = std::max(std::abs(got - wanted), isFloat(type) ? 0.0 : 1.0);
+    result.largestError = std::fmax(result.largestError, error);
+    if (std::isfinite(error) &&
+        error <= arg.atol.value_or(0) + arg.rtol.value_or(0) * std::abs(wanted))
+      return;
+    if (result.mismatches++)
+      return;
+    std::vector<int64_t> position(expected.shape.size());
+    for (size_t dim = position.size(); dim-- > 0; index /= expected.shape[dim])
+      position[dim] = static_cast<int64_t>(index % expected.shape[dim]);
+    raw_string_ostream(result.firstMismatch)
+        << "element " << formatShape(position)
+        << format(" is %.9g, not %.9g", got, wanted);
+  });
+  return result;
+}
+
+static std::string resolve(StringRef launchPath, StringRef path) {
+  if (sys::path::is_absolute(path))
+    return path.str();
+  SmallString<128> full = sys::path::parent_path(launchPath);
+  sys::path::append(full, path);
+  return full.str().str();
+}
+
+/// Data files are found beside `path`; without one, all data is synthetic.
+static Expected<LaunchResult> run(const LaunchFile &file,
+                                  ArrayRef<uint8_t> codeObject,
+                                  std::optional<StringRef> path,
+                                  const sim::Options &options) {
+  sim::Launch launch = describeLaunch(file, codeObject);
+  std::vector<HostBuffer> hosts;
+  for (const LaunchArgument &arg : file.args)
+    if (arg.isBuffer())
+      hosts.emplace_back().arg = arg;
+  for (auto [host, buffer] : zip(hosts, launch.buffers)) {
+    Error error = path && !host.arg.file.empty()
+                      ? host.readArray(resolve(*path, host.arg.file))
+                      : Error::success();
+    if (error || (error = host.allocate(buffer)))
+      return withPlace("argument '" + host.arg.name + "'", std::move(error));
+  }
+
+  Expected<sim::Stats> stats = sim::simulate(launch, options);
+  if (!stats)
+    return stats.takeError();
+  LaunchResult result = {std::move(*stats), {}};
+  if (options.sample || !options.workgroups.empty())
+    return result;
+  for (const HostBuffer &host : hosts)
+    if (host.arg.role == Role::Output && host.array)
+      result.checks.push_back(
+          host.check(host.arg.dtype.value_or(host.array->type), *host.array));
+  return result;
+}
+
+Expected<sim::Stats> pumice::sampleLaunch(const LaunchFile &file,
+                                          ArrayRef<uint8_t> codeObject,
+                                          sim::Options options) {
+  options.sample = true;
+  Expected<LaunchResult> result = run(file, codeObject, std::nullopt, options);
+  if (!result)
+    return result.takeError();
+  return std::move(result->stats);
+}
+
+Expected<LaunchResult> pumice::runLaunchFile(StringRef path,
+                                             const sim::Options &options) {
+  Expected<LaunchFile> file = readLaunchFile(path);
+  if (!file)
+    return file.takeError();
+  std::string codePath = resolve(path, file->hsaco);
+  auto code = MemoryBuffer::getFile(codePath);
+  if (!code)
+    return invalid(path + ": cannot read the code object '" + codePath +
+                   "': " + code.getError().message());
+  Expected<LaunchResult> result =
+      run(*file, arrayRefFromStringRef((*code)->getBuffer()), path, options);
+  if (!result)
+    return withPlace(path, result.takeError());
+  return result;
+}

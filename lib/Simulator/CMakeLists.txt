@@ -1,0 +1,39 @@
+add_pumice_library(PumiceSimulator
+  Chip.cpp
+  CodeObject.cpp
+  Dispatch.cpp
+  Hazards/LdsRaces.cpp
+  Hazards/PendingLoads.cpp
+  Isa/Addressing.cpp
+  Isa/Control.cpp
+  Isa/CrossLane.cpp
+  Isa/FloatOps.cpp
+  Isa/IntegerOps.cpp
+  Isa/Lds.cpp
+  Isa/Matrix.cpp
+  Isa/Program.cpp
+  Isa/Scalar.cpp
+  Isa/ScalarMemory.cpp
+  Isa/Syntax.cpp
+  Isa/Transfer.cpp
+  Isa/VectorAlu.cpp
+  Isa/VectorDecode.cpp
+  Isa/VectorMemory.cpp
+  Memory.cpp
+  Model/LaunchModel.cpp
+  Model/Machine.cpp
+  Model/MemoryPipe.cpp
+  Model/UnitModel.cpp
+  Model/WorkProbe.cpp
+  Numerics.cpp
+  Simulator.cpp
+  Stats.cpp
+  Workgroup.cpp
+
+  LINK
+  PumiceSupport
+)
+target_include_directories(PumiceSimulator PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+# Where an instruction rounds twice, the host must not fuse the two steps.
+target_compile_options(PumiceSimulator PRIVATE -ffp-contract=off -fno-math-errno)
+target_precompile_headers(PumiceSimulator PRIVATE Pch.h)

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Chip.h"
+
+#include "llvm/BinaryFormat/ELF.h"
+
+using namespace llvm;
+using namespace llvm::ELF;
+using namespace pumice::sim;
+using enum Family;
+
+// clang-format off
+static constexpr Chip kChips[] = {
+  // name           ELF machine                           family  VGPRs     CUs  DRAM
+  {"gfx908",        EF_AMDGPU_MACH_AMDGCN_GFX908,         Cdna1,  256,  4,  120,  818},
+  {"gfx90a",        EF_AMDGPU_MACH_AMDGCN_GFX90A,         Cdna2,  512,  8,  110,  964},
+  {"gfx942",        EF_AMDGPU_MACH_AMDGCN_GFX942,         Cdna3,  512,  8,  304, 2524},
+  {"gfx950",        EF_AMDGPU_MACH_AMDGCN_GFX950,         Cdna4,  512,  8,  256, 3333},
+  {"gfx1030",       EF_AMDGPU_MACH_AMDGCN_GFX1030,        Rdna2, 1024, 16,   80,  228},
+  {"gfx1100",       EF_AMDGPU_MACH_AMDGCN_GFX1100,        Rdna3, 1536, 24,   96,  384},
+  {"gfx1101",       EF_AMDGPU_MACH_AMDGCN_GFX1101,        Rdna3, 1536, 24,   60,  257},
+  {"gfx1102",       EF_AMDGPU_MACH_AMDGCN_GFX1102,        Rdna3, 1024, 16,   32,  109},
+  {"gfx1103",       EF_AMDGPU_MACH_AMDGCN_GFX1103,        Rdna3, 1024, 16,   12,   33},
+  {"gfx1150",       EF_AMDGPU_MACH_AMDGCN_GFX1150,        Rdna3, 1024, 16,   16,   41},
+  {"gfx1151",       EF_AMDGPU_MACH_AMDGCN_GFX1151,        Rdna3, 1536, 24,   40,   88},
+  {"gfx1152",       EF_AMDGPU_MACH_AMDGCN_GFX1152,        Rdna3, 1024, 16,    8,   40},
+  {"gfx1153",       EF_AMDGPU_MACH_AMDGCN_GFX1153,        Rdna3, 1024, 16,    4,   40},
+  {"gfx11-generic", EF_AMDGPU_MACH_AMDGCN_GFX11_GENERIC,  Rdna3, 1024, 16,   32,  109},
+  {"gfx1200",       EF_AMDGPU_MACH_AMDGCN_GFX1200,        Rdna4, 1536, 24,   32,  102},
+  {"gfx1201",       EF_AMDGPU_MACH_AMDGCN_GFX1201,        Rdna4, 1536, 24,   64,  215},
+  {"gfx12-generic", EF_AMDGPU_MACH_AMDGCN_GFX12_GENERIC,  Rdna4, 1536, 24,   64,  215},
+};
+// clang-format on
+
+StringRef pumice::sim::getChipName(StringRef arch) {
+  size_t start = arch.find("gfx");
+  return start == StringRef::npos ? arch : arch.substr(start).split(':').first;
+}
+
+const Chip *pumice::sim::findChip(StringRef arch) {
+  for (const Chip &chip : kChips)
+    if (chip.name == getChipName(arch))
+      return &chip;
+  return nullptr;
+}
+
+const Chip *pumice::sim::findChipByElfMachine(unsigned machine) {
+  for (const Chip &chip : kChips)
+    if (chip.elfMachine == machine)
+      return &chip;
+  return nullptr;
+}
+
+bool pumice::sim::runsOn(const Chip &built, const Chip &chip) {
+  return &built == &chip ||
+         (built.name.ends_with("-generic") && built.family == chip.family);
+}
+
+std::string pumice::sim::listChips() {
+  std::string names;
+  for (const Chip &chip : kChips)
+    names += (names.empty() ? "" : ", ") + chip.name.str();
+  return names;
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A decoded instruction: what it does, and what the hazard checks and the cycle
+// model need to know about it without running it.
+
+#ifndef PUMICE_LIB_SIMULATOR_ISA_INSTRUCTION_H
+#define PUMICE_LIB_SIMULATOR_ISA_INSTRUCTION_H
+
+#include "CodeObject.h"
+#include "Isa/Syntax.h"
+
+#include <array>
+#include <memory>
+
+namespace pumice::sim {
+
+struct Wave;
+
+/// The part of the machine that takes an instruction.
+enum class Unit : uint8_t {
+  Matrix,
+  Vector,
+  Scalar,
+  ScalarMemory,
+  Lds,
+  Memory,
+  Branch,
+  Wait,
+  Barrier,
+  Hint,
+};
+
+/// Memory operations that complete in order, but for the scalar ones. On gfx9
+/// stores go in the Load queue.
+enum class Queue : uint8_t { Load, Store, Lds, Scalar, None };
+inline constexpr unsigned kNumQueues = 4;
+
+/// The most operations that the counter of `queue` can hold.
+inline unsigned getQueueDepth(const Chip &chip, Queue queue) {
+  return queue == Queue::Lds && !chip.isRdna() ? 15 : 63;
+}
+
+/// How much of the vector unit an operation takes.
+enum class Rate : uint8_t {
+  Full,
+  /// A 32-bit integer multiplication.
+  Multiply,
+  /// A 64-bit integer operation.
+  Wide,
+  Transcendental,
+  Double,
+  /// It needs the vector and the matrix unit: packed f32, f32 MFMA and WMMA.
+  Exclusive,
+};
+
+enum class Access : uint8_t { Read, Write, Atomic };
+
+class Instruction {
+public:
+  static constexpr uint8_t kNoWait = 0xff;
+
+  explicit Instruction(Unit unit) : unit(unit) {}
+  virtual ~Instruction() = default;
+
+  /// `wave.pc` already points at the next instruction.
+  virtual void execute(Wave &wave) const = 0;
+
+  void addRead(const Operand &operand,
+               RegisterRange::Halves halves = RegisterRange::Both) {
+    add(reads, operand, halves);
+  }
+  void addWrite(const Operand &operand,
+                RegisterRange::Halves halves = RegisterRange::Both) {
+    add(writes, operand, halves);
+  }
+  void addRead(unsigned reg, unsigned count = 1) {
+    addRead(Operand::makeRegister(reg, count));
+  }
+  void addWrite(unsigned reg, unsigned count = 1) {
+    addWrite(Operand::makeRegister(reg, count));
+  }
+
+  Unit unit;
+  Rate rate = Rate::Full;
+  /// If not None, `writes` arrive only when a wait on this queue says so.
+  Queue queue = Queue::None;
+  Access access = Access::Read;
+  /// A wait leaves at most this many operations in each queue.
+  std::array<uint8_t, kNumQueues> waitCounts = {kNoWait, kNoWait, kNoWait,
+                                                kNoWait};
+  bool signalsBarrier = false, waitsAtBarrier = false;
+  /// Whether the next instruction can follow this one.
+  bool fallsThrough = true;
+  /// A matrix instruction's time in its unit, or the issue slots of a hint.
+  uint16_t cycles = 1;
+  std::optional<uint8_t> newPriority;
+  llvm::SmallVector<RegisterRange, 4> reads, writes;
+
+  /// The place in Program::instructions, and that of a branch's target.
+  uint32_t index = 0;
+  std::optional<uint32_t> target;
+  /// A branch's distance from the next instruction, in bytes.
+  std::optional<int32_t> branchOffset;
+  uint64_t address = 0;
+  unsigned size = 0;
+  std::string text;
+
+private:
+  static void add(llvm::SmallVectorImpl<RegisterRange> &list,
+                  const Operand &operand, RegisterRange::Halves halves) {
+    if (operand.isRegister() && operand.reg != kNull)
+      list.push_back({operand.reg, operand.count, halves});
+  }
+};
+
+using InstructionPtr = std::unique_ptr<Instruction>;
+
+/// An instruction whose effect is `action(wave)`.
+template <typename Action>
+InstructionPtr makeInstruction(Unit unit, Action action) {
+  struct Closure final : Instruction {
+    Closure(Unit unit, Action action)
+        : Instruction(unit), action(std::move(action)) {}
+    void execute(Wave &wave) const override { action(wave); }
+    Action action;
+  };
+  return std::make_unique<Closure>(unit, std::move(action));
+}
+
+// Each decoder returns null for an instruction that it does not know.
+InstructionPtr decodeControl(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeScalar(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeScalarLoad(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeVector(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeDualVector(Syntax &x, Syntax &y, const Kernel &kernel);
+InstructionPtr decodeCrossLane(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeMatrix(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeLds(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeVectorMemory(Syntax &syntax, const Kernel &kernel);
+
+} // namespace pumice::sim
+
+#endif // PUMICE_LIB_SIMULATOR_ISA_INSTRUCTION_H

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Isa/Program.h"
+
+#include "Wave.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+using namespace pumice;
+using namespace pumice::sim;
+
+/// Calls `visit` with the address, size and text of each instruction. The text
+/// is empty for a word that is none.
+static Error
+disassemble(const Kernel &kernel,
+            function_ref<void(uint64_t, unsigned, StringRef)> visit) {
+  Triple triple("amdgcn-amd-amdhsa");
+  static const Target *target = [&] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUDisassembler();
+    std::string ignored;
+    return TargetRegistry::lookupTarget(triple, ignored);
+  }();
+  if (!target)
+    return unavailable("this LLVM has no AMDGPU target");
+
+  std::string features =
+      kernel.waveSize == 32 ? "+wavefrontsize32" : "+wavefrontsize64";
+  // Without this, instructions that name half a register do not decode.
+  if (kernel.chip->family >= Family::Rdna3)
+    features += ",+real-true16";
+  MCTargetOptions options;
+  std::unique_ptr<MCRegisterInfo> registers(target->createMCRegInfo(triple));
+  std::unique_ptr<MCAsmInfo> asmInfo(
+      target->createMCAsmInfo(*registers, triple, options));
+  std::unique_ptr<MCSubtargetInfo> subtarget(
+      target->createMCSubtargetInfo(triple, kernel.chip->name, features));
+  std::unique_ptr<MCInstrInfo> instrInfo(target->createMCInstrInfo());
+  MCContext context(triple, asmInfo.get(), registers.get(), subtarget.get());
+  std::unique_ptr<MCDisassembler> disassembler(
+      target->createMCDisassembler(*subtarget, context));
+  std::unique_ptr<MCInstPrinter> printer(
+      target->createMCInstPrinter(triple, 0, *asmInfo, *instrInfo, *registers));
+
+  ArrayRef<uint8_t> code = ArrayRef(kernel.image).take_front(kernel.codeEnd);
+  for (uint64_t address = kernel.codeBegin; address + 4 <= code.size();) {
+    MCInst inst;
+    uint64_t size = 0;
+    std::string text;
+    raw_string_ostream os(text);
+    if (disassembler->getInstruction(inst, size, code.drop_front(address),
+                                     address,
+                                     nulls()) == MCDisassembler::Success)
+      printer->printInst(&inst, address, "", *subtarget, os);
+    else
+      size = 4;
+    visit(address, size, StringRef(text).trim());
+    address += size;
+  }
+  return Error::success();
+}
+
+static InstructionPtr makeFault(FailureKind kind, const Twine &cause) {
+  InstructionPtr fault =
+      makeInstruction(Unit::Hint, [kind, cause = cause.str()](Wave &wave) {
+        wave.fail(cause, kind);
+      });
+  fault->fallsThrough = false;
+  return fault;
+}
+
+static InstructionPtr decodeText(StringRef text, uint32_t firstWord,
+                                 const Kernel &kernel) {
+  auto [first, second] = text.split(" :: ");
+  Syntax syntax(first, firstWord);
+  if (!second.empty()) {
+    Syntax other(second);
+    return decodeDualVector(syntax, other, kernel);
+  }
+  for (auto decode :
+       {decodeControl, decodeScalarLoad, decodeScalar, decodeMatrix,
+        decodeCrossLane, decodeVector, decodeLds, decodeVectorMemory}) {
+    Syntax attempt = syntax;
+    if (InstructionPtr instruction = decode(attempt, kernel))
+      return attempt.hasModifiers() ? nullptr : std::move(instruction);
+  }
+  return nullptr;
+}
+
+static std::optional<unsigned>
+findUnallocated(const sim::Instruction &instruction, const Kernel &kernel) {
+  for (const auto *list : {&instruction.reads, &instruction.writes})
+    for (RegisterRange range : *list) {
+      unsigned last = range.first + range.count - 1;
+      if (last >= (range.first >= kAgpr0 ? kAgpr0 + kernel.agprs
+                                         : kVgpr0 + kernel.vgprs))
+        return last;
+    }
+  return std::nullopt;
+}
+
+static InstructionPtr decodeOrFault(StringRef text, uint32_t firstWord,
+                                    const Kernel &kernel) {
+  if (text.empty())
+    return makeFault(FailureKind::Invalid,
+                     "the word is no instruction of " + kernel.chip->name);
+  InstructionPtr instruction = decodeText(text, firstWord, kernel);
+  if (!instruction)
+    return makeFault(FailureKind::Unsupported,
+                     "the simulator does not know this instruction");
+  if (std::optional<unsigned> reg = findUnallocated(*instruction, kernel))
+    return makeFault(FailureKind::Invalid,
+                     getRegisterName(*reg) +
+                         " is beyond the registers that the kernel descriptor "
+                         "asks for");
+  return instruction;
+}
+
+Expected<Program> Program::decode(const Kernel &kernel) {
+  Program program;
+  auto append = [&](InstructionPtr instruction, uint64_t address, unsigned size,
+                    const Twine &text) {
+    instruction->index = program.instructions.size();
+    instruction->address = address;
+    instruction->size = size;
+    instruction->text = text.str();
+    program.instructions.push_back(std::move(instruction));
+  };
+  if (Error error = disassemble(kernel, [&](uint64_t address, unsigned size,
+                                            StringRef text) {
+        uint32_t word = 0;
+        std::memcpy(&word, &kernel.image[address], sizeof(word));
+        append(decodeOrFault(text, word, kernel), address, size,
+               text.empty() ? ".long 0x" + utohexstr(word, true) : text.str());
+      }))
+    return error;
+  append(makeFault(FailureKind::Invalid,
+                   "the wave left the code without an s_endpgm"),
+         kernel.codeEnd, 0, "end of code");
+
+  for (InstructionPtr &instruction : program.instructions)
+    if (instruction->branchOffset)
+      instruction->target = program
+                                .find(instruction->address + instruction->size +
+                                      *instruction->branchOffset)
+                                .value_or(program.instructions.size() - 1);
+
+  // Firmware that preloads arguments skips the code that would load them.
+  bool preloads = kernel.descriptor.kernarg_preload & 0x7f;
+  std::optional<uint32_t> entry =
+      program.find(kernel.entry + (preloads ? 256 : 0));
+  if (!entry)
+    return invalid("the entry of '" + kernel.name +
+                   "' is not at an instruction; the code object is damaged");
+  program.entry = *entry;
+  return program;
+}
+
+std::optional<uint32_t> Program::find(uint64_t address) const {
+  auto it = partition_point(instructions, [&](const InstructionPtr &other) {
+    return other->address < address;
+  });
+  if (it == instructions.end() || (*it)->address != address)
+    return std::nullopt;
+  return it - instructions.begin();
+}
+
+SmallVector<uint32_t, 2> Program::getSuccessors(uint32_t index) const {
+  SmallVector<uint32_t, 2> successors;
+  if (instructions[index]->fallsThrough)
+    successors.push_back(index + 1);
+  if (std::optional<uint32_t> target = instructions[index]->target)
+    successors.push_back(*target);
+  return successors;
+}
+
+bool Program::reaches(uint32_t from, uint32_t to) const {
+  BitVector seen(instructions.size());
+  for (SmallVector<uint32_t> work = {from}; !work.empty();)
+    for (uint32_t next : getSuccessors(work.pop_back_val()))
+      if (!seen[next]) {
+        seen.set(next);
+        work.push_back(next);
+      }
+  return seen[to];
+}
+
+std::string pumice::sim::describe(const Instruction &instruction,
+                                  const Kernel &kernel) {
+  bool before = instruction.address < kernel.entry;
+  return "'" + instruction.text + "' at " + kernel.name +
+         (before ? "-0x" : "+0x") +
+         utohexstr(before ? kernel.entry - instruction.address
+                          : instruction.address - kernel.entry,
+                   /*LowerCase=*/true);
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Scalar loads, from an address or through a buffer descriptor.
+
+#include "Isa/Transfer.h"
+#include "Workgroup.h"
+
+using namespace llvm;
+using namespace pumice::sim;
+
+/// Reads `bytes` bytes into `words`. Returns false if the wave has failed.
+static bool load(Wave &wave, uint64_t address, unsigned bytes,
+                 uint32_t *words) {
+  const GlobalMemory &memory = wave.group->dispatch.memory;
+  // LLVM widens a load to a power of two where its alignment shows that this
+  // cannot fault, so such a load may run past the end.
+  bool mayBeWidened = address % bit_ceil(bytes) == 0;
+  const Region *region = memory.find(address, mayBeWidened ? 1 : bytes);
+  if (!region) {
+    wave.fail("it loads " + Twine(bytes) + " bytes at " +
+              memory.describe(address) + ", outside the launch's buffers");
+    return false;
+  }
+  bytes = std::min<uint64_t>(bytes, region->base + region->size - address);
+  region->read(address, words, bytes);
+  if (address >> GlobalMemory::kSlotBits >= GlobalMemory::kFirstBufferSlot)
+    wave.group->counters.globalBytesRead += bytes;
+  return true;
+}
+
+InstructionPtr pumice::sim::decodeScalarLoad(Syntax &syntax, const Kernel &) {
+  StringRef name = syntax.mnemonic;
+  bool isBuffer = name.consume_front("s_buffer_load_");
+  if (!isBuffer && !name.consume_front("s_load_"))
+    return nullptr;
+  std::optional<Transfer> transfer = Transfer::parse(name);
+  if (!transfer || syntax.operands.size() != 3)
+    return nullptr;
+  Operand result = syntax.operands[0], base = syntax.operands[1];
+  Operand offset = syntax.operands[2];
+  int64_t immediate = syntax.takeInteger("offset").value_or(0);
+  for (StringRef policy : {"glc", "dlc", "th", "scope"})
+    syntax.take(policy);
+
+  InstructionPtr instruction = makeInstruction(
+      Unit::ScalarMemory, [=, transfer = *transfer](Wave &wave) {
+        uint64_t distance =
+            immediate +
+            (offset.isRegister() ? wave.get32(offset) : offset.integer);
+        uint64_t address = wave.getPair(base.reg);
+        uint64_t bytes = transfer.bytes, piece = std::min<uint64_t>(bytes, 4);
+        std::array<uint32_t, 16> words;
+        words.fill(isBuffer ? 0 : kPoison);
+        if (isBuffer) {
+          uint64_t records = wave.scalars[base.reg + 2];
+          address &= maskTrailingOnes<uint64_t>(48);
+          bytes =
+              std::min(bytes, records - std::min(records, distance)) & -piece;
+        }
+        // The low bits of the address are ignored.
+        if (bytes &&
+            !load(wave, (address + distance) & -piece, bytes, &words[0]))
+          return;
+        if (piece < 4)
+          words[0] = transfer.isSigned
+                         ? SignExtend32(words[0], 8 * piece)
+                         : words[0] & maskTrailingOnes<uint32_t>(8 * piece);
+        for (unsigned i = 0; i < result.count; ++i)
+          wave.setScalar(result.reg + i, 1, words[i]);
+      });
+  instruction->queue = Queue::Scalar;
+  instruction->addRead(base);
+  instruction->addRead(offset);
+  instruction->addWrite(result);
+  return instruction;
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Model/Machine.h"
+
+#include "pumice/Support/Error.h"
+
+using namespace llvm;
+using namespace pumice;
+using namespace pumice::sim;
+
+Timing Timing::get(const Chip &chip) {
+  if (chip.isRdna())
+    return {.issue = 1,
+            .vectorBusy = {1, 4, 2, 4, 16, 1},
+            .hasTranscendentalUnit = true,
+            .vectorDelay = 4,
+            .scalarDelay = 1,
+            .matrixDelay = 4,
+            .cacheBytesPerCycle = 128,
+            .fillBytesPerCycle = 32,
+            .cacheBytes = chip.family == Family::Rdna2 ? 16384u : 32768u};
+  bool isFirst = chip.family == Family::Cdna1;
+  bool isOld = chip.family <= Family::Cdna2;
+  unsigned wide = isFirst ? 8 : 4;
+  return {.issue = 4,
+          .vectorBusy = {4, isFirst ? 16u : 4u, wide, 16, wide, 4},
+          .hasTranscendentalUnit = false,
+          .vectorDelay = 0,
+          .scalarDelay = 0,
+          .matrixDelay = 12,
+          .cacheBytesPerCycle = 64,
+          .fillBytesPerCycle = isOld ? 32u : 64u,
+          .cacheBytes = isOld ? 16384u : 32768u};
+}
+
+Expected<Occupancy> Occupancy::get(const Dispatch &dispatch,
+                                   unsigned computeUnits) {
+  const Chip &chip = *dispatch.chip;
+  const Kernel &kernel = dispatch.kernel;
+  bool isPaired =
+      chip.isRdna() && (kernel.descriptor.compute_pgm_rsrc1 >> 29 & 1);
+  unsigned cus = isPaired ? 2 : 1, simds = chip.isRdna() ? 2 * cus : 4;
+  unsigned units =
+      divideCeil(computeUnits ? computeUnits : chip.computeUnits, cus);
+
+  // On RDNA a wave of 64 takes two rows of the file for each register.
+  unsigned rows = chip.isRdna() ? kernel.waveSize / 32 : 1;
+  unsigned wavesByRegisters =
+      chip.vgprFile / alignTo(kernel.chargedVgprs * rows, chip.vgprGranule);
+  // A workgroup of several waves also takes one of a CU's 16 barriers.
+  unsigned byWaves =
+      std::min(simds * chip.getMaxWavesPerSimd() / dispatch.waves,
+               dispatch.waves > 1 ? 16 * cus : UINT_MAX);
+  unsigned byRegisters = simds * wavesByRegisters / dispatch.waves;
+  unsigned byLds = dispatch.ldsBytes
+                       ? cus * chip.getLdsBytes() /
+                             alignTo(dispatch.ldsBytes, chip.getLdsGranule())
+                       : UINT_MAX;
+  unsigned count = std::min({byWaves, byRegisters, byLds});
+  if (count == 0)
+    return unsupported("a workgroup of " + Twine(dispatch.waves) +
+                       " waves with " + Twine(kernel.chargedVgprs) +
+                       " VGPRs each does not fit on " + chip.name +
+                       ", which has room for " +
+                       Twine(simds * wavesByRegisters) + " such waves");
+  return Occupancy{units, cus, simds, count,
+                   count == byWaves       ? "waves"
+                   : count == byRegisters ? "registers"
+                                          : "lds"};
+}

@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Model/UnitModel.h"
+
+#include "Model/MemoryPipe.h"
+
+using namespace llvm;
+using namespace pumice::sim;
+
+static constexpr uint64_t kNever = UINT64_MAX;
+
+namespace {
+/// The completion times of a queue's latest operations.
+class Completions {
+public:
+  void push(uint64_t time) {
+    uint64_t inOrder = std::max(time, getTime(0));
+    times[count++ % times.size()] = inOrder;
+  }
+  /// When at most `left` operations remain.
+  uint64_t getTime(unsigned left) const {
+    return left < count && left < times.size()
+               ? times[(count - 1 - left) % times.size()]
+               : 0;
+  }
+
+private:
+  std::array<uint64_t, 64> times = {};
+  uint64_t count = 0;
+};
+
+struct WaveClock {
+  const Step *step = nullptr, *end = nullptr;
+  const uint64_t *lines = nullptr;
+  const Instruction *instruction = nullptr;
+  unsigned group = 0, simd = 0, priority = 0;
+
+  /// When it could issue if nothing held it, and when all but the SIMD allow.
+  uint64_t unhindered = 0, ready = 0;
+  Stall cause = Stall::Dependency;
+  bool hasSignalled = false;
+  uint64_t barrierOpens = 0;
+
+  std::array<Completions, kNumQueues> queues;
+  std::array<uint64_t, kNumRegisters> registers = {};
+};
+
+struct Simd {
+  /// When each part can take another instruction.
+  uint64_t vector = 0, transcendental = 0, matrix = 0, scalar = 0;
+  uint64_t ldsPort = 0, memoryPort = 0;
+  /// Oldest first.
+  std::vector<WaveClock *> waves;
+  /// The wave that issues next, and when.
+  WaveClock *next = nullptr;
+  uint64_t nextTime = kNever;
+};
+
+struct Cu {
+  uint64_t ldsFree;
+  MemoryPipe memory;
+};
+
+class Replay {
+public:
+  Replay(const Dispatch &dispatch, const Occupancy &occupancy,
+         const WorkgroupTrace &trace, unsigned residents);
+  UnitTime run();
+
+private:
+  Cu &getCu(const WaveClock &wave) {
+    return cus[wave.simd * cus.size() / simds.size()];
+  }
+  void fetch(WaveClock &wave);
+  std::pair<uint64_t, Stall> getUnitTime(const WaveClock &wave);
+  void choose(Simd &simd);
+  void issue(WaveClock &wave, uint64_t now);
+  /// Returns when the results can be used.
+  uint64_t occupy(WaveClock &wave, uint64_t now);
+  uint64_t occupyLds(WaveClock &wave, uint64_t now);
+  void tryBarrier(unsigned group, uint64_t now);
+
+  const Dispatch &dispatch;
+  Timing timing;
+  /// RDNA runs a wave of 64 as two of 32.
+  unsigned passes;
+  std::vector<WaveClock> waves;
+  std::vector<Simd> simds;
+  std::vector<Cu> cus;
+  UnitTime result;
+};
+} // namespace
+
+Replay::Replay(const Dispatch &dispatch, const Occupancy &occupancy,
+               const WorkgroupTrace &trace, unsigned residents)
+    : dispatch(dispatch), timing(Timing::get(*dispatch.chip)),
+      passes(dispatch.chip->isRdna() ? dispatch.kernel.waveSize / 32 : 1),
+      waves(size_t(residents) * dispatch.waves), simds(occupancy.simdsPerUnit),
+      cus(occupancy.cusPerUnit,
+          {0, MemoryPipe(timing, *dispatch.chip, dispatch.kernel.waveSize)}) {
+  result.stallsByInstruction.resize(dispatch.program.instructions.size());
+  for (auto [index, wave] : enumerate(waves)) {
+    const WaveTrace &own = trace.waves[index % dispatch.waves];
+    wave.step = own.steps.data();
+    wave.end = wave.step + own.steps.size();
+    wave.lines = own.lines.data();
+    wave.group = index / dispatch.waves;
+    wave.simd = index % simds.size();
+    simds[wave.simd].waves.push_back(&wave);
+    fetch(wave);
+  }
+}
+
+/// Works out when the wave's own state lets its next instruction issue.
+void Replay::fetch(WaveClock &wave) {
+  const Instruction &instruction =
+      *dispatch.program.instructions[wave.step->instruction];
+  wave.instruction = &instruction;
+  wave.ready = wave.unhindered;
+  auto await = [&](uint64_t time, Stall cause) {
+    if (time > wave.ready) {
+      wave.ready = time;
+      wave.cause = cause;
+    }
+  };
+  auto awaitQueue = [&](Queue queue, unsigned left) {
+    await(wave.queues[unsigned(queue)].getTime(left),
+          queue == Queue::Lds ? Stall::WaitLds : Stall::WaitMemory);
+  };
+
+  // One matrix instruction forwards its result to the C of the next.
+  const RegisterRange *accumulator =
+      instruction.unit == Unit::Matrix && instruction.reads.size() > 2
+          ? &instruction.reads[2]
+          : nullptr;
+  for (const RegisterRange &range : instruction.reads) {
+    const uint64_t *first = &wave.registers[range.first];
+    uint64_t time = *std::max_element(first, first + range.count);
+    if (&range == accumulator)
+      time -= std::min<uint64_t>(time, timing.matrixDelay);
+    await(time, Stall::Dependency);
+  }
+  if (instruction.unit == Unit::Wait)
+    for (unsigned queue = 0; queue < kNumQueues; ++queue)
+      awaitQueue(Queue(queue), instruction.waitCounts[queue]);
+  if (instruction.queue != Queue::None)
+    awaitQueue(instruction.queue,
+               getQueueDepth(*dispatch.chip, instruction.queue) - 1);
+}
+
+std::pair<uint64_t, Stall> Replay::getUnitTime(const WaveClock &wave) {
+  const Simd &simd = simds[wave.simd];
+  const Instruction &instruction = *wave.instruction;
+  switch (instruction.unit) {
+  case Unit::Matrix:
+  case Unit::Vector: {
+    bool needsMatrix =
+        instruction.unit == Unit::Matrix || instruction.rate == Rate::Exclusive;
+    // A matrix instruction that holds the vector unit ends at the same time.
+    if (simd.matrix == simd.vector ||
+        (needsMatrix && simd.matrix > simd.vector))
+      return {simd.matrix, Stall::MatrixUnit};
+    return {instruction.rate == Rate::Transcendental
+                ? std::max(simd.vector, simd.transcendental)
+                : simd.vector,
+            Stall::VectorUnit};
+  }
+  case Unit::Scalar:
+  case Unit::ScalarMemory:
+    return {simd.scalar, Stall::Dependency};
+  case Unit::Lds: {
+    uint64_t free = getCu(wave).ldsFree;
+    free -= std::min<uint64_t>(free, Timing::kLdsBacklog);
+    return {std::max(simd.ldsPort, free), Stall::LdsQueue};
+  }
+  case Unit::Memory:
+    return {std::max(simd.memoryPort, getCu(wave).memory.getOpenTime()),
+            Stall::MemoryQueue};
+  default:
+    return {0, Stall::Dependency};
+  }
+}
+
+void Replay::choose(Simd &simd) {
+  simd.next = nullptr;
+  simd.nextTime = kNever;
+  for (WaveClock *wave : simd.waves) {
+    if (wave->ready == kNever || wave->ready > simd.nextTime)
+      continue;
+    uint64_t time = std::max(wave->ready, getUnitTime(*wave).first);
+    if (!simd.next || time < simd.nextTime ||
+        (time == simd.nextTime && wave->priority > simd.next->priority)) {
+      simd.next = wave;
+      simd.nextTime = time;
+    }
+  }
+}
+
+uint64_t Replay::occupyLds(WaveClock &wave, uint64_t now) {
+  uint64_t &free = getCu(wave).ldsFree;
+  free = std::max(free, now) + wave.step->ldsCycles;
+  return free + Timing::kLdsLatency;
+}
+
+uint64_t Replay::occupy(WaveClock &wave, uint64_t now) {
+  Simd &simd = simds[wave.simd];
+  const Instruction &instruction = *wave.instruction;
+  uint64_t slotEnd = now + timing.issue;
+  switch (instruction.unit) {
+  case Unit::Matrix:
+    simd.matrix = now + instruction.cycles;
+    simd.vector = instruction.rate == Rate::Exclusive ? simd.matrix : slotEnd;
+    return simd.matrix + timing.matrixDelay;
+  case Unit::Vector: {
+    uint64_t end =
+        now + uint64_t(passes) * timing.vectorBusy[unsigned(instruction.rate)];
+    simd.vector = end;
+    if (instruction.rate == Rate::Transcendental &&
+        timing.hasTranscendentalUnit) {
+      simd.vector = slotEnd;
+      simd.transcendental = end;
+    }
+    return end + timing.vectorDelay;
+  }
+  case Unit::Scalar:
+    simd.scalar = slotEnd;
+    return slotEnd + timing.scalarDelay;
+  case Unit::ScalarMemory:
+    simd.scalar = slotEnd;
+    return now + Timing::kScalarLoadLatency;
+  case Unit::Lds:
+    simd.ldsPort = slotEnd;
+    return occupyLds(wave, now);
+  case Unit::Memory: {
+    simd.memoryPort = slotEnd;
+    uint64_t done = getCu(wave).memory.serve(
+        now, instruction.access, *wave.step, wave.lines, wave.group);
+    wave.lines += wave.step->lines;
+    // A load to LDS takes its turn there now, since turns are given in order.
+    return wave.step->ldsCycles ? std::max(done, occupyLds(wave, now)) : done;
+  }
+  default:
+    return slotEnd;
+  }
+}
+
+/// Opens the barrier of `group` if all of its living waves have signalled.
+void Replay::tryBarrier(unsigned group, uint64_t now) {
+  auto members = MutableArrayRef(waves).slice(size_t(group) * dispatch.waves,
+                                              dispatch.waves);
+  if (any_of(members, [](const WaveClock &wave) {
+        return !wave.hasSignalled && wave.step != wave.end;
+      }))
+    return;
+  for (WaveClock &wave : members) {
+    wave.hasSignalled = false;
+    wave.barrierOpens = now + Timing::kBarrier;
+    if (wave.step != wave.end && wave.ready == kNever) {
+      fetch(wave);
+      wave.ready = std::max(wave.ready, wave.barrierOpens);
+      wave.cause = Stall::Barrier;
+    }
+  }
+  for (Simd &simd : simds)
+    choose(simd);
+}
+
+void Replay::issue(WaveClock &wave, uint64_t now) {
+  const Instruction &instruction = *wave.instruction;
+  result.stalls[unsigned(wave.cause)] += wave.ready - wave.unhindered;
+  result.stalls[unsigned(getUnitTime(wave).second)] += now - wave.ready;
+  uint64_t atBarrier =
+      wave.cause == Stall::Barrier ? wave.ready - wave.unhindered : 0;
+  result.stallsByInstruction[instruction.index] +=
+      now - wave.unhindered - atBarrier;
+  if (atBarrier)
+    result.stallsByInstruction[wave.step[-1].instruction] += atBarrier;
+
+  uint64_t done = occupy(wave, now);
+  if (instruction.queue != Queue::None)
+    wave.queues[unsigned(instruction.queue)].push(done);
+  else
+    for (RegisterRange range : instruction.writes)
+      std::fill_n(&wave.registers[range.first], range.count, done);
+  wave.priority = instruction.newPriority.value_or(wave.priority);
+  unsigned slots = instruction.unit == Unit::Hint ? instruction.cycles : 1;
+  wave.unhindered = now + uint64_t(slots) * timing.issue;
+  wave.hasSignalled |= instruction.signalsBarrier;
+
+  bool hasEnded = ++wave.step == wave.end;
+  if (hasEnded) {
+    // A wave keeps its place until its stores are done.
+    uint64_t end = now;
+    for (const Completions &queue : wave.queues)
+      end = std::max(end, queue.getTime(0));
+    result.stalls[unsigned(Stall::WaitMemory)] += end - now;
+    result.stallsByInstruction[instruction.index] += end - now;
+    result.waveCycles += end;
+    result.cycles = std::max(result.cycles, end);
+  } else if (wave.step->instruction != instruction.index + 1) {
+    wave.unhindered = now + Timing::kTakenBranch;
+  }
+
+  if (hasEnded || (instruction.waitsAtBarrier && wave.hasSignalled)) {
+    wave.ready = kNever;
+  } else {
+    fetch(wave);
+    if (instruction.waitsAtBarrier && wave.barrierOpens > wave.ready) {
+      wave.ready = wave.barrierOpens;
+      wave.cause = Stall::Barrier;
+    }
+  }
+  if (hasEnded || instruction.signalsBarrier)
+    tryBarrier(wave.group, now);
+}
+
+UnitTime Replay::run() {
+  for (Simd &simd : simds)
+    choose(simd);
+  while (true) {
+    Simd &simd = *min_element(simds, [](const Simd &a, const Simd &b) {
+      return a.nextTime < b.nextTime;
+    });
+    if (!simd.next)
+      return std::move(result);
+    // Another SIMD may have filled a shared pipe since the choice was made.
+    if (getUnitTime(*simd.next).first <= simd.nextTime)
+      issue(*simd.next, simd.nextTime);
+    choose(simd);
+  }
+}
+
+UnitTime pumice::sim::replay(const Dispatch &dispatch,
+                             const Occupancy &occupancy,
+                             const WorkgroupTrace &trace, unsigned residents) {
+  return Replay(dispatch, occupancy, trace, residents).run();
+}

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Replays a workgroup's trace on one unit, cycle-approximately.
+//
+// Waves issue in order. An instruction issues once its operands, its wait or
+// barrier, and its part of the SIMD allow; among the waves that could, that of
+// the highest priority and then the oldest goes first.
+
+#ifndef PUMICE_LIB_SIMULATOR_MODEL_UNITMODEL_H
+#define PUMICE_LIB_SIMULATOR_MODEL_UNITMODEL_H
+
+#include "Model/Machine.h"
+#include "Trace.h"
+
+namespace pumice::sim {
+
+struct UnitTime {
+  /// Until the last wave has ended.
+  uint64_t cycles = 0;
+  /// The rest are sums over all waves.
+  uint64_t waveCycles = 0;
+  std::array<uint64_t, kNumStalls> stalls = {};
+  std::vector<uint64_t> stallsByInstruction;
+};
+
+/// The time for `residents` copies of the workgroup that start together.
+UnitTime replay(const Dispatch &dispatch, const Occupancy &occupancy,
+                const WorkgroupTrace &trace, unsigned residents);
+
+} // namespace pumice::sim
+
+#endif // PUMICE_LIB_SIMULATOR_MODEL_UNITMODEL_H

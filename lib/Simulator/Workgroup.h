@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Runs workgroups, one at a time, on one host thread. Each wave runs until it
+// meets a barrier or ends.
+
+#ifndef PUMICE_LIB_SIMULATOR_WORKGROUP_H
+#define PUMICE_LIB_SIMULATOR_WORKGROUP_H
+
+#include "Dispatch.h"
+#include "Hazards/LdsRaces.h"
+#include "Wave.h"
+
+#include <functional>
+
+namespace pumice::sim {
+
+class Workgroup {
+public:
+  Workgroup(const Dispatch &dispatch, const Options &options);
+
+  /// Runs workgroup `id`, and sets `counters`. `trace` may be null.
+  llvm::Error run(uint64_t id, WorkgroupTrace *trace);
+
+  /// Sets up only the first wave of workgroup `id`, for the caller to step.
+  Wave &startFirstWave(uint64_t id);
+
+  // The rest is for instructions.
+
+  /// Checks an access's bounds and order. Returns false if the wave has failed.
+  /// A write comes with its `data`.
+  bool admitLdsAccess(Wave &wave, const LdsAccess &access,
+                      const WaveBytes *data);
+  void signalBarrier(Wave &wave);
+  void waitAtBarrier(Wave &wave);
+  void fail(Wave &wave, const llvm::Twine &cause, FailureKind kind);
+
+  const Dispatch &dispatch;
+  const Options &options;
+  Counters counters;
+  std::vector<uint8_t> lds;
+  /// If set, is called before each global atomic, and returns once all earlier
+  /// workgroups are done. That fixes the order of floating-point sums.
+  std::function<void()> awaitTurn;
+
+private:
+  void startWave(Wave &wave);
+  void runWave(Wave &wave);
+  void account(Wave &wave, const Instruction &instruction);
+  /// Lets the waiting waves go on. Returns false if there are none.
+  bool releaseBarrier();
+
+  uint64_t id = 0;
+  std::vector<Wave> waves;
+  LdsRaces races;
+  std::optional<FailureInfo> failure;
+};
+
+} // namespace pumice::sim
+
+#endif // PUMICE_LIB_SIMULATOR_WORKGROUP_H

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// `pumice sim`: runs any AMDGPU code object from a launch file.
+
+#include "Commands.h"
+
+#include "pumice/Runtime/SimulatedLaunch.h"
+#include "pumice/Support/Error.h"
+#include "pumice/Support/OutputFile.h"
+#include "llvm/Support/Format.h"
+
+using namespace llvm;
+using namespace pumice;
+
+static Error runSim();
+static Command command("sim", "Run a launch file on the simulator", runSim);
+
+static cl::opt<std::string> launchPath(cl::Positional, cl::Required,
+                                       cl::desc("<launch file>"),
+                                       cl::sub(command));
+static cl::opt<bool>
+    sample("sample",
+           cl::desc("Run only the workgroups that the cycle model needs"),
+           cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<std::string>
+    statsPath("stats-json", cl::desc("Write the counters and modelled cycles"),
+              cl::value_desc("file"), cl::sub(command),
+              cl::cat(getOptionCategory()));
+static cl::opt<bool>
+    profile("profile", cl::desc("List each instruction's count and stalls"),
+            cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<bool>
+    noHazards("no-hazards",
+              cl::desc("Do not check waits, barriers and where stores go"),
+              cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<uint64_t>
+    stepLimit("step-limit", cl::desc("The most instructions for one wave"),
+              cl::init(sim::Options().stepLimit), cl::value_desc("n"),
+              cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<unsigned>
+    threads("threads", cl::desc("Host threads (default: one for each core)"),
+            cl::value_desc("n"), cl::sub(command),
+            cl::cat(getOptionCategory()));
+static cl::opt<unsigned> computeUnits(
+    "compute-units", cl::desc("The chip's CUs (default: its usual product's)"),
+    cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
+
+static Error reportChecks(ArrayRef<OutputCheck> checks, raw_ostream &os) {
+  std::string wrong;
+  for (const OutputCheck &check : checks)
+    if (check.mismatches)
+      raw_string_ostream(wrong)
+          << (wrong.empty() ? "" : "; ") << "output '" << check.name
+          << "' is wrong in " << check.mismatches << " of " << check.elements
+          << " elements: " << check.firstMismatch;
+    else
+      os << "output '" << check.name << "' matches: " << check.elements
+         << format(" elements, largest error %.3g\n", check.largestError);
+  return wrong.empty() ? Error::success() : invalid(launchPath + ": " + wrong);
+}
+
+static Error runSim() {
+  sim::Options options;
+  options.hazards = !noHazards;
+  options.stepLimit = stepLimit;
+  options.sample = sample;
+  options.profile = profile;
+  options.threads = threads;
+  options.computeUnits = computeUnits;
+  Expected<LaunchResult> result = runLaunchFile(launchPath, options);
+  if (!result)
+    return result.takeError();
+
+  // Standard output must stay valid JSON if that is where the stats go.
+  raw_ostream &os = statsPath == "-" ? errs() : outs();
+  const sim::Stats &stats = result->stats;
+  if (profile)
+    stats.printProfile(os);
+  if (statsPath != "-")
+    stats.printTable(os);
+  if (!statsPath.empty())
+    if (Error error = writeOutputFile(
+            statsPath, [&](raw_ostream &file) { stats.printJson(file); }))
+      return error;
+  if (!sample && result->checks.empty())
+    os << "no output was checked: the launch file names no expected values\n";
+  return reportChecks(result->checks, os);
+}
