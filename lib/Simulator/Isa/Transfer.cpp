@@ -36,9 +36,13 @@ std::optional<Transfer> Transfer::parse(StringRef suffix) {
     transfer.isSigned |=
         word.starts_with("i") || word == "sbyte" || word == "sshort";
   }
-  // The global forms do not name their element: a lane has eight.
-  if (transposes && !transfer.transposedBytes)
-    transfer.transposedBytes = transfer.bytes / 8;
+  // The global forms do not name their element. Only the lane map of the one
+  // with 16-bit elements is known.
+  if (transposes && !transfer.transposedBytes) {
+    if (transfer.bytes != 16)
+      return std::nullopt;
+    transfer.transposedBytes = 2;
+  }
   return transfer.bytes ? std::optional(transfer) : std::nullopt;
 }
 

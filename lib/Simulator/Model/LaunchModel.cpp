@@ -90,6 +90,24 @@ double LaunchModel::getCycles(uint64_t length, unsigned residents) {
   return entry->second;
 }
 
+/// While workgroups wait, each starts under the end of those before it. Returns
+/// the time that such a round takes, as a share of one that stands alone.
+double LaunchModel::getOverlap() {
+  unsigned full = occupancy.workgroupsPerUnit, sample = samples.size() / 2;
+  if (full == 1 || dispatch.workgroups <= uint64_t(occupancy.units) * full)
+    return 1;
+  auto one = double(getReplay(sample, full).cycles);
+  auto two =
+      double(replay(dispatch, occupancy, traces[sample], full, full).cycles);
+  // A difference of two runs can come out below what any unit can keep up.
+  double least = 0;
+  for (auto [index, trace] : enumerate(traces))
+    least = std::max(least, double(full * trace.counters.matrixCycles) /
+                                occupancy.simdsPerUnit /
+                                double(getReplay(index, full).cycles));
+  return std::clamp(two / one - 1, least, 1.0);
+}
+
 namespace {
 struct Resident {
   uint64_t length;
@@ -101,6 +119,8 @@ struct UnitState {
   std::vector<Resident> residents;
   /// When `left` was brought up to date, and when the first will reach 0.
   double updated = 0, nextEnd = 0;
+  /// What the times of its residents are multiplied by.
+  double factor = 1;
 };
 } // namespace
 
@@ -118,15 +138,15 @@ double LaunchModel::schedule() {
   std::set<unsigned> changed;
   for (unsigned index = 0; index < units.size(); ++index)
     byLoad.emplace(0, index);
-  double now = 0;
+  double now = 0, overlap = getOverlap();
   // Lets `change` alter a unit's residents, at the time `now`.
   auto update = [&](unsigned index, auto change) {
     UnitState &unit = units[index];
     size_t load = unit.residents.size();
     if (now > unit.updated)
       for (Resident &resident : unit.residents)
-        resident.left -=
-            (now - unit.updated) / getCycles(resident.length, load);
+        resident.left -= (now - unit.updated) / unit.factor /
+                         getCycles(resident.length, load);
     unit.updated = now;
     change(unit.residents);
     byEnd.erase({unit.nextEnd, index});
@@ -144,11 +164,12 @@ double LaunchModel::schedule() {
     for (unsigned index : std::exchange(changed, {})) {
       UnitState &unit = units[index];
       unit.nextEnd = INFINITY;
+      unit.factor = next < dealt ? overlap : 1;
       for (Resident resident : unit.residents)
         unit.nextEnd =
-            std::min(unit.nextEnd,
-                     now + resident.left * getCycles(resident.length,
-                                                     unit.residents.size()));
+            std::min(unit.nextEnd, now + resident.left * unit.factor *
+                                             getCycles(resident.length,
+                                                       unit.residents.size()));
       if (!unit.residents.empty())
         byEnd.emplace(unit.nextEnd, index);
     }
@@ -164,7 +185,7 @@ double LaunchModel::schedule() {
 
   for (auto [sample, weight] : enumerate(average))
     if (dealt < total)
-      now += weight * double(total - dealt) / double(round) *
+      now += weight * overlap * double(total - dealt) / double(round) *
              double(getReplay(sample, occupancy.workgroupsPerUnit).cycles);
   return now;
 }

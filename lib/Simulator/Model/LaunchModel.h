@@ -35,6 +35,7 @@ private:
   const UnitTime &getReplay(unsigned sample, unsigned residents);
   /// The time for a workgroup that shares its unit with `residents` - 1 others.
   double getCycles(uint64_t length, unsigned residents);
+  double getOverlap();
   double schedule();
   uint64_t estimateFootprint() const;
   void describeWave(unsigned residents, Stats &stats);

@@ -11,7 +11,7 @@ using namespace pumice::sim;
 Timing Timing::get(const Chip &chip) {
   if (chip.isRdna())
     return {.issue = 1,
-            .vectorBusy = {1, 4, 2, 4, 16, 1},
+            .vectorBusy = {1, 4, 2, 4, 32, 1},
             .hasTranscendentalUnit = true,
             .vectorDelay = 4,
             .scalarDelay = 1,

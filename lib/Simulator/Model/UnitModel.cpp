@@ -33,13 +33,15 @@ struct WaveClock {
   const Step *step = nullptr, *end = nullptr;
   const uint64_t *lines = nullptr;
   const Instruction *instruction = nullptr;
-  unsigned group = 0, simd = 0, priority = 0;
+  /// The workgroup's place in the unit, and which copy it is.
+  unsigned group = 0, copy = 0;
+  unsigned simd = 0, priority = 0;
 
   /// When it could issue if nothing held it, and when all but the SIMD allow.
   uint64_t unhindered = 0, ready = 0;
   Stall cause = Stall::Dependency;
   bool hasSignalled = false;
-  uint64_t barrierOpens = 0;
+  uint64_t barrierOpens = 0, started = 0, ended = 0;
 
   std::array<Completions, kNumQueues> queues;
   std::array<uint64_t, kNumRegisters> registers = {};
@@ -64,13 +66,19 @@ struct Cu {
 class Replay {
 public:
   Replay(const Dispatch &dispatch, const Occupancy &occupancy,
-         const WorkgroupTrace &trace, unsigned residents);
+         const WorkgroupTrace &trace, unsigned residents, unsigned waiting);
   UnitTime run();
 
 private:
   Cu &getCu(const WaveClock &wave) {
     return cus[wave.simd * cus.size() / simds.size()];
   }
+  MutableArrayRef<WaveClock> getMembers(unsigned group) {
+    return MutableArrayRef(waves).slice(size_t(group) * dispatch.waves,
+                                        dispatch.waves);
+  }
+  void start(unsigned group, uint64_t now);
+  void finish(WaveClock &wave, uint64_t now);
   void fetch(WaveClock &wave);
   std::pair<uint64_t, Stall> getUnitTime(const WaveClock &wave);
   void choose(Simd &simd);
@@ -81,6 +89,8 @@ private:
   void tryBarrier(unsigned group, uint64_t now);
 
   const Dispatch &dispatch;
+  const WorkgroupTrace &trace;
+  unsigned copies, nextCopy = 0;
   Timing timing;
   /// RDNA runs a wave of 64 as two of 32.
   unsigned passes;
@@ -92,23 +102,56 @@ private:
 } // namespace
 
 Replay::Replay(const Dispatch &dispatch, const Occupancy &occupancy,
-               const WorkgroupTrace &trace, unsigned residents)
-    : dispatch(dispatch), timing(Timing::get(*dispatch.chip)),
+               const WorkgroupTrace &trace, unsigned residents,
+               unsigned waiting)
+    : dispatch(dispatch), trace(trace), copies(residents + waiting),
+      timing(Timing::get(*dispatch.chip)),
       passes(dispatch.chip->isRdna() ? dispatch.kernel.waveSize / 32 : 1),
       waves(size_t(residents) * dispatch.waves), simds(occupancy.simdsPerUnit),
       cus(occupancy.cusPerUnit,
           {0, MemoryPipe(timing, *dispatch.chip, dispatch.kernel.waveSize)}) {
   result.stallsByInstruction.resize(dispatch.program.instructions.size());
-  for (auto [index, wave] : enumerate(waves)) {
-    const WaveTrace &own = trace.waves[index % dispatch.waves];
+  for (unsigned group = 0; group < residents; ++group)
+    start(group, 0);
+}
+
+void Replay::start(unsigned group, uint64_t now) {
+  for (auto [wave, own] : zip(getMembers(group), trace.waves)) {
+    wave = {};
     wave.step = own.steps.data();
     wave.end = wave.step + own.steps.size();
     wave.lines = own.lines.data();
-    wave.group = index / dispatch.waves;
-    wave.simd = index % simds.size();
+    wave.group = group;
+    wave.copy = nextCopy;
+    wave.simd = (&wave - waves.data()) % simds.size();
+    wave.started = wave.unhindered = now;
     simds[wave.simd].waves.push_back(&wave);
     fetch(wave);
   }
+  ++nextCopy;
+  for (Simd &simd : simds)
+    choose(simd);
+}
+
+void Replay::finish(WaveClock &wave, uint64_t now) {
+  // A wave keeps its place until its stores are done.
+  wave.ended = now;
+  for (const Completions &queue : wave.queues)
+    wave.ended = std::max(wave.ended, queue.getTime(0));
+  result.stalls[unsigned(Stall::WaitMemory)] += wave.ended - now;
+  result.stallsByInstruction[wave.instruction->index] += wave.ended - now;
+  result.waveCycles += wave.ended - wave.started;
+  result.cycles = std::max(result.cycles, wave.ended);
+  erase(simds[wave.simd].waves, &wave);
+
+  uint64_t last = 0;
+  for (const WaveClock &member : getMembers(wave.group)) {
+    if (member.step != member.end)
+      return tryBarrier(wave.group, now);
+    last = std::max(last, member.ended);
+  }
+  if (nextCopy < copies)
+    start(wave.group, last);
 }
 
 /// Works out when the wave's own state lets its next instruction issue.
@@ -233,8 +276,8 @@ uint64_t Replay::occupy(WaveClock &wave, uint64_t now) {
     return occupyLds(wave, now);
   case Unit::Memory: {
     simd.memoryPort = slotEnd;
-    uint64_t done = getCu(wave).memory.serve(
-        now, instruction.access, *wave.step, wave.lines, wave.group);
+    uint64_t done = getCu(wave).memory.serve(now, instruction.access,
+                                             *wave.step, wave.lines, wave.copy);
     wave.lines += wave.step->lines;
     // A load to LDS takes its turn there now, since turns are given in order.
     return wave.step->ldsCycles ? std::max(done, occupyLds(wave, now)) : done;
@@ -246,8 +289,7 @@ uint64_t Replay::occupy(WaveClock &wave, uint64_t now) {
 
 /// Opens the barrier of `group` if all of its living waves have signalled.
 void Replay::tryBarrier(unsigned group, uint64_t now) {
-  auto members = MutableArrayRef(waves).slice(size_t(group) * dispatch.waves,
-                                              dispatch.waves);
+  MutableArrayRef<WaveClock> members = getMembers(group);
   if (any_of(members, [](const WaveClock &wave) {
         return !wave.hasSignalled && wave.step != wave.end;
       }))
@@ -287,21 +329,12 @@ void Replay::issue(WaveClock &wave, uint64_t now) {
   wave.unhindered = now + uint64_t(slots) * timing.issue;
   wave.hasSignalled |= instruction.signalsBarrier;
 
-  bool hasEnded = ++wave.step == wave.end;
-  if (hasEnded) {
-    // A wave keeps its place until its stores are done.
-    uint64_t end = now;
-    for (const Completions &queue : wave.queues)
-      end = std::max(end, queue.getTime(0));
-    result.stalls[unsigned(Stall::WaitMemory)] += end - now;
-    result.stallsByInstruction[instruction.index] += end - now;
-    result.waveCycles += end;
-    result.cycles = std::max(result.cycles, end);
-  } else if (wave.step->instruction != instruction.index + 1) {
+  if (++wave.step == wave.end)
+    return finish(wave, now);
+  if (wave.step->instruction != instruction.index + 1)
     wave.unhindered = now + Timing::kTakenBranch;
-  }
 
-  if (hasEnded || (instruction.waitsAtBarrier && wave.hasSignalled)) {
+  if (instruction.waitsAtBarrier && wave.hasSignalled) {
     wave.ready = kNever;
   } else {
     fetch(wave);
@@ -310,7 +343,7 @@ void Replay::issue(WaveClock &wave, uint64_t now) {
       wave.cause = Stall::Barrier;
     }
   }
-  if (hasEnded || instruction.signalsBarrier)
+  if (instruction.signalsBarrier)
     tryBarrier(wave.group, now);
 }
 
@@ -332,6 +365,7 @@ UnitTime Replay::run() {
 
 UnitTime pumice::sim::replay(const Dispatch &dispatch,
                              const Occupancy &occupancy,
-                             const WorkgroupTrace &trace, unsigned residents) {
-  return Replay(dispatch, occupancy, trace, residents).run();
+                             const WorkgroupTrace &trace, unsigned residents,
+                             unsigned waiting) {
+  return Replay(dispatch, occupancy, trace, residents, waiting).run();
 }

@@ -23,9 +23,11 @@ struct UnitTime {
   std::vector<uint64_t> stallsByInstruction;
 };
 
-/// The time for `residents` copies of the workgroup that start together.
+/// The time for `residents` copies of the workgroup that start together, and
+/// for `waiting` more, each of which starts when another has ended.
 UnitTime replay(const Dispatch &dispatch, const Occupancy &occupancy,
-                const WorkgroupTrace &trace, unsigned residents);
+                const WorkgroupTrace &trace, unsigned residents,
+                unsigned waiting = 0);
 
 } // namespace pumice::sim
 
