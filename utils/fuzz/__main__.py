@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Runs random modules through `pumice run --verify`, and shrinks those that fail.
+
+Exits with 1 if any case gives a wrong result, a fault, a crash, a timeout or a
+refusal that its config does not explain.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from generator import FEATURES, KINDS, TARGETS, Space, generate
+from trial import Outcome, Runner, Verdict, shrink
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+
+
+def names_among(known: Collection[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        for name in text.split(","):
+            if name not in known:
+                message = f"'{name}' is not one of {', '.join(known)}"
+                raise argparse.ArgumentTypeError(message)
+        return text.split(",")
+
+    return parse
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="utils/fuzz", description=__doc__)
+    add = parser.add_argument
+    add("--seed", type=int, default=0, help="of the first case; the rest count up")
+    add("--cases", type=int, default=100, help="default: 100")
+    add("--seconds", type=float, help="start no case after this long")
+    add("--kinds", type=names_among(KINDS), default=list(KINDS), help=", ".join(KINDS))
+    add("--without", type=names_among(FEATURES), default=[], help=", ".join(FEATURES))
+    add("--targets", default=",".join(TARGETS), help="default: %(default)s")
+    add("--jobs", type=int, default=os.cpu_count())
+    add("--timeout", type=float, default=120, help="seconds for one case")
+    add("--shrink", type=float, default=30, help="seconds to spend on one failure")
+    add("--keep", type=int, default=2, help="failures to save of each signature")
+    add("--out", type=Path, default=BUILD / "fuzz", help="where failures go")
+    add("--pumice", default=BUILD / "bin" / "pumice", help="the program to test")
+    add("--print", action="store_true", help="print the cases, and run none")
+    return parser.parse_args()
+
+
+def save(folder: Path, seed: int, failure: Outcome) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{failure.verdict.value}-{failure.case.kind}-{seed}.mlir"
+    notes = "".join(f"// {line[:200]}\n" for line in failure.output.splitlines()[:20])
+    path.write_text(f"{failure.case.text}\n{notes}")
+    return path
+
+
+def main() -> int:
+    args = parse_arguments()
+    space = Space(args.kinds, args.targets.split(","), frozenset(args.without))
+    seeds = range(args.seed, args.seed + args.cases)
+    if args.print:
+        print("// -----\n".join(generate(space, seed).text for seed in seeds), end="")
+        return 0
+    program = shutil.which(args.pumice)
+    if not program:
+        print(f"cannot run {args.pumice}; build it, or give --pumice", file=sys.stderr)
+        return 77
+
+    runner, start = Runner(program, args.timeout), time.monotonic()
+
+    def attempt(seed: int) -> Outcome | None:
+        is_late = args.seconds and time.monotonic() - start > args.seconds
+        return None if is_late else runner.run(generate(space, seed))
+
+    verdicts: Counter[Verdict] = Counter()
+    failures: dict[str, list[tuple[int, Outcome]]] = {}
+    with ThreadPoolExecutor(args.jobs) as pool:
+        for seed, outcome in zip(seeds, pool.map(attempt, seeds), strict=True):
+            if outcome is None:
+                continue
+            verdicts[outcome.verdict] += 1
+            if outcome.is_failure:
+                print(
+                    f"seed {seed} ({outcome.case.kind}) {outcome.signature}", flush=True
+                )
+                failures.setdefault(outcome.signature, []).append((seed, outcome))
+
+        def shrink_and_save(failure: tuple[int, Outcome]) -> Path:
+            seed, outcome = failure
+            return save(args.out, seed, shrink(runner, space, outcome, args.shrink))
+
+        saved = {
+            signature: pool.map(shrink_and_save, group[: args.keep])
+            for signature, group in failures.items()
+        }
+        for signature, paths in saved.items():
+            print(f"{len(failures[signature])} x {signature}", *paths, sep="\n  ")
+
+    counts = (f"{verdicts[v]} {v.value}" for v in Verdict if verdicts[v])
+    print(f"{verdicts.total()} cases: {', '.join(counts)}")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,247 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""What surrounds a contraction: layouts, views, elementwise ops and reductions."""
+
+import math
+
+import graph
+from choices import Choices
+from graph import Shape, Value, apply, constant, convert, with_length
+
+FLOATS = ["f32", "f16", "bf16"]
+
+# Ones, primes, whole tiles, and one short of or past them.
+SIZES = [1, 2, 3, 4, 5, 7, 8, 13, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 96, 127, 128]
+SIZES += [129, 200, 256, 257]
+
+MAX_RANK = 5
+
+ANY_TYPE = ["add", "mul", "sub", "relu", "neg", "abs", "max", "where", "clip", "div"]
+ANY_TYPE += ["add", "mul", "greater", "equal"]
+FLOAT_ONLY = ["convert", "sigmoid", "tanh", "erf", "exp", "log", "sqrt", "rsqrt"]
+FLOAT_ONLY += ["recip", "pow", "floor", "ceil", "convert"]
+RARE = ["less", "min", "not", "logical_and", "logical_or", "logical_xor", "sqdiff"]
+RARE += ["sign", "fmod", "mod", "prelu"]
+RARE_FLOAT = ["nearbyint", "isnan", "isinf", "leaky_relu", "elu", "sin", "cos", "tan"]
+RARE_FLOAT += [
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "asinh",
+    "acosh",
+    "atanh",
+    "log2",
+]
+BINARY = {"add", "mul", "sub", "max", "min", "greater", "less", "equal", "sqdiff"}
+BINARY |= {"prelu", "logical_and", "logical_or", "logical_xor", "bitwise_and"}
+
+
+def size(c: Choices, label: str, most: int = SIZES[-1]) -> int:
+    return c.pick(label, [n for n in SIZES if n <= max(most, 1)])
+
+
+def layout(c: Choices, shape: Shape, is_result: bool) -> list[int]:
+    """Strides that may be permuted, leave gaps and, on an argument, be zero."""
+    strides, step = [0] * len(shape), 1
+    with c.scope("layout"):
+        order = list(range(len(shape)))
+        if c.chance("permuted-strides", 0.4):
+            order = c.permutation("order", len(shape))
+        has_gaps = c.chance("gaps", 0.2)
+        for axis in reversed(order):
+            if not is_result and c.chance("zero-strides", 0.04):
+                continue
+            if has_gaps:
+                step += c.pick("gap", [0, 1, 3, 8], 0.1 if step == 1 else 0.6)
+            strides[axis] = step
+            step *= shape[axis]
+            if shape[axis] == 1:
+                strides[axis] = c.pick("unit", [strides[axis], 1, 4099], 0.2)
+    return strides
+
+
+def argument(c: Choices, shape: Shape, element: str) -> Value:
+    return Value(list(shape), element, layout(c, shape, is_result=False))
+
+
+def regroup(c: Choices, shape: Shape) -> list[int]:
+    """Other lengths for as many elements: a merge, a split, or both."""
+    lengths = list(shape)
+    how = c.pick("regroup", ["merge", "split", "both"])
+    if len(lengths) > 1 and (how != "split" or len(lengths) >= MAX_RANK):
+        axis = c.number("merged", len(lengths) - 1)
+        lengths[axis : axis + 2] = [lengths[axis] * lengths[axis + 1]]
+    if how != "merge":
+        axis = c.number("split", len(lengths))
+        whole = lengths[axis]
+        factor = c.pick("factor", [n for n in range(1, whole + 1) if whole % n == 0])
+        lengths[axis : axis + 1] = [factor, whole // factor]
+    return lengths
+
+
+def operand(c: Choices, shape: Shape, element: str, depth: int = 3) -> Value:
+    """A value made from arguments by at most `depth` views and elementwise ops."""
+    steps = ["argument"]
+    if depth > 0 and c.allows("input-views"):
+        steps += ["transpose", "reshape", "slice", "broadcast", "transpose"]
+    if depth > 0 and c.allows("input-ops") and element in FLOATS:
+        steps += ["ops", "ops", "convert"]
+
+    def inner(lengths: Shape, inner_element: str = element) -> Value:
+        return operand(c, lengths, inner_element, depth - 1)
+
+    with c.scope("operand"):
+        step = c.pick("step", steps, 0.45)
+        if step == "transpose":
+            order = c.permutation("order", len(shape))
+            source = [shape[order.index(axis)] for axis in range(len(shape))]
+            return graph.transpose(inner(source), order)
+        if step == "reshape":
+            return graph.reshape(inner(regroup(c, shape)), shape)
+        if step == "slice":
+            axis = c.number("axis", len(shape))
+            before, after = (c.pick(side, [0, 1, 3, 8]) for side in ("low", "high"))
+            whole = with_length(shape, axis, before + shape[axis] + after)
+            return graph.cut(inner(whole), axis, before, shape[axis])
+        if step == "broadcast":
+            axis = c.number("axis", len(shape))
+            return graph.spread(inner(with_length(shape, axis, 1)), shape)
+        if step == "convert":
+            return convert(inner(shape, c.pick("from", FLOATS)), element)
+        if step == "ops":
+            return convert(elementwise(c, inner(shape), 2, 0.8)[-1], element)
+        return argument(c, shape, element)
+
+
+def side_input(c: Choices, like: Value, element: str | None = None) -> Value:
+    """A bias, a scalar or a whole tensor, with the lengths of `like`."""
+    element, shape = element or like.element, like.shape
+    with c.scope("side"):
+        form = c.pick("form", ["scalar", "bias", "whole", "partial"])
+        if form == "bias":
+            axis = c.number("axis", len(shape))
+            vector = operand(c, [shape[axis]], element, 1)
+            return apply("broadcast", vector, shape=shape, axis=axis, out_lens=shape)
+        if form == "whole":
+            return operand(c, shape, element, 1)
+        kept = [n if form == "partial" and c.chance("kept") else 1 for n in shape]
+        return graph.spread(argument(c, kept, element), shape)
+
+
+def _elementwise_op(c: Choices, op: str, pool: list[Value]) -> Value:
+    """Applies `op` to the newest value, which it first brings into its domain."""
+    x = pool[-1]
+
+    def other() -> Value:
+        source = c.pick("other", ["literal", "argument", "argument", "earlier"])
+        if source == "earlier":
+            return convert(c.pick("which", pool), x.element)
+        if source == "argument":
+            return side_input(c, x)
+        return constant(c.pick("number", [1, 2, -3, 0.5, 0.1, 0]), x)
+
+    def above(bound: float, value: Value) -> Value:
+        return apply("add", apply("abs", value), constant(bound, value))
+
+    if op in BINARY:
+        return apply(op, *[x, other()][:: c.pick("side", [1, -1])])
+    if op in ("div", "fmod", "mod"):
+        return apply(op, x, above(1, other()) if x.is_float else constant(7, x))
+    if op == "where":
+        if c.chance("mask"):
+            return apply(op, side_input(c, x, "si8"), x, other())
+        return apply(
+            op, convert(apply("greater", x, constant(0, x)), "si8"), x, other()
+        )
+    if op == "clip":
+        return apply(op, x, constant(c.pick("low", [0, -1]), x), above(1, other()))
+    if op == "pow":
+        exponent = c.pick("exponent", [2, 3, 0.5, -1.5])
+        return apply(op, x if exponent >= 2 else above(0.5, x), constant(exponent, x))
+    if op == "convert":
+        return convert(x, c.pick("to", FLOATS))
+    if op in ("isnan", "isinf"):
+        return apply("where", apply(op, x, element="si8"), other(), x)
+    if op in ("leaky_relu", "elu"):
+        return apply(op, x, alpha=0.2)
+    if op in ("log", "log2", "sqrt", "rsqrt", "recip", "acosh"):
+        return apply(op, above(1.25, x))
+    if op in ("asin", "acos", "atanh", "tan"):
+        return apply(op, apply("mul", apply("tanh", x), constant(0.75, x)))
+    return apply(op, x)
+
+
+def elementwise(c: Choices, x: Value, steps: int, odds: float) -> list[Value]:
+    """`x` and the values of a DAG on it, each of which uses the one before."""
+    pool = [x]
+    for _ in range(steps):
+        with c.scope("op"):
+            is_float = pool[-1].is_float
+            ops = ["", *ANY_TYPE, *(FLOAT_ONLY if is_float else [])]
+            if c.chance("rare-ops", 0.15):
+                ops = ["", *RARE, *(RARE_FLOAT if is_float else ["bitwise_and"])]
+            if op := c.pick("name", ops, odds):
+                pool.append(_elementwise_op(c, op, pool))
+    return pool
+
+
+def output_view(c: Choices, x: Value) -> Value:
+    steps = ["none"]
+    if c.allows("output-views"):
+        steps += ["transpose", "reshape"] * 2
+        steps += ["slice", "broadcast"] if c.allows("output-slices") else []
+    with c.scope("view"):
+        step = c.pick("step", steps, 0.25)
+        if step == "transpose":
+            return graph.transpose(x, c.permutation("order", len(x.shape)))
+        if step == "reshape":
+            return graph.reshape(x, regroup(c, x.shape))
+        if step == "slice":
+            axis = c.number("axis", len(x.shape))
+            start = c.number("start", x.shape[axis])
+            left = x.shape[axis] - start
+            return graph.cut(x, axis, start, left - c.number("dropped", left))
+        if step == "broadcast" and len(x.shape) < MAX_RANK:
+            return graph.spread(x, [c.pick("repeats", [2, 3]), *x.shape])
+        return x
+
+
+def reduction(c: Choices, x: Value) -> Value:
+    """Reduces adjacent axes, between reshapes as MIGraphX writes it."""
+    with c.scope("reduction"):
+        op = c.pick("op", ["reduce_sum", "reduce_max", "reduce_mean", "reduce_sum"])
+        if c.chance("groups", 0.3):
+            x = graph.reshape(x, regroup(c, x.shape))
+        end = len(x.shape) - c.number("after", len(x.shape))
+        axis = end - 1 - c.number("axes", end)
+        before, after = x.shape[:axis], x.shape[end:]
+        merged = graph.reshape(x, [*before, math.prod(x.shape[axis:end]), *after])
+        result = graph.reshape(
+            graph.reduce(op, merged, axis), [*before, *[1] * (end - axis), *after]
+        )
+        if c.chance("ops-after-reduction", 0.2):
+            result = elementwise(c, result, 2, 0.7)[-1]
+        return result
+
+
+def epilogue(c: Choices, x: Value, reduces: bool = False) -> list[Value]:
+    """The results that come of a contraction's result `x`."""
+    with c.scope("epilogue"):
+        seen = [x]
+        for _ in range(2):
+            x = output_view(c, x)
+            if c.allows("output-ops"):
+                seen += elementwise(c, x, 3, 0.35)
+                x = seen[-1]
+        results = [reduction(c, x) if reduces else output_view(c, x)]
+        for _ in range(2):
+            with c.scope("extra"):
+                if not c.chance("multi-output", 0.4 if reduces else 0.15):
+                    continue
+                extra = c.pick("which", seen)
+                if reduces and c.chance("reduced"):
+                    extra = reduction(c, extra)
+                if extra not in results:
+                    results.append(extra)
+        return results

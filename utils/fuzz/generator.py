@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""A random case: a valid module, and the flags to run it with."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import anchors
+from attention import attention
+from choices import Choices, Decisions
+from fusions import layout
+from graph import Value, print_module
+
+KINDS: dict[str, Callable[[Choices], list[Value]]] = {
+    "gemm": anchors.gemm,
+    "conv": anchors.conv,
+    "backward": anchors.backward,
+    "reduce": anchors.reduce,
+    "int8": anchors.int8,
+    "fp8": anchors.fp8,
+    "int4": anchors.int4,
+    "fp4": anchors.fp4,
+    "gemm-gemm": anchors.gemm_gemm,
+    "conv-gemm": anchors.conv_gemm,
+    "attention": attention,
+}
+
+# What a campaign can leave out.
+FEATURES = """
+    permuted-strides gaps zero-strides misalign input-views input-ops output-views
+    output-slices output-ops rare-ops multi-output ops-after-reduction shared-rhs
+    middle-views gqa mask causal window kv-cache lse flash-decoding int8-scores
+    score-ops config split-k policy
+""".split()
+
+TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"]
+
+
+@dataclass(frozen=True)
+class Space:
+    """The cases that a campaign draws from."""
+
+    kinds: Sequence[str] = tuple(KINDS)
+    targets: Sequence[str] = tuple(TARGETS)
+    without: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    module: str
+    flags: Sequence[str]
+    decisions: Decisions
+
+    @property
+    def text(self) -> str:
+        """The module, under the command that runs it."""
+        command = shlex.join(["pumice", "run", "%s", "--verify", *self.flags])
+        return f"// RUN: {command}\n{self.module}"
+
+
+def _config(c: Choices, has_two_contractions: bool) -> tuple[str, int]:
+    """A config string, and the number of parts that it splits K into."""
+    suffix = "G0" if has_two_contractions else ""
+    splits = 1
+    if not has_two_contractions and c.chance("split-k", 0.2):
+        splits = c.pick("splits", [2, 3, 4, 8])
+    fields = {
+        f"mPerBlock{suffix}": c.pick("m", [32, 16, 64, 128, 96, 256]),
+        f"nPerBlock{suffix}": c.pick("n", [32, 16, 64, 128, 96]),
+        "kPerBlock": c.pick("k", [16, 32, 64, 128]),
+        "numWaves": c.pick("waves", [1, 2, 4, 8]),
+        "matrixInstrNonkdim": c.pick("instruction", [0, 16, 32], 0.4),
+        "numStages": c.pick("stages", [1, 2, 3]),
+        "splitKFactor": splits,
+    }
+    family = "attn" if has_two_contractions else "gemm"
+    return f"{family}:{','.join(f'{k}={v}' for k, v in fields.items())}", splits
+
+
+def generate(space: Space, source: int | Decisions) -> Case:
+    """The case of a seed, or of the decisions of an earlier case."""
+    c = Choices(source, space.without)
+    kind = c.pick("kind", space.kinds)
+    results = KINDS[kind](c)
+    for result in results:
+        result.strides = layout(c, result.shape, is_result=True)
+
+    with c.scope("run"):
+        attributes = [f'rock.arch = "{c.pick("target", space.targets)}"']
+        flags = [f"--seed={c.number('seed', 1000)}"]
+        if c.chance("config", 0.6):
+            config, splits = _config(c, kind in ("gemm-gemm", "conv-gemm", "attention"))
+            flags.append(f"--perf-config={config}")
+            attributes += ["rock.enable_splitk_for_tuning"] if splits > 1 else []
+        if c.chance("policy", 0.3):
+            flags.append(f"--layout-policy={c.pick('name', ['first', 'negligible'])}")
+        if c.chance("policy", 0.15):
+            flags.append("--no-narrow-loads")
+        if c.chance("misalign", 0.25):
+            flags.append("--misalign")
+        attributes.append('rock.kernel = "mixr"')
+        module = print_module(results, ", ".join(attributes), c.chance("backwards"))
+    return Case(kind, module, flags, c.made)

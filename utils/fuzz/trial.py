@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Runs one case, and shrinks one that fails."""
+
+import dataclasses
+import enum
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+
+from generator import Case, Space, generate
+
+
+class Verdict(enum.Enum):
+    PASSED = "passed"
+    # A random config need not suit the module; the default one then passed.
+    CONFIG_REFUSED = "passed without the config"
+    UNCHECKED = "unchecked"
+    REFUSED = "refused"
+    WRONG = "wrong"
+    # A hazard on the simulator, or a valid module that is called invalid.
+    FAULT = "fault"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    case: Case
+    verdict: Verdict
+    output: str = ""
+
+    @property
+    def is_failure(self) -> bool:
+        harmless = (Verdict.PASSED, Verdict.CONFIG_REFUSED, Verdict.UNCHECKED)
+        return self.verdict not in harmless
+
+    @property
+    def signature(self) -> str:
+        """What failures of one cause have in common."""
+        match = re.search(r"(?:error:|ERROR:|Assertion) (.*)", self.output)
+        message = match[1] if match and self.verdict != Verdict.WRONG else ""
+        message = re.sub(r"<.*>|\[.*\]|\w*\d\w*", "_", message)
+        return f"{self.verdict.value}: {message[:100]}".rstrip(": ")
+
+
+@dataclass(frozen=True)
+class Runner:
+    pumice: str
+    timeout: float
+
+    def _run_once(self, case: Case) -> Outcome:
+        try:
+            process = subprocess.run(
+                [self.pumice, "run", "-", "--verify", *case.flags],
+                input=case.module,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=self.timeout,
+                env={"LLVM_DISABLE_SYMBOLIZATION": "1"},
+            )
+        except subprocess.TimeoutExpired:
+            return Outcome(case, Verdict.TIMEOUT)
+        output = process.stdout + process.stderr
+        verdict = Verdict.CRASH
+        if process.returncode == 0 and "results match" in output:
+            verdict = Verdict.PASSED
+        elif process.returncode == 1:
+            verdict = Verdict.WRONG if "results differ" in output else Verdict.FAULT
+        elif process.returncode == 2:
+            verdict = Verdict.UNCHECKED if "bound no" in output else Verdict.REFUSED
+        return Outcome(case, verdict, output)
+
+    def run(self, case: Case) -> Outcome:
+        outcome = self._run_once(case)
+        flags = [flag for flag in case.flags if not flag.startswith("--perf-config")]
+        if outcome.verdict != Verdict.REFUSED or len(flags) == len(case.flags):
+            return outcome
+        retry = self._run_once(dataclasses.replace(case, flags=flags))
+        if retry.verdict == Verdict.PASSED:
+            return dataclasses.replace(outcome, verdict=Verdict.CONFIG_REFUSED)
+        return retry
+
+
+def shrink(runner: Runner, space: Space, failure: Outcome, seconds: float) -> Outcome:
+    """A case with the same signature in which no decision can be lower."""
+    deadline = time.monotonic() + seconds
+    best, tried = failure, {failure.case.text}
+
+    def improves(lowered: dict[str, int]) -> bool:
+        nonlocal best
+        case = generate(space, best.case.decisions | lowered)
+        if case.text in tried or time.monotonic() > deadline:
+            return False
+        tried.add(case.text)
+        outcome = runner.run(case)
+        if outcome.signature == failure.signature:
+            best = outcome
+        return best is outcome
+
+    previous = None
+    while previous is not best:
+        previous = best
+        # Whole scopes go first, the outer ones before the inner.
+        paths = [name.split("/") for name in best.case.decisions]
+        for depth in range(2, max(map(len, paths), default=0) + 1):
+            for scope in dict.fromkeys("/".join(path[:depth]) + "/" for path in paths):
+                names = [n for n in best.case.decisions if (n + "/").startswith(scope)]
+                improves(dict.fromkeys(names, 0))
+        for name in list(best.case.decisions):
+            value = best.case.decisions.get(name, 0)
+            while value > 1:
+                lower = (v for v in (value // 2, value - 1) if improves({name: v}))
+                value = next(lower, 0)
+    return best
