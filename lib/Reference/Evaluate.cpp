@@ -47,6 +47,15 @@ Expected<func::FuncOp> reference::getFunction(ModuleOp module) {
     return error;
   if (Error error = checkTypes(function, function.getResultTypes()))
     return error;
+  for (Operation &op : function.front().without_terminator()) {
+    bool isKnown = op.isRegistered() && isa<MIGraphXDialect>(op.getDialect()) &&
+                   !isa<AsLogicalShapeOp, AsUnderlyingShapeOp>(op);
+    if (!isKnown)
+      return at(&op, unsupported("the reference cannot evaluate '" +
+                                 op.getName().getStringRef() + "'"));
+    if (Error error = checkTypes(&op, op.getResultTypes()))
+      return error;
+  }
   return function;
 }
 
@@ -92,11 +101,12 @@ static ValueRange getReturned(func::FuncOp function) {
   return function.front().back().getOperands();
 }
 
+static double getSize(Value value) {
+  return static_cast<double>(getShapedType(value).getNumElements());
+}
+
 /// An upper bound on the intervals that evaluation holds at once.
 static double getPeakElements(func::FuncOp function) {
-  auto getSize = [](Value value) {
-    return static_cast<double>(getShapedType(value).getNumElements());
-  };
   // Views share an allocation, as the tensors themselves do.
   double live = 0;
   llvm::DenseMap<Value, std::shared_ptr<void>> storage;
@@ -129,20 +139,20 @@ static double getPeakElements(func::FuncOp function) {
 }
 
 Error reference::checkEvaluable(func::FuncOp function) {
+  double peak = getPeakElements(function);
   for (Operation &op : function.front().without_terminator()) {
-    bool isKnown = op.isRegistered() && isa<MIGraphXDialect>(op.getDialect()) &&
-                   !isa<AsLogicalShapeOp, AsUnderlyingShapeOp>(op);
-    if (!isKnown)
-      return at(&op, unsupported("the reference cannot evaluate '" +
-                                 op.getName().getStringRef() + "'"));
-    if (Error error = checkTypes(&op, op.getResultTypes()))
-      return error;
+    double size = getSize(op.getResult(0));
+    peak = std::max(peak, size);
+    if (op.hasTrait<Contraction>() &&
+        size * static_cast<double>(getDepth(&op)) > kMaxProducts)
+      return at(
+          &op, unsupported("the reference sums at most 2^37 products in "
+                           "one op; verify a smaller module of the same form"));
     if (!op.hasTrait<View>() && !isa<LiteralOp>(op) &&
         isa<Float8E8M0FNUType>(getShapedType(op.getResult(0)).getElementType()))
       return at(&op, unsupported("the reference cannot round to 'f8E8M0FNU'; "
                                  "pass such scales as arguments"));
   }
-  double peak = getPeakElements(function);
   if (peak <= kMaxLiveElements)
     return Error::success();
   return at(function,

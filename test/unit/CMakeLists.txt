@@ -13,3 +13,4 @@ endfunction()
 
 add_pumice_unit_test(SupportTests Support/ErrorTest.cpp LINK PumiceSupport)
 add_pumice_unit_test(RunnerTests MLIR Runner/BuffersTest.cpp LINK PumiceRunner)
+add_pumice_unit_test(MIGraphXTests MLIR Dialect/MIGraphXTest.cpp LINK PumiceMIGraphX)

@@ -18,12 +18,15 @@ namespace pumice::reference {
 /// The most intervals that the evaluator holds at once, which is 1.5 GiB.
 inline constexpr int64_t kMaxLiveElements = int64_t(1) << 26;
 
-/// The one function of `module`, if it has a body and takes and returns strided
-/// tensors of known size. The rest of this library expects such a function.
+/// The most products in one contraction, which take minutes.
+inline constexpr int64_t kMaxProducts = int64_t(1) << 37;
+
+/// The one function of `module`, if it has only known ops and strided tensors
+/// of known size. The rest of this library expects such a function.
 llvm::Expected<mlir::func::FuncOp> getFunction(mlir::ModuleOp module);
 
-/// Refuses, as unsupported, a function that has an unknown op or would pass
-/// kMaxLiveElements. This takes no time or memory to speak of.
+/// Refuses, as unsupported, a function that is past the evaluator's limits.
+/// This takes no time or memory to speak of.
 llvm::Error checkEvaluable(mlir::func::FuncOp function);
 
 struct EvaluateOptions {

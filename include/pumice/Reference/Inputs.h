@@ -16,8 +16,7 @@ namespace pumice::reference {
 DataType getArrayType(mlir::Type elementType);
 
 /// An array for each argument, in logical shape. Elements that share a place in
-/// memory are equal, and a kv-cache holds NaN past its length. The function
-/// must have only known ops and static types.
+/// memory are equal, and a kv-cache holds NaN past its length.
 std::vector<NpyArray> makeInputs(mlir::func::FuncOp function, uint64_t seed);
 
 } // namespace pumice::reference
