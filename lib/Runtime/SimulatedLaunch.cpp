@@ -2,7 +2,6 @@
 
 #include "pumice/Runtime/SimulatedLaunch.h"
 
-#include "pumice/Runtime/Npy.h"
 #include "pumice/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -103,103 +102,127 @@ struct HostBuffer {
   LaunchArgument arg;
   /// An input's data, or an output's expected value.
   std::optional<NpyArray> array;
+  /// Set unless the buffer is synthetic.
+  std::optional<DataType> type;
   sim::LazyMemory memory;
   std::vector<uint8_t> pattern;
 
   Error readArray(StringRef path);
-  Error allocate(sim::Buffer &buffer);
-  OutputCheck check(DataType type, const NpyArray &expected) const;
+  Error allocate(bool mustBeReal, sim::Buffer &buffer);
+  void fill(DataType stored);
+  NpyArray read(DataType stored) const;
 };
 } // namespace
 
 /// The array also supplies the type and shape, if the launch file has none.
 Error HostBuffer::readArray(StringRef path) {
-  Expected<NpyArray> read = readNpy(path);
-  if (!read)
-    return read.takeError();
-  DataType type = arg.dtype.value_or(read->type);
-  std::vector<int64_t> shape = arg.shape.value_or(read->shape);
-  if (read->type != getNpyType(type) || read->shape != shape)
-    return invalid("'" + path + "' holds " + getName(read->type) + " " +
-                   formatShape(read->shape) + ", but the launch file needs " +
-                   getName(getNpyType(type)) + " " + formatShape(shape));
-  arg.dtype = type;
+  Expected<NpyArray> file = readNpy(path);
+  if (!file)
+    return file.takeError();
+  DataType stored = arg.dtype.value_or(file->type);
+  std::vector<int64_t> shape = arg.shape.value_or(file->shape);
+  if (file->type != getNpyType(stored) || file->shape != shape)
+    return invalid("'" + path + "' holds " + getName(file->type) + " " +
+                   formatShape(file->shape) + ", but the launch file needs " +
+                   getName(getNpyType(stored)) + " " + formatShape(shape));
+  arg.dtype = stored;
   arg.shape = shape;
   LaunchArgument unsized = arg;
   unsized.bytes.reset();
   if (arg.bytes && arg.bytes < unsized.getBufferBytes())
     return invalid("'" + path + "' does not fit in the " + Twine(*arg.bytes) +
                    " bytes that the launch file gives it");
-  array = std::move(*read);
+  array = std::move(*file);
   return Error::success();
 }
 
-Error HostBuffer::allocate(sim::Buffer &buffer) {
+void HostBuffer::fill(DataType stored) {
+  size_t width = getByteSize(stored);
+  forEachElement(arg, width, [&](size_t index, size_t offset) {
+    uint8_t *to = memory.getBytes().data() + offset;
+    const uint8_t *from =
+        array ? &array->bytes[index * getByteSize(array->type)] : nullptr;
+    if (arg.role == Role::Input && stored == array->type)
+      std::memcpy(to, from, width);
+    else if (arg.role == Role::Input)
+      storeElement(stored, array->get(index), to);
+    // An output starts at a value that cannot pass for the expected one.
+    else if (isFloat(stored))
+      storeElement(stored, array && std::isnan(array->get(index)) ? 1 : NAN,
+                   to);
+    else
+      for (size_t i = 0; i < width; ++i)
+        to[i] = (from ? from[i] : 0) ^ 0xa5;
+  });
+}
+
+Error HostBuffer::allocate(bool mustBeReal, sim::Buffer &buffer) {
   buffer = describeBuffer(arg);
   std::optional<uint64_t> size = arg.getBufferBytes();
-  if (!array) {
+  if (!array && !mustBeReal) {
     pattern = makePattern(arg);
     buffer.bytes = pattern;
     // With no size to check against, any offset will do.
     buffer.syntheticSize = size.value_or(sim::Buffer::kUnknownSize);
     return Error::success();
   }
-  if (Error error =
-          sim::LazyMemory::allocate(size.value_or(0)).moveInto(memory))
+  if (!arg.dtype || !arg.shape || !size)
+    return invalid("it needs a 'dtype' and a 'shape' to be saved");
+  if (Error error = sim::LazyMemory::allocate(*size).moveInto(memory))
     return error;
-  uint8_t *bytes = (buffer.bytes = memory.getBytes()).data();
-  DataType type = arg.dtype.value_or(array->type);
-  size_t width = getByteSize(type);
-  if (arg.role == Role::Input)
-    forEachElement(arg, width, [&](size_t index, size_t offset) {
-      if (type == array->type)
-        std::memcpy(bytes + offset, &array->bytes[index * width], width);
-      else
-        storeElement(type, array->get(index), bytes + offset);
-    });
-  else if (!arg.zeroPrefill)
-    // Start each element at a value that cannot pass for the expected one.
-    forEachElement(arg, width, [&](size_t index, size_t offset) {
-      if (isFloat(type))
-        storeElement(type, std::isnan(array->get(index)) ? 1 : NAN,
-                     bytes + offset);
-      else
-        for (size_t i = 0; i < width; ++i)
-          bytes[offset + i] = array->bytes[index * width + i] ^ 0xa5;
-    });
+  buffer.bytes = memory.getBytes();
+  type = arg.dtype;
+  if (arg.role == Role::Input || !arg.zeroPrefill)
+    fill(*arg.dtype);
   return Error::success();
 }
 
-OutputCheck HostBuffer::check(DataType type, const NpyArray &expected) const {
-  OutputCheck result;
-  result.name = arg.name;
-  result.elements = expected.size();
-  size_t width = getByteSize(type);
+NpyArray HostBuffer::read(DataType stored) const {
+  NpyArray values = NpyArray::zeros(getNpyType(stored),
+                                    arg.shape.value_or(std::vector<int64_t>()));
+  size_t width = getByteSize(stored);
   forEachElement(arg, width, [&](size_t index, size_t offset) {
-    const uint8_t *bytes = memory.getBytes().data() + offset;
-    if (type == expected.type &&
-        !std::memcmp(bytes, &expected.bytes[index * width], width))
-      return;
-    double got = loadElement(type, bytes), wanted = expected.get(index);
-    if (isFloat(type) &&
-        (got == wanted || (std::isnan(got) && std::isnan(wanted))))
-      return;
-    // Integers that differ may be too wide for a double to tell apart.
-    double error = std::max(std::abs(got - wanted), isFloat(type) ? 0.0 : 1.0);
-    result.largestError = std::fmax(result.largestError, error);
-    if (std::isfinite(error) &&
-        error <= arg.atol.value_or(0) + arg.rtol.value_or(0) * std::abs(wanted))
-      return;
-    if (result.mismatches++)
-      return;
-    std::vector<int64_t> position(expected.shape.size());
-    for (size_t dim = position.size(); dim-- > 0; index /= expected.shape[dim])
-      position[dim] = static_cast<int64_t>(index % expected.shape[dim]);
-    raw_string_ostream(result.firstMismatch)
-        << "element " << formatShape(position)
-        << format(" is %.9g, not %.9g", got, wanted);
+    const uint8_t *from = memory.getBytes().data() + offset;
+    if (stored == values.type)
+      std::memcpy(&values.bytes[index * width], from, width);
+    else
+      values.set(index, loadElement(stored, from));
   });
-  return result;
+  return values;
+}
+
+static std::string describeElement(size_t index, ArrayRef<int64_t> shape) {
+  std::vector<int64_t> position(shape.size());
+  for (size_t dim = shape.size(); dim-- > 0; index /= shape[dim])
+    position[dim] = static_cast<int64_t>(index % shape[dim]);
+  return "element " + formatShape(position);
+}
+
+static OutputCheck compare(const LaunchArgument &arg, const NpyArray &values,
+                           const NpyArray &expected) {
+  OutputCheck check;
+  check.name = arg.name;
+  check.elements = expected.size();
+  size_t width = getByteSize(values.type);
+  bool areFloats = isFloat(values.type);
+  for (size_t index = 0; index < values.size(); ++index) {
+    if (!std::memcmp(&values.bytes[index * width],
+                     &expected.bytes[index * width], width))
+      continue;
+    double got = values.get(index), wanted = expected.get(index);
+    if (areFloats && (got == wanted || (std::isnan(got) && std::isnan(wanted))))
+      continue;
+    // Integers that differ may be too wide for a double to tell apart.
+    double error = std::max(std::abs(got - wanted), areFloats ? 0.0 : 1.0);
+    double allowed =
+        arg.atol.value_or(0) + arg.rtol.value_or(0) * std::abs(wanted);
+    check.largestError = std::fmax(check.largestError, error);
+    if ((!std::isfinite(error) || error > allowed) && check.mismatches++ == 0)
+      raw_string_ostream(check.firstMismatch)
+          << describeElement(index, values.shape)
+          << format(" is %.9g, not %.9g", got, wanted);
+  }
+  return check;
 }
 
 static std::string resolve(StringRef launchPath, StringRef path) {
@@ -214,7 +237,8 @@ static std::string resolve(StringRef launchPath, StringRef path) {
 static Expected<LaunchResult> run(const LaunchFile &file,
                                   ArrayRef<uint8_t> codeObject,
                                   std::optional<StringRef> path,
-                                  const sim::Options &options) {
+                                  const sim::Options &options,
+                                  bool keepOutputs) {
   sim::Launch launch = describeLaunch(file, codeObject);
   std::vector<HostBuffer> hosts;
   for (const LaunchArgument &arg : file.args)
@@ -224,20 +248,26 @@ static Expected<LaunchResult> run(const LaunchFile &file,
     Error error = path && !host.arg.file.empty()
                       ? host.readArray(resolve(*path, host.arg.file))
                       : Error::success();
-    if (error || (error = host.allocate(buffer)))
+    bool isKept = keepOutputs && host.arg.role == Role::Output;
+    if (error || (error = host.allocate(isKept, buffer)))
       return withPlace("argument '" + host.arg.name + "'", std::move(error));
   }
 
   Expected<sim::Stats> stats = sim::simulate(launch, options);
   if (!stats)
     return stats.takeError();
-  LaunchResult result = {std::move(*stats), {}};
+  LaunchResult result = {std::move(*stats), {}, {}};
   if (options.sample || !options.workgroups.empty())
     return result;
-  for (const HostBuffer &host : hosts)
-    if (host.arg.role == Role::Output && host.array)
-      result.checks.push_back(
-          host.check(host.arg.dtype.value_or(host.array->type), *host.array));
+  for (const HostBuffer &host : hosts) {
+    if (host.arg.role != Role::Output || !host.type)
+      continue;
+    NpyArray values = host.read(*host.type);
+    if (host.array)
+      result.checks.push_back(compare(host.arg, values, *host.array));
+    if (keepOutputs)
+      result.outputs.emplace_back(host.arg.name, std::move(values));
+  }
   return result;
 }
 
@@ -245,14 +275,16 @@ Expected<sim::Stats> pumice::sampleLaunch(const LaunchFile &file,
                                           ArrayRef<uint8_t> codeObject,
                                           sim::Options options) {
   options.sample = true;
-  Expected<LaunchResult> result = run(file, codeObject, std::nullopt, options);
+  Expected<LaunchResult> result =
+      run(file, codeObject, std::nullopt, options, /*keepOutputs=*/false);
   if (!result)
     return result.takeError();
   return std::move(result->stats);
 }
 
 Expected<LaunchResult> pumice::runLaunchFile(StringRef path,
-                                             const sim::Options &options) {
+                                             const sim::Options &options,
+                                             bool keepOutputs) {
   Expected<LaunchFile> file = readLaunchFile(path);
   if (!file)
     return file.takeError();
@@ -262,7 +294,8 @@ Expected<LaunchResult> pumice::runLaunchFile(StringRef path,
     return invalid(path + ": cannot read the code object '" + codePath +
                    "': " + code.getError().message());
   Expected<LaunchResult> result =
-      run(*file, arrayRefFromStringRef((*code)->getBuffer()), path, options);
+      run(*file, arrayRefFromStringRef((*code)->getBuffer()), path, options,
+          keepOutputs);
   if (!result)
     return withPlace(path, result.takeError());
   return result;

@@ -45,8 +45,14 @@ ElementMask::ElementMask(const ElementLayout &layout)
     else
       dimensions.insert(dimensions.begin(), dimension);
   }
-  if (!interleaved || !isUInt<32>(span))
+  if (!interleaved)
     return;
+  // Too big for a bitmap: only the ends are guarded.
+  if (!isUInt<32>(span)) {
+    run = span;
+    dimensions.clear();
+    return;
+  }
   bitmap.resize(span);
   auto mark = [&](auto &self, size_t depth, uint64_t offset) -> void {
     if (depth == dimensions.size()) {

@@ -83,8 +83,11 @@ void Runner::work() {
 }
 
 Expected<Counters> Runner::run() {
+  // A thread that cannot be started would end the process.
+  constexpr uint64_t kMaxThreads = 256;
   uint64_t count = std::min<uint64_t>(
-      hardware_concurrency(options.threads).compute_thread_count(), end);
+      {hardware_concurrency(options.threads).compute_thread_count(), end,
+       kMaxThreads});
   std::vector<std::thread> helpers;
   for (uint64_t i = 1; i < count; ++i)
     helpers.emplace_back([this] { work(); });

@@ -7,6 +7,7 @@
 #include "pumice/Runtime/SimulatedLaunch.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
@@ -26,6 +27,9 @@ static cl::opt<std::string>
     statsPath("stats-json", cl::desc("Write the counters and modelled cycles"),
               cl::value_desc("file"), cl::sub(command),
               cl::cat(getOptionCategory()));
+static cl::opt<std::string> savePath(
+    "save-outputs", cl::desc("Write each output to NAME.npy in this folder"),
+    cl::value_desc("folder"), cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<bool>
     profile("profile", cl::desc("List each instruction's count and stalls"),
             cl::sub(command), cl::cat(getOptionCategory()));
@@ -59,7 +63,25 @@ static Error reportChecks(ArrayRef<OutputCheck> checks, raw_ostream &os) {
   return wrong.empty() ? Error::success() : invalid(launchPath + ": " + wrong);
 }
 
+static Error saveOutputs(const LaunchResult &result) {
+  for (const auto &[name, array] : result.outputs) {
+    // A name from the launch file must not lead out of the folder.
+    std::string file = name + ".npy";
+    std::ranges::replace(file, '/', '_');
+    if (Error error = writeNpy(array, savePath + "/" + file))
+      return error;
+  }
+  return Error::success();
+}
+
 static Error runSim() {
+  bool saves = !savePath.empty();
+  if (saves && sample)
+    return invalid("--sample computes no outputs; drop it or --save-outputs");
+  if (saves)
+    if (std::error_code code = sys::fs::create_directories(savePath))
+      return invalid("cannot create '" + savePath + "': " + code.message());
+
   sim::Options options;
   options.hazards = !noHazards;
   options.stepLimit = stepLimit;
@@ -67,7 +89,7 @@ static Error runSim() {
   options.profile = profile;
   options.threads = threads;
   options.computeUnits = computeUnits;
-  Expected<LaunchResult> result = runLaunchFile(launchPath, options);
+  Expected<LaunchResult> result = runLaunchFile(launchPath, options, saves);
   if (!result)
     return result.takeError();
 
@@ -82,6 +104,8 @@ static Error runSim() {
     if (Error error = writeOutputFile(
             statsPath, [&](raw_ostream &file) { stats.printJson(file); }))
       return error;
+  if (Error error = saveOutputs(*result))
+    return error;
   if (!sample && result->checks.empty())
     os << "no output was checked: the launch file names no expected values\n";
   return reportChecks(result->checks, os);

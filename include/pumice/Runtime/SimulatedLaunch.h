@@ -6,6 +6,7 @@
 #define PUMICE_RUNTIME_SIMULATEDLAUNCH_H
 
 #include "pumice/Runtime/LaunchFile.h"
+#include "pumice/Runtime/Npy.h"
 #include "pumice/Simulator/Simulator.h"
 
 namespace pumice {
@@ -33,13 +34,16 @@ struct OutputCheck {
 struct LaunchResult {
   sim::Stats stats;
   std::vector<OutputCheck> checks;
+  /// By name, in their logical shape; only if they were asked for.
+  std::vector<std::pair<std::string, NpyArray>> outputs;
 };
 
 /// Runs the launch file at `path` on the data that it names, and on synthetic
 /// data where it names none. Unless `options` asks for a sample, outputs are
 /// compared with the expected values that it names.
 llvm::Expected<LaunchResult> runLaunchFile(llvm::StringRef path,
-                                           const sim::Options &options = {});
+                                           const sim::Options &options = {},
+                                           bool keepOutputs = false);
 
 } // namespace pumice
 

@@ -92,6 +92,8 @@ static std::optional<Operand> parseOperand(StringRef text) {
   bool neg = unwrap("neg(", ")") ||
              (text.size() > 1 && !isDigit(text[1]) && text.consume_front("-"));
   bool abs = unwrap("|", "|");
+  // This marks a literal whose value could have been inline.
+  unwrap("lit(", ")");
   std::optional<Operand> operand = parseRegister(text);
   if (!operand)
     operand = parseNumber(text);

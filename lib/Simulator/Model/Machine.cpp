@@ -8,6 +8,8 @@ using namespace llvm;
 using namespace pumice;
 using namespace pumice::sim;
 
+static constexpr unsigned kMaxComputeUnits = 4096;
+
 Timing Timing::get(const Chip &chip) {
   if (chip.isRdna())
     return {.issue = 1,
@@ -35,6 +37,10 @@ Timing Timing::get(const Chip &chip) {
 
 Expected<Occupancy> Occupancy::get(const Dispatch &dispatch,
                                    unsigned computeUnits) {
+  if (computeUnits > kMaxComputeUnits)
+    return invalid("a chip of " + Twine(computeUnits) +
+                   " compute units is too big to model; the most is " +
+                   Twine(kMaxComputeUnits));
   const Chip &chip = *dispatch.chip;
   const Kernel &kernel = dispatch.kernel;
   bool isPaired =
