@@ -8,6 +8,8 @@ target_include_directories(PumiceOptions SYSTEM INTERFACE
 target_include_directories(PumiceOptions INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(PumiceOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -fno-exceptions
+  # libstdc++ 12's own std::stable_sort calls a function that it deprecates.
+  -Wno-deprecated-declarations
   -ffunction-sections -fvisibility-inlines-hidden
   $<$<BOOL:${PUMICE_WERROR}>:-Werror>
   $<$<CONFIG:>:-O2>

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The one table of facts about GPUs. Passes ask a row for a capability and
+// never compare chip names.
+
+#ifndef PUMICE_TARGET_TARGET_H
+#define PUMICE_TARGET_TARGET_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <array>
+
+namespace pumice {
+
+/// The element types that matrix instructions multiply.
+enum class OperandType : uint8_t {
+  F32,
+  F16,
+  BF16,
+  I8,
+  E4M3,
+  E5M2,
+  E4M3FNUZ,
+  E5M2FNUZ,
+  E2M1,
+};
+
+unsigned getBitWidth(OperandType type);
+
+/// One bit of a row (m), column (n) or depth (k) index of an instruction.
+struct MatrixBit {
+  /// 'm', 'n' or 'k'; '-' where lanes hold copies.
+  char axis;
+  unsigned bit;
+
+  auto operator<=>(const MatrixBit &) const = default;
+};
+
+/// Where an instruction keeps one matrix: the index bit that each bit of the
+/// lane number and of the element number selects, lowest first.
+struct Fragment {
+  llvm::StringLiteral lanes, elements;
+
+  llvm::SmallVector<MatrixBit> getLaneBits() const;
+  llvm::SmallVector<MatrixBit> getElementBits() const;
+};
+
+/// The fragments of D[m, n] += A[m, k] * B[k, n].
+struct MatrixForm {
+  Fragment a, b, accumulator;
+
+  /// The extent along 'm', 'n' or 'k'.
+  unsigned getExtent(char axis) const;
+};
+
+struct MatrixInstruction {
+  /// The type that the intrinsic packs A and B in.
+  enum class Carrier : uint8_t { Elements, I16, I32, I64 };
+
+  /// The LLVM intrinsic, without its "llvm.amdgcn." prefix.
+  llvm::StringLiteral name;
+  OperandType a, b;
+  const MatrixForm *form;
+  /// How long it occupies the matrix unit of one SIMD.
+  unsigned cycles;
+  Carrier carrier;
+  /// The intrinsic's arguments: `a`, `b`, `c`, the scales `sa` and `sb`, and
+  /// immediates such as `i32:0`.
+  llvm::StringLiteral arguments;
+
+  bool isScaled() const { return arguments.contains("sa"); }
+};
+
+/// The lanes that one phase of a 128-bit LDS read serves, as XOR bases of the
+/// lane number; zeros are unused.
+using LaneGroup = std::array<unsigned, 4>;
+
+/// What the chips of one generation share.
+struct Family {
+  llvm::StringLiteral name;
+  unsigned waveSize;
+
+  /// LDS that a workgroup may use, and that the workgroups of one compute unit
+  /// (four SIMDs) share.
+  unsigned ldsBytes, unitLdsBytes;
+  unsigned ldsBanks;
+  LaneGroup wideReadGroup;
+
+  /// The vector registers that one wave can use without copies.
+  unsigned maxRegisters = 256;
+  unsigned maxWavesPerSimd;
+
+  /// The flags of a raw buffer descriptor; before gfx1250, its last word.
+  uint32_t bufferFlags;
+
+  llvm::ArrayRef<MatrixInstruction> matrixInstructions;
+
+  /// How many of the vendor's CUs make one compute unit.
+  unsigned cusPerUnit = 1;
+  /// Bytes a cycle that one compute unit can draw from the caches.
+  unsigned cacheBytesPerCycle = 64;
+
+  bool hasBufferFloatAdd = true;
+  /// Two f32 additions or multiplications take one instruction.
+  bool hasPackedF32 = false;
+  /// Dot products of two f16 or four i8 are vector instructions.
+  bool hasVectorDot = false;
+  /// DPP can address any lane of a row, and `permlanex16` the other row.
+  bool hasRowXor = false;
+  /// One instruction trades registers between rows or halves of a wave.
+  bool hasPermlaneSwap = false;
+  /// A 64-bit LDS read can transpose 16-bit elements.
+  bool hasTransposingRead = false;
+  /// The fp8 type of four exponent bits that conversion instructions use.
+  std::optional<OperandType> nativeFp8 = std::nullopt;
+};
+
+struct Target {
+  llvm::StringLiteral chip;
+  const Family &family;
+  /// Vector registers of one SIMD, and the step that waves take them in.
+  unsigned registerFile, registerGranule;
+  /// Those of a typical card.
+  unsigned numCUs, numChiplets;
+
+  unsigned getLaneBits() const { return llvm::Log2_32(family.waveSize); }
+
+  /// How many waves of `registers` vector registers fit in a SIMD.
+  unsigned getWavesPerSimd(unsigned registers) const;
+
+  const MatrixInstruction *findInstruction(llvm::StringRef name) const;
+
+  /// The lanes that an LDS access of `bytes` a lane serves together, as XOR
+  /// bases of the lane number. Only they can conflict.
+  llvm::SmallVector<unsigned> getLdsLaneGroup(unsigned bytes,
+                                              bool isWrite) const;
+};
+
+llvm::ArrayRef<Target> getTargets();
+
+/// A parsed `[triple:]chip[:feature+|-]...`.
+struct Arch {
+  const Target *target;
+  /// In LLVM's form: "+sramecc,-xnack".
+  std::string features;
+};
+
+/// A malformed string is invalid; an unknown chip is unsupported.
+llvm::Expected<Arch> parseArch(llvm::StringRef text);
+
+} // namespace pumice
+
+#endif // PUMICE_TARGET_TARGET_H

@@ -1,0 +1,13 @@
+add_pumice_library(PumiceAnalysis
+  IndexExpr.cpp
+  IndexMap.cpp
+  LayoutConversion.cpp
+  LayoutSolver.cpp
+  LdsMap.cpp
+  LinearLayout.cpp
+  MinCut.cpp
+  ThreadMap.cpp
+
+  LINK
+  PumiceTarget
+)

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Target/CodeGen.h"
+
+#include "DeviceLibrary.h"
+#include "Link.h"
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+#include <mutex>
+
+using namespace llvm;
+using namespace pumice;
+
+static Expected<std::unique_ptr<TargetMachine>>
+createMachine(const Arch &arch) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+  });
+  Triple triple("amdgcn-amd-amdhsa");
+  std::string error;
+  const llvm::Target *target = TargetRegistry::lookupTarget(triple, error);
+  AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(arch.target->chip);
+  if (!target || kind == AMDGPU::GK_NONE)
+    return unavailable("this build of LLVM cannot compile for " +
+                       arch.target->chip);
+
+  // LLVM would print a warning about a feature that the chip does not have.
+  SmallVector<StringRef> features;
+  unsigned has = AMDGPU::getArchAttrAMDGCN(kind);
+  for (StringRef feature : split(arch.features, ','))
+    if (!feature.empty() &&
+        (has & (feature.ends_with("xnack") ? AMDGPU::FEATURE_XNACK
+                                           : AMDGPU::FEATURE_SRAMECC)))
+      features.push_back(feature);
+  // The code arrives scheduled and free of redundancy. Higher levels would take
+  // much longer to find that out.
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      triple, arch.target->chip, join(features, ","), {}, Reloc::PIC_,
+      std::nullopt, CodeGenOptLevel::Less));
+}
+
+/// Only library functions need cleaning up, once they know their settings.
+static Error inlineLibrary(Module &module, TargetMachine &machine) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(
+          passes,
+          "function(sroa,instsimplify,simplifycfg),always-inline,globaldce,"
+          "function(sroa,instsimplify)"))
+    return error;
+  passes.run(module, modules);
+  return Error::success();
+}
+
+namespace {
+/// Without a handler, LLVM ends the process on an error.
+struct ErrorCollector : DiagnosticHandler {
+  explicit ErrorCollector(std::string &text) : text(text) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    if (info.getSeverity() == DS_Error && text.empty()) {
+      raw_string_ostream stream(text);
+      DiagnosticPrinterRawOStream printer(stream);
+      info.print(printer);
+    }
+    return true;
+  }
+
+  std::string &text;
+};
+} // namespace
+
+Expected<std::string> pumice::generateCode(Module &module, const Arch &arch,
+                                           CodeForm form) {
+  Expected<std::unique_ptr<TargetMachine>> machine = createMachine(arch);
+  if (!machine)
+    return machine.takeError();
+  std::string errors;
+  module.getContext().setDiagnosticHandler(
+      std::make_unique<ErrorCollector>(errors));
+  module.setTargetTriple((*machine)->getTargetTriple());
+  module.setDataLayout((*machine)->createDataLayout());
+  // Generic targets need version 6; older runtimes load only version 5.
+  module.addModuleFlag(Module::Error, "amdhsa_code_object_version",
+                       arch.target->chip.ends_with("generic") ? 600 : 500);
+
+  Expected<bool> usesLibrary = linkDeviceLibrary(module);
+  if (!usesLibrary)
+    return usesLibrary.takeError();
+  if (*usesLibrary)
+    if (Error error = inlineLibrary(module, **machine))
+      return error;
+
+  SmallString<0> code;
+  raw_svector_ostream stream(code);
+  if (form == CodeForm::LLVM) {
+    module.print(stream, nullptr);
+  } else {
+    legacy::PassManager passes;
+    if ((*machine)->addPassesToEmitFile(passes, stream, nullptr,
+                                        form == CodeForm::Assembly
+                                            ? CodeGenFileType::AssemblyFile
+                                            : CodeGenFileType::ObjectFile))
+      return unavailable("this build of LLVM cannot emit AMDGPU code");
+    passes.run(module);
+  }
+  module.getContext().setDiagnosticHandler(
+      std::make_unique<DiagnosticHandler>());
+  if (!errors.empty())
+    return unsupported("LLVM cannot compile the kernel: " + errors);
+  return form == CodeForm::CodeObject ? linkCodeObject(code) : code.str().str();
+}

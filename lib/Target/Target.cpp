@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Target/Target.h"
+
+#include "MatrixInstructions.h"
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace pumice;
+
+//===----------------------------------------------------------------------===//
+// The table
+//===----------------------------------------------------------------------===//
+
+static constexpr unsigned kKiB = 1024;
+
+/// A 32-bit float format. Any format but 0 would do; 0 unbinds the buffer.
+static constexpr uint32_t kGfx9BufferFlags = 0x00027000;
+
+/// From gfx10 on, bits 29:28 choose the range check, and 3 is the raw one. The
+/// gfx9 word chooses 0, under which every access to a raw buffer is out of
+/// range: loads read 0 and stores vanish.
+static constexpr uint32_t kGfx10BufferFlags = 0x31014000;
+
+/// gfx1250 has no format, and the bits of the word above are its stride.
+static constexpr uint32_t kGfx1250BufferFlags = 0;
+
+static constexpr Family kCdna1{.name = "CDNA 1",
+                               .waveSize = 64,
+                               .ldsBytes = 64 * kKiB,
+                               .unitLdsBytes = 64 * kKiB,
+                               .ldsBanks = 32,
+                               .wideReadGroup = {1, 2, 20},
+                               .maxWavesPerSimd = 10,
+                               .bufferFlags = kGfx9BufferFlags,
+                               .matrixInstructions = matrix::kCdna1};
+
+static constexpr Family kCdna2{.name = "CDNA 2",
+                               .waveSize = 64,
+                               .ldsBytes = 64 * kKiB,
+                               .unitLdsBytes = 64 * kKiB,
+                               .ldsBanks = 32,
+                               .wideReadGroup = {1, 2, 20},
+                               .maxWavesPerSimd = 8,
+                               .bufferFlags = kGfx9BufferFlags,
+                               .matrixInstructions = matrix::kCdna2,
+                               .hasPackedF32 = true};
+
+static constexpr Family kCdna3{.name = "CDNA 3",
+                               .waveSize = 64,
+                               .ldsBytes = 64 * kKiB,
+                               .unitLdsBytes = 64 * kKiB,
+                               .ldsBanks = 32,
+                               .wideReadGroup = {1, 2, 20},
+                               .maxWavesPerSimd = 8,
+                               .bufferFlags = kGfx9BufferFlags,
+                               .matrixInstructions = matrix::kCdna3,
+                               .hasPackedF32 = true,
+                               .nativeFp8 = OperandType::E4M3FNUZ};
+
+static constexpr Family kCdna4{.name = "CDNA 4",
+                               .waveSize = 64,
+                               .ldsBytes = 160 * kKiB,
+                               .unitLdsBytes = 160 * kKiB,
+                               .ldsBanks = 64,
+                               .wideReadGroup = {1, 2, 12, 20},
+                               .maxWavesPerSimd = 8,
+                               .bufferFlags = kGfx9BufferFlags,
+                               .matrixInstructions = matrix::kCdna4,
+                               .hasPackedF32 = true,
+                               .hasPermlaneSwap = true,
+                               .hasTransposingRead = true,
+                               .nativeFp8 = OperandType::E4M3};
+
+static constexpr Family kRdna2{.name = "RDNA 2",
+                               .waveSize = 32,
+                               .ldsBytes = 64 * kKiB,
+                               .unitLdsBytes = 128 * kKiB,
+                               .ldsBanks = 32,
+                               .wideReadGroup = {1, 2, 20},
+                               .maxWavesPerSimd = 16,
+                               .bufferFlags = kGfx10BufferFlags,
+                               .matrixInstructions = {},
+                               .cusPerUnit = 2,
+                               .hasBufferFloatAdd = false,
+                               .hasVectorDot = true,
+                               .hasRowXor = true};
+
+static constexpr Family kRdna3{.name = "RDNA 3",
+                               .waveSize = 32,
+                               .ldsBytes = 64 * kKiB,
+                               .unitLdsBytes = 128 * kKiB,
+                               .ldsBanks = 32,
+                               .wideReadGroup = {1, 2, 20},
+                               .maxWavesPerSimd = 16,
+                               .bufferFlags = kGfx10BufferFlags,
+                               .matrixInstructions = matrix::kRdna3,
+                               .cusPerUnit = 2,
+                               .hasRowXor = true};
+
+static constexpr Family kRdna4{.name = "RDNA 4",
+                               .waveSize = 32,
+                               .ldsBytes = 64 * kKiB,
+                               .unitLdsBytes = 128 * kKiB,
+                               .ldsBanks = 32,
+                               .wideReadGroup = {1, 2, 4},
+                               .maxWavesPerSimd = 16,
+                               .bufferFlags = kGfx10BufferFlags,
+                               .matrixInstructions = matrix::kRdna4,
+                               .cusPerUnit = 2,
+                               .hasRowXor = true,
+                               .nativeFp8 = OperandType::E4M3};
+
+static constexpr Family kGfx1250{.name = "GFX12.5",
+                                 .waveSize = 32,
+                                 .ldsBytes = 320 * kKiB,
+                                 .unitLdsBytes = 320 * kKiB,
+                                 .ldsBanks = 64,
+                                 .wideReadGroup = {1, 2, 4, 8},
+                                 .maxWavesPerSimd = 16,
+                                 .bufferFlags = kGfx1250BufferFlags,
+                                 .matrixInstructions = matrix::kGfx1250,
+                                 .hasPackedF32 = true,
+                                 .hasRowXor = true,
+                                 .nativeFp8 = OperandType::E4M3};
+
+// clang-format off
+static constexpr Target kTargets[] = {
+    // chip           family    registers  CUs  chiplets
+    {"gfx908",        kCdna1,   256,  4,   120, 1},
+    {"gfx90a",        kCdna2,   512,  8,   104, 1},
+    {"gfx942",        kCdna3,   512,  8,   304, 8},
+    {"gfx950",        kCdna4,   512,  8,   256, 8},
+    {"gfx1030",       kRdna2,   1024, 16,  72,  1},
+    {"gfx1100",       kRdna3,   1536, 24,  96,  1},
+    {"gfx1101",       kRdna3,   1536, 24,  60,  1},
+    {"gfx1102",       kRdna3,   1024, 16,  32,  1},
+    {"gfx1103",       kRdna3,   1024, 16,  12,  1},
+    {"gfx1150",       kRdna3,   1024, 16,  16,  1},
+    {"gfx1151",       kRdna3,   1536, 24,  40,  1},
+    {"gfx1152",       kRdna3,   1024, 16,  8,   1},
+    {"gfx1153",       kRdna3,   1024, 16,  4,   1},
+    {"gfx11-generic", kRdna3,   1024, 16,  32,  1},
+    {"gfx1200",       kRdna4,   1536, 24,  32,  1},
+    {"gfx1201",       kRdna4,   1536, 24,  64,  1},
+    {"gfx12-generic", kRdna4,   1536, 24,  32,  1},
+    {"gfx1250",       kGfx1250, 1024, 16,  256, 8},
+};
+// clang-format on
+
+ArrayRef<Target> pumice::getTargets() { return kTargets; }
+
+//===----------------------------------------------------------------------===//
+// Queries
+//===----------------------------------------------------------------------===//
+
+unsigned pumice::getBitWidth(OperandType type) {
+  switch (type) {
+  case OperandType::F32:
+    return 32;
+  case OperandType::F16:
+  case OperandType::BF16:
+    return 16;
+  case OperandType::E2M1:
+    return 4;
+  default:
+    return 8;
+  }
+}
+
+static SmallVector<MatrixBit> parseBits(StringRef text) {
+  SmallVector<MatrixBit> bits;
+  for (StringRef word : split(text, ' '))
+    if (!word.empty())
+      bits.push_back({word[0], word.size() > 1 ? unsigned(word[1] - '0') : 0});
+  return bits;
+}
+
+SmallVector<MatrixBit> Fragment::getLaneBits() const {
+  return parseBits(lanes);
+}
+
+SmallVector<MatrixBit> Fragment::getElementBits() const {
+  return parseBits(elements);
+}
+
+unsigned MatrixForm::getExtent(char axis) const {
+  const Fragment &fragment = axis == 'n' ? b : a;
+  return 1U << (fragment.lanes.count(axis) + fragment.elements.count(axis));
+}
+
+unsigned Target::getWavesPerSimd(unsigned registers) const {
+  unsigned charged = alignTo(std::max(registers, 1U), registerGranule);
+  return std::min(family.maxWavesPerSimd, registerFile / charged);
+}
+
+const MatrixInstruction *Target::findInstruction(StringRef name) const {
+  for (const MatrixInstruction &instruction : family.matrixInstructions)
+    if (instruction.name == name)
+      return &instruction;
+  return nullptr;
+}
+
+SmallVector<unsigned> Target::getLdsLaneGroup(unsigned bytes,
+                                              bool isWrite) const {
+  SmallVector<unsigned> group;
+  if (bytes == 16 && !isWrite) {
+    copy_if(family.wideReadGroup, std::back_inserter(group),
+            [](unsigned basis) { return basis != 0; });
+    return group;
+  }
+  unsigned lanes = family.ldsBanks * 4 / std::max(bytes, 4U);
+  for (unsigned bit = 1; bit < std::min(lanes, family.waveSize); bit *= 2)
+    group.push_back(bit);
+  return group;
+}
+
+Expected<Arch> pumice::parseArch(StringRef text) {
+  auto malformed = [&](const Twine &why) {
+    return invalid("malformed arch '" + text + "': " + why +
+                   "; write it like gfx942 or gfx942:sramecc+:xnack-");
+  };
+  SmallVector<StringRef> fields;
+  text.split(fields, ':');
+  if (fields.size() > 1 && fields[0].starts_with("amdgcn-"))
+    fields.erase(fields.begin());
+  StringRef chip = fields[0];
+  if (chip.size() < 4 || !chip.starts_with("gfx") || !isDigit(chip[3]) ||
+      !all_of(chip, [](char c) { return isAlnum(c) || c == '-'; }))
+    return malformed("it names no gfx chip");
+
+  SmallVector<std::string> features;
+  for (StringRef field : drop_begin(fields)) {
+    StringRef name = field.drop_back(!field.empty());
+    if (!(field.ends_with("+") || field.ends_with("-")) ||
+        !is_contained({"sramecc", "xnack"}, name))
+      return malformed("'" + field + "' is not sramecc or xnack with + or -");
+    if (any_of(features, [&](StringRef seen) { return seen.ends_with(name); }))
+      return malformed(name + " is given twice");
+    features.push_back((field.take_back() + name).str());
+  }
+
+  for (const Target &target : kTargets)
+    if (target.chip == chip)
+      return Arch{&target, join(features, ",")};
+  return unsupported("unknown target '" + chip +
+                     "'; 'pumice targets' lists the known ones");
+}
