@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The `rock` dialect, and the attributes of a kernel function.
+
+#ifndef PUMICE_DIALECT_ROCK_IR_ROCK_H
+#define PUMICE_DIALECT_ROCK_IR_ROCK_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "pumice/Analysis/IndexMap.h"
+#include "pumice/Support/MLIR.h"
+#include "pumice/Target/Target.h"
+
+#include "pumice/Dialect/Rock/IR/RockDialect.h.inc"
+#include "pumice/Dialect/Rock/IR/RockEnums.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "pumice/Dialect/Rock/IR/RockAttrs.h.inc"
+#define GET_OP_CLASSES
+#include "pumice/Dialect/Rock/IR/RockOps.h.inc"
+
+namespace pumice::rock {
+
+inline constexpr StringLiteral kKernelAttr = "rock.kernel";
+inline constexpr StringLiteral kArchAttr = "rock.arch";
+inline constexpr StringLiteral kNumCUsAttr = "rock.num_cu";
+inline constexpr StringLiteral kNumChipletsAttr = "rock.num_chiplets";
+inline constexpr StringLiteral kSplitKAttr = "rock.enable_splitk_for_tuning";
+inline constexpr StringLiteral kPerfConfigAttr = "rock.perf_config";
+/// On an argument: the buffer must be cleared before each launch.
+inline constexpr StringLiteral kZeroPrefillAttr = "rock.zero_prefill";
+
+/// The most dimensions and symbols of a map. The remaining variables are left
+/// for the bits of the thread number.
+inline constexpr unsigned kMaxMapVariables = 40;
+
+/// No index or extent may pass this, which keeps index arithmetic far from
+/// overflow.
+inline constexpr int64_t kMaxIndex = int64_t(1) << 44;
+
+/// Looks for `name`, with or without its "rock." prefix, on `op` and on the ops
+/// around it.
+Attribute getKernelAttr(Operation *op, StringRef name);
+
+/// The arch of the kernel around `op`. Reports one that is missing or unknown.
+FailureOr<Arch> getArch(Operation *op);
+
+inline ArrayRef<int64_t> getShape(Value value) {
+  return cast<ShapedType>(value.getType()).getShape();
+}
+
+/// The dimensions of extent above 1.
+VariableSet getVaryingDims(ArrayRef<int64_t> shape);
+inline VariableSet getVaryingDims(Value value) {
+  return getVaryingDims(getShape(value));
+}
+
+/// `shape`, with extent 1 outside `dims`.
+SmallVector<int64_t> keepDims(ArrayRef<int64_t> shape, VariableSet dims);
+
+/// Null if no matrix instruction takes `type`.
+std::optional<OperandType> getOperandType(Type type);
+
+/// A constant of a scalar or tensor type.
+Value createConstant(OpBuilder &builder, Location loc, Type type, double value);
+
+/// The value of a float constant, a splat or not.
+std::optional<double> getConstantFloat(Value value);
+
+/// The value that `combiner` ignores, as a constant of `type`.
+Value createIdentity(OpBuilder &builder, Location loc, Combiner combiner,
+                     Type type);
+Value createCombination(OpBuilder &builder, Location loc, Combiner combiner,
+                        Value a, Value b);
+
+/// Erases the ops under `root` whose results nothing needs.
+void eraseDeadOps(Operation *root);
+
+// Checks that the `tile` dialect shares.
+LogicalResult verifyMap(Operation *op, const IndexMap &map, Type type,
+                        unsigned numSymbols);
+LogicalResult verifyBufferElement(Operation *op, Type buffer, Type element);
+LogicalResult verifyContraction(Operation *op, Value lhs, Value rhs,
+                                Value result);
+LogicalResult verifyReduction(Operation *op, Value source, Value result);
+
+} // namespace pumice::rock
+
+#endif // PUMICE_DIALECT_ROCK_IR_ROCK_H

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The `tile` dialect.
+
+#ifndef PUMICE_DIALECT_TILE_IR_TILE_H
+#define PUMICE_DIALECT_TILE_IR_TILE_H
+
+#include "mlir/IR/TensorEncoding.h"
+#include "pumice/Analysis/LinearLayout.h"
+#include "pumice/Dialect/Rock/IR/Rock.h"
+
+namespace pumice {
+llvm::hash_code hash_value(const LinearLayout &layout);
+} // namespace pumice
+
+#include "pumice/Dialect/Tile/IR/TileDialect.h.inc"
+#include "pumice/Dialect/Tile/IR/TileInterfaces.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "pumice/Dialect/Tile/IR/TileAttrs.h.inc"
+#define GET_TYPEDEF_CLASSES
+#include "pumice/Dialect/Tile/IR/TileTypes.h.inc"
+#define GET_OP_CLASSES
+#include "pumice/Dialect/Tile/IR/TileOps.h.inc"
+
+namespace pumice::tile {
+
+using rock::getShape;
+using rock::getVaryingDims;
+
+inline constexpr StringLiteral kGridAttr = "tile.grid";
+inline constexpr StringLiteral kWavesAttr = "tile.waves";
+inline constexpr StringLiteral kLdsBytesAttr = "tile.lds_bytes";
+/// On a loop: the LDS stages that `tile-pipeline` is to give it.
+inline constexpr StringLiteral kStagesAttr = "tile.stages";
+
+/// The most elements of a tile, and of a buffer in LDS.
+inline constexpr int64_t kMaxTileElements = 1 << 20;
+
+/// What a kernel function says about its workgroups.
+struct Workgroup {
+  const Target *target;
+  unsigned laneBits, waveBits;
+
+  /// Reports a function that is not a tiled kernel.
+  static FailureOr<Workgroup> get(func::FuncOp kernel);
+
+  unsigned getNumThreads() const { return 1U << (laneBits + waveBits); }
+};
+
+inline bool isTile(Value value) {
+  return isa<RankedTensorType>(value.getType());
+}
+
+/// Null for a scalar, and for a tile that has no layout yet.
+const LinearLayout *getLayout(Value value);
+
+/// The tile type with this layout, and so with its shape.
+RankedTensorType getTileType(const LinearLayout &layout, Type element);
+
+/// The width of an element of `value`, a tile or a scalar.
+unsigned getElementBits(Value value);
+
+/// Reports the first tile that has no layout, or one for another workgroup.
+LogicalResult verifyLayouts(func::FuncOp kernel, const Workgroup &workgroup);
+
+/// The trip count of a loop, or a guess if its bounds are not constant.
+int64_t estimateTripCount(Operation *loop);
+
+/// An index map with the values of its symbols.
+struct BoundMap {
+  IndexMap map;
+  SmallVector<Value> symbols;
+
+  static BoundMap get(MappedOpInterface op);
+
+  /// The map that numbers the elements of `shape` as TileShape does.
+  static BoundMap getIdentity(const TileShape &shape);
+
+  /// The same map without the symbols that it does not use.
+  BoundMap compact() const;
+
+  rock::MapAttr getAttr(MLIRContext *context) const {
+    return rock::MapAttr::get(context, map);
+  }
+  void assignTo(MappedOpInterface op) const;
+};
+
+} // namespace pumice::tile
+
+#endif // PUMICE_DIALECT_TILE_IR_TILE_H

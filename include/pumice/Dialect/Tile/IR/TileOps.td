@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_DIALECT_TILE_IR_TILEOPS_TD
+#define PUMICE_DIALECT_TILE_IR_TILEOPS_TD
+
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "pumice/Dialect/Tile/IR/TileBase.td"
+
+def Tile_MappedOpInterface : OpInterface<"MappedOpInterface"> {
+  let cppNamespace = "::pumice::tile";
+  let description = "An op with an index map, and values for its symbols.";
+  let methods = [
+    InterfaceMethod<"", "::pumice::rock::MapAttr", "getMapAttr">,
+    InterfaceMethod<"", "void", "setMapAttr",
+                    (ins "::pumice::rock::MapAttr":$map)>,
+    InterfaceMethod<"", "::mlir::OperandRange", "getSymbols">,
+    InterfaceMethod<"", "::mlir::MutableOperandRange", "getSymbolsMutable">,
+  ];
+}
+
+class Tile_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Tile_Dialect, mnemonic, traits> {
+  let hasVerifier = 1;
+}
+
+class Tile_MappedOp<string mnemonic, list<Trait> traits = []>
+    : Tile_Op<mnemonic, traits # [Tile_MappedOpInterface]> {
+  string mapFormat = " $map (`[` $symbols^ `]`)? ";
+}
+
+def Tile_Global : AnyTypeOf<[Rock_Buffer, Tile_ResourceType]>;
+
+//===----------------------------------------------------------------------===//
+// Coordinates
+//===----------------------------------------------------------------------===//
+
+def Tile_WorkgroupIdOp : Tile_Op<"workgroup_id", [Pure]> {
+  let summary = "The number of this workgroup, below `tile.grid`";
+  let results = (outs I32:$result);
+  let assemblyFormat = "attr-dict";
+  let hasVerifier = 0;
+}
+
+def Tile_IndexOp : Tile_MappedOp<"index", [Pure]> {
+  let summary = "The index of a map, as a tile or a scalar";
+  let arguments = (ins Rock_MapAttr:$map, Variadic<I32>:$symbols);
+  let results = (outs AnyTypeOf<[I32, StaticShapeTensorOf<[I32]>]>:$result);
+  let assemblyFormat = mapFormat # "attr-dict `:` type($result)";
+}
+
+def Tile_ValidOp : Tile_MappedOp<"valid", [Pure]> {
+  let summary = "The validity of a map, as a tile or a scalar";
+  let arguments = (ins Rock_MapAttr:$map, Variadic<I32>:$symbols);
+  let results = (outs AnyTypeOf<[I1, StaticShapeTensorOf<[I1]>]>:$result);
+  let assemblyFormat = mapFormat # "attr-dict `:` type($result)";
+}
+
+//===----------------------------------------------------------------------===//
+// Global memory
+//===----------------------------------------------------------------------===//
+
+def Tile_LoadOp : Tile_MappedOp<"load"> {
+  let summary = "Reads a tile, or a scalar, from global memory";
+  let description = [{
+    As `rock.load`. Each symbol must lie within its extent wherever an element
+    is valid.
+  }];
+  let arguments = (ins Arg<Tile_Global, "", [MemRead]>:$buffer,
+                       Rock_MapAttr:$map, Variadic<I32>:$symbols);
+  let results = (outs AnyTypeOf<[I32, Rock_Tensor]>:$result);
+  let assemblyFormat = "$buffer" # mapFormat # [{
+    attr-dict `:` type($buffer) `->` type($result)
+  }];
+}
+
+def Tile_StoreOp : Tile_MappedOp<"store"> {
+  let summary = "Writes a tile to global memory";
+  let description = [{
+    With `accumulate` it adds atomically instead, to f32 or i32. Where a layout
+    holds copies of an element, only one of them is written.
+  }];
+  let arguments = (ins Rock_Tensor:$value,
+                       Arg<Tile_Global, "", [MemWrite]>:$buffer,
+                       Rock_MapAttr:$map, Variadic<I32>:$symbols,
+                       UnitAttr:$accumulate);
+  let assemblyFormat = "$value `,` $buffer" # mapFormat # [{
+    (`accumulate` $accumulate^)? attr-dict `:` type($value) `,` type($buffer)
+  }];
+}
+
+def Tile_BufferRsrcOp : Tile_MappedOp<"buffer_rsrc", [Pure]> {
+  let summary = "Makes an AMD buffer descriptor for part of a buffer";
+  let description = [{
+    The descriptor starts at the byte that the scalar map gives, and covers
+    `bytes` bytes, or none where the map is invalid. The hardware checks each
+    access against that range, so a masked lane needs no branch: it gets an
+    offset out of range. `flags` comes from the target table.
+  }];
+  let arguments = (ins Rock_Buffer:$buffer, Rock_MapAttr:$map,
+                       Variadic<I32>:$symbols, I64Attr:$bytes, I32Attr:$flags);
+  let results = (outs Tile_ResourceType:$result);
+  let assemblyFormat = "$buffer" # mapFormat # [{
+    `bytes` $bytes `flags` custom<Hex>($flags) attr-dict
+    `:` type($buffer) `->` qualified(type($result))
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Computation
+//===----------------------------------------------------------------------===//
+
+def Tile_BroadcastOp : Tile_Op<"broadcast", [Pure]> {
+  let summary = "Repeats each element along some dimensions";
+  let description = [{
+    An extent grows from 1 to anything, or by a power of two, in which case each
+    element becomes a run. A scalar fills the tile. It moves no data: the
+    source's layout is the result's, less the new bits.
+  }];
+  let arguments = (ins AnyTypeOf<[AnySignlessInteger, AnyFloat,
+                                  Rock_Tensor]>:$source);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+}
+
+def Tile_DotOp : Tile_Op<"dot",
+    [Pure, AllTypesMatch<["accumulator", "result"]>]> {
+  let summary = "Adds a contraction of two tiles to an accumulator";
+  let description = [{
+    Dimensions are as in `rock.contract`. With an `instruction`, the layouts
+    must be ones that this matrix instruction of the target can work in.
+    Without, each thread must hold all that its results need, and it multiplies
+    element by element.
+
+    `scales` are a pair of i8 tiles with one E8M0 exponent for each run of 32
+    contracted elements of `lhs` and of `rhs`.
+  }];
+  let arguments = (ins Rock_Tensor:$lhs, Rock_Tensor:$rhs,
+                       StaticShapeTensorOf<[F32, I32]>:$accumulator,
+                       Variadic<StaticShapeTensorOf<[I8]>>:$scales,
+                       OptionalAttr<StrAttr>:$instruction);
+  let results = (outs StaticShapeTensorOf<[F32, I32]>:$result);
+  let assemblyFormat = [{
+    $lhs `,` $rhs `,` $accumulator
+    (`scales` `(` $scales^ `:` type($scales) `)`)? (`by` $instruction^)?
+    attr-dict `:` type($lhs) `,` type($rhs) `->` type($result)
+  }];
+}
+
+def Tile_ReduceOp : Tile_Op<"reduce", [Pure]> {
+  let summary = "Combines the elements of a tile along some dimensions";
+  let description = [{
+    As `rock.reduce`. The result's layout is the source's less the reduced bits,
+    so every thread that contributed holds the result.
+  }];
+  let arguments = (ins Rock_CombinerAttr:$combiner, Rock_Tensor:$source);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = [{
+    $combiner $source attr-dict `:` type($source) `->` type($result)
+  }];
+}
+
+def Tile_PartialReduceOp : Tile_Op<"partial_reduce", [Pure]> {
+  let summary = "Combines what each thread, or each wave, holds";
+  let description = [{
+    One step of a reduction, defined by layouts. Along a reduced dimension the
+    result keeps one element for each group of threads that has not combined
+    yet. A lane bit is combined if its basis turns to zero; wave bits never are.
+  }];
+  let arguments = (ins Rock_CombinerAttr:$combiner, Rock_Tensor:$source);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = [{
+    $combiner $source attr-dict `:` type($source) `->` type($result)
+  }];
+}
+
+def Tile_ConvertLayoutOp : Tile_Op<"convert_layout", [Pure]> {
+  let summary = "The same tile in another layout";
+  let description = [{
+    Becomes a renaming of registers, moves between lanes, or a trip through LDS.
+  }];
+  let arguments = (ins Rock_Tensor:$source);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+}
+
+//===----------------------------------------------------------------------===//
+// LDS
+//===----------------------------------------------------------------------===//
+
+def Tile_LdsAllocOp : Tile_Op<"lds_alloc"> {
+  let summary = "A buffer in LDS";
+  let description = [{
+    `swizzle` is an invertible linear map on the low bits of an element's index:
+    entry i is what bit i adds to the place where the element is kept. Higher
+    bits stay as they are. `offset` is the first byte, once LDS is planned.
+  }];
+  let arguments = (ins OptionalAttr<DenseI32ArrayAttr>:$swizzle,
+                       OptionalAttr<I64Attr>:$offset);
+  let results = (outs Res<Tile_LdsType, "", [MemAlloc]>:$result);
+  let assemblyFormat = [{
+    (`swizzle` $swizzle^)? (`at` $offset^)? attr-dict
+    `:` qualified(type($result))
+  }];
+}
+
+class Tile_LdsAccessOp<string mnemonic>
+    : Tile_MappedOp<mnemonic, [AttrSizedOperandSegments]> {
+  dag stageArguments = (ins Optional<I32>:$trip,
+                            DefaultValuedAttr<I64Attr, "0">:$stage);
+  string accessFormat = "$buffer" # mapFormat # [{
+    (`trip` $trip^)? (`stage` $stage^)? attr-dict `:`
+  }];
+}
+
+def Tile_LdsStoreOp : Tile_LdsAccessOp<"lds_store"> {
+  let summary = "Writes a tile to LDS";
+  let description = [{
+    The map gives each element's index in the buffer, before the swizzle, and
+    invalid elements are not written. The stage is `trip + stage`, modulo the
+    number of stages.
+  }];
+  let arguments = !con((ins Rock_Tensor:$value,
+                            Arg<Tile_LdsType, "", [MemWrite]>:$buffer,
+                            Rock_MapAttr:$map, Variadic<I32>:$symbols),
+                       stageArguments);
+  let assemblyFormat = "$value `,`" # accessFormat #
+                       "type($value) `,` qualified(type($buffer))";
+}
+
+def Tile_LdsLoadOp : Tile_LdsAccessOp<"lds_load"> {
+  let summary = "Reads a tile from LDS";
+  let description = [{
+    Addressed as `tile.lds_store` is, with no validity. The map need not be the
+    one that stored the data, so a tile can be a shifted window of an image.
+  }];
+  let arguments = !con((ins Arg<Tile_LdsType, "", [MemRead]>:$buffer,
+                            Rock_MapAttr:$map, Variadic<I32>:$symbols),
+                       stageArguments);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = accessFormat #
+                       "qualified(type($buffer)) `->` type($result)";
+}
+
+def Tile_BarrierOp : Tile_Op<"barrier"> {
+  let summary = "Orders the LDS accesses of all waves";
+  let description = [{
+    No wave goes on until all have arrived and their LDS accesses are complete.
+    Loads from global memory stay in flight.
+  }];
+  let assemblyFormat = "attr-dict";
+  let hasVerifier = 0;
+}
+
+//===----------------------------------------------------------------------===//
+// The product
+//===----------------------------------------------------------------------===//
+
+def Tile_BinaryOp : Tile_Op<"binary"> {
+  let summary = "A compiled kernel";
+  let description = [{
+    What the back-end pipeline leaves in place of the function: the code object
+    and how to launch it. `zero_prefill` lists the arguments to clear first.
+  }];
+  let arguments = (ins StrAttr:$kernel, StrAttr:$object, StrAttr:$arch,
+                       StrAttr:$perf_config, I64Attr:$grid, I64Attr:$block,
+                       I64Attr:$wave_size, I64Attr:$lds_bytes,
+                       DenseI64ArrayAttr:$zero_prefill);
+  let assemblyFormat = "$kernel attr-dict";
+  let hasVerifier = 0;
+}
+
+#endif // PUMICE_DIALECT_TILE_IR_TILEOPS_TD

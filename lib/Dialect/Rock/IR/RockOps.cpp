@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The verifiers of the `rock` ops.
+
+#include "pumice/Dialect/Rock/IR/Rock.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace pumice;
+using namespace pumice::rock;
+
+#define GET_OP_CLASSES
+#include "pumice/Dialect/Rock/IR/RockOps.cpp.inc"
+
+LogicalResult rock::verifyMap(Operation *op, const IndexMap &map, Type type,
+                              unsigned numSymbols) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (map.getShape() != (tensor ? tensor.getShape() : ArrayRef<int64_t>()))
+    return op->emitOpError("has a map over (")
+           << map.getShape() << "), which is not the shape of " << type;
+  if (map.getNumSymbols() != numSymbols)
+    return op->emitOpError("has ")
+           << numSymbols << " symbols, but its map has " << map.getNumSymbols();
+  return success();
+}
+
+LogicalResult rock::verifyBufferElement(Operation *op, Type buffer,
+                                        Type element) {
+  if (buffer == element || (buffer.isInteger(8) && element.isInteger(4)))
+    return success();
+  return op->emitOpError("accesses ")
+         << element << " elements in a buffer of " << buffer;
+}
+
+LogicalResult rock::verifyContraction(Operation *op, Value lhs, Value rhs,
+                                      Value result) {
+  if (getShape(lhs).size() != getShape(result).size() ||
+      getShape(rhs).size() != getShape(result).size() ||
+      getShape(result).size() > kMaxMapVariables)
+    return op->emitOpError("needs operands and a result of one rank, at most ")
+           << kMaxMapVariables;
+  for (auto [dim, a, b, c] :
+       enumerate(getShape(lhs), getShape(rhs), getShape(result))) {
+    bool contracted = a == b && c == 1;
+    bool kept = c == std::max(a, b) && (a == b || std::min(a, b) == 1);
+    if (!contracted && !kept)
+      return op->emitOpError("has extents ")
+             << a << " and " << b << " giving " << c << " in dimension " << dim
+             << ", which is neither contracted nor kept";
+  }
+  bool isFloat = isa<FloatType>(getElementTypeOrSelf(result));
+  for (Value operand : {lhs, rhs})
+    if (isa<FloatType>(getElementTypeOrSelf(operand)) != isFloat ||
+        getElementTypeOrSelf(operand).getIntOrFloatBitWidth() > 32)
+      return op->emitOpError("cannot accumulate ")
+             << getElementTypeOrSelf(operand) << " in "
+             << getElementTypeOrSelf(result);
+  return success();
+}
+
+LogicalResult rock::verifyReduction(Operation *op, Value source, Value result) {
+  if (getElementTypeOrSelf(source) != getElementTypeOrSelf(result) ||
+      getShape(source).size() != getShape(result).size() ||
+      getShape(source).size() > kMaxMapVariables ||
+      ArrayRef(keepDims(getShape(source), getVaryingDims(result))) !=
+          getShape(result))
+    return op->emitOpError("must keep the element type, and keep each extent "
+                           "or make it 1, but takes ")
+           << source.getType() << " to " << result.getType();
+  return success();
+}
+
+LogicalResult LiteralOp::verify() {
+  if (!isa<DenseElementsAttr>(getValue()) ||
+      getValue().getNumElements() != getType().getNumElements() ||
+      getValue().getElementType() != getType().getElementType())
+    return emitOpError("needs dense elements that fill ") << getType();
+  return success();
+}
+
+LogicalResult LoadOp::verify() {
+  if (failed(verifyMap(*this, getMap().getValue(), getType(), 0)))
+    return failure();
+  return verifyBufferElement(*this, getElementTypeOrSelf(getBuffer()),
+                             getType().getElementType());
+}
+
+LogicalResult StoreOp::verify() {
+  if (failed(verifyMap(*this, getMap().getValue(), getValue().getType(), 0)))
+    return failure();
+  return verifyBufferElement(*this, getElementTypeOrSelf(getBuffer()),
+                             getElementTypeOrSelf(getValue()));
+}
+
+LogicalResult IndexOp::verify() {
+  return verifyMap(*this, getMap().getValue(), getType(), 0);
+}
+
+LogicalResult ValidOp::verify() {
+  return verifyMap(*this, getMap().getValue(), getType(), 0);
+}
+
+LogicalResult ContractOp::verify() {
+  return verifyContraction(*this, getLhs(), getRhs(), getResult());
+}
+
+LogicalResult AttentionOp::verify() {
+  if (failed(verifyContraction(*this, getScores(), getValues(), getOutput())))
+    return failure();
+  SmallVector<int64_t> rows =
+      keepDims(getShape(getScores()), getVaryingDims(getOutput()));
+  if (ArrayRef(rows) != getShape(getMax()))
+    return emitOpError("needs statistics of shape (") << rows << ")";
+  return success();
+}
+
+LogicalResult ReduceOp::verify() {
+  return verifyReduction(*this, getSource(), getResult());
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The verifiers of the `tile` ops.
+
+#include "pumice/Dialect/Tile/IR/Tile.h"
+
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/Format.h"
+
+using namespace pumice;
+using namespace pumice::tile;
+
+static ParseResult parseHex(OpAsmParser &parser, IntegerAttr &attr) {
+  return parser.parseAttribute(attr, parser.getBuilder().getI32Type());
+}
+
+static void printHex(OpAsmPrinter &printer, Operation *, IntegerAttr attr) {
+  printer.getStream() << llvm::format_hex(attr.getValue().getZExtValue(), 10);
+}
+
+#define GET_OP_CLASSES
+#include "pumice/Dialect/Tile/IR/TileOps.cpp.inc"
+
+static LogicalResult verifyMap(MappedOpInterface op, Type type) {
+  return rock::verifyMap(op, op.getMapAttr().getValue(), type,
+                         op.getSymbols().size());
+}
+
+static Type getBufferElement(Value buffer) {
+  if (auto resource = dyn_cast<ResourceType>(buffer.getType()))
+    return resource.getElementType();
+  return getElementTypeOrSelf(buffer);
+}
+
+/// `narrow` must be laid out as `wide` is, less the bits that it lacks.
+static LogicalResult verifyNarrowLayout(Operation *op, Value narrow,
+                                        Value wide) {
+  const LinearLayout *small = getLayout(narrow), *large = getLayout(wide);
+  if (!small && !large)
+    return success();
+  if (!small || !large || !large->adaptTo(small->shape).hasSameThreads(*small))
+    return op->emitOpError("needs the smaller tile in the layout of the "
+                           "larger; put a tile.convert_layout beside it");
+  return success();
+}
+
+LogicalResult IndexOp::verify() { return verifyMap(*this, getType()); }
+
+LogicalResult ValidOp::verify() { return verifyMap(*this, getType()); }
+
+LogicalResult LoadOp::verify() {
+  if (failed(verifyMap(*this, getType())))
+    return failure();
+  return rock::verifyBufferElement(*this, getBufferElement(getBuffer()),
+                                   getElementTypeOrSelf(getType()));
+}
+
+LogicalResult StoreOp::verify() {
+  if (failed(verifyMap(*this, getValue().getType())))
+    return failure();
+  Type element = getElementTypeOrSelf(getValue());
+  if (getElementBits(getValue()) < 8)
+    return emitOpError("cannot write ") << element << ", less than a byte";
+  if (getAccumulate() && !element.isF32() && !element.isInteger(32))
+    return emitOpError("accumulates only f32 and i32, not ") << element;
+  return rock::verifyBufferElement(*this, getBufferElement(getBuffer()),
+                                   element);
+}
+
+LogicalResult BufferRsrcOp::verify() {
+  if (getBytes() > uint64_t(1) << 31)
+    return emitOpError("covers ")
+           << getBytes() << " bytes; masking works only up to 2 GiB";
+  if (getType().getElementType() != getElementTypeOrSelf(getBuffer()))
+    return emitOpError("must keep the element type of its buffer");
+  return verifyMap(*this, getType());
+}
+
+LogicalResult BroadcastOp::verify() {
+  if (getElementTypeOrSelf(getSource()) != getType().getElementType())
+    return emitOpError("must keep the element type");
+  if (!isTile(getSource()))
+    return success();
+  ArrayRef<int64_t> from = getShape(getSource()), to = getType().getShape();
+  if (from.size() != to.size() || !all_of(zip(from, to), [](auto extents) {
+        auto [a, b] = extents;
+        return a == 1 || (a && b % a == 0 && llvm::isPowerOf2_64(b / a));
+      }))
+    return emitOpError("can only grow an extent from 1 or by a power of two");
+  return verifyNarrowLayout(*this, getSource(), getResult());
+}
+
+LogicalResult DotOp::verify() {
+  if (failed(rock::verifyContraction(*this, getLhs(), getRhs(), getResult())))
+    return failure();
+  if (getScales().empty())
+    return success();
+  if (getScales().size() != 2 || !getInstruction())
+    return emitOpError("takes scales only as a pair, with an instruction");
+  for (auto [scale, operand] : zip(getScales(), ValueRange{getLhs(), getRhs()}))
+    if (getShape(scale).size() != getShape(operand).size() ||
+        TileShape(getShape(scale)).getNumElements() * 32 !=
+            TileShape(getShape(operand)).getNumElements())
+      return emitOpError("needs one scale for 32 elements of an operand");
+  return success();
+}
+
+LogicalResult ReduceOp::verify() {
+  if (failed(rock::verifyReduction(*this, getSource(), getResult())))
+    return failure();
+  return verifyNarrowLayout(*this, getResult(), getSource());
+}
+
+LogicalResult PartialReduceOp::verify() {
+  const LinearLayout *from = getLayout(getSource()),
+                     *to = getLayout(getResult());
+  if (!from || !to || from->shape.getRank() != to->shape.getRank() ||
+      from->lanes.size() != to->lanes.size() ||
+      from->waves.size() != to->waves.size() ||
+      getElementTypeOrSelf(getSource()) != getType().getElementType())
+    return emitOpError("needs tiles with layouts, of one rank and type");
+  for (auto [before, after] : zip(from->waves, to->waves))
+    if (!before != !after)
+      return emitOpError("cannot combine across waves");
+  return success();
+}
+
+LogicalResult ConvertLayoutOp::verify() {
+  if (!getLayout(getSource()) || !getLayout(getResult()) ||
+      getShape(getSource()) != getShape(getResult()) ||
+      getElementTypeOrSelf(getSource()) != getType().getElementType())
+    return emitOpError("needs two tile types that differ only in layout");
+  return success();
+}
+
+LogicalResult LdsAllocOp::verify() {
+  ArrayRef<int32_t> swizzle = getSwizzle().value_or(ArrayRef<int32_t>());
+  Span span;
+  if (swizzle.size() > 20 || getType().getSize() % (1 << swizzle.size()) ||
+      !all_of(swizzle, [&](Bits basis) {
+        return basis >> swizzle.size() == 0 && span.add(basis);
+      }))
+    return emitOpError("needs a swizzle that permutes aligned blocks of its ")
+           << getType().getSize() << " elements";
+  if (getOffset().value_or(0) % 16)
+    return emitOpError("needs an offset that is a multiple of 16");
+  return success();
+}
+
+static LogicalResult verifyLdsAccess(MappedOpInterface op,
+                                     TypedValue<LdsType> buffer, Value tile) {
+  if (failed(verifyMap(op, tile.getType())))
+    return failure();
+  if (!buffer.getDefiningOp<LdsAllocOp>())
+    return op->emitOpError("needs a buffer straight from tile.lds_alloc");
+  if (buffer.getType().getElementType() != getElementTypeOrSelf(tile))
+    return op->emitOpError("must keep the element type of its buffer");
+  const IndexMap &map = op.getMapAttr().getValue();
+  IndexRange range = map.index.getRange();
+  if (map.validity.isAlways() &&
+      (range.lo < 0 || range.hi >= buffer.getType().getSize()))
+    return op->emitOpError("reaches elements ")
+           << range.lo << " to " << range.hi << " of a buffer of "
+           << buffer.getType().getSize();
+  return success();
+}
+
+LogicalResult LdsStoreOp::verify() {
+  return verifyLdsAccess(*this, getBuffer(), getValue());
+}
+
+LogicalResult LdsLoadOp::verify() {
+  if (!getMap().getValue().validity.isAlways())
+    return emitOpError("cannot be masked");
+  return verifyLdsAccess(*this, getBuffer(), getResult());
+}
