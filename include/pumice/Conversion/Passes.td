@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_CONVERSION_PASSES_TD
+#define PUMICE_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def MIGraphXToRock : Pass<"migraphx-to-rock", "::mlir::ModuleOp"> {
+  let summary = "Fold views into index maps, and fuse all arithmetic";
+  let description = [{
+    Expects one function of `migraphx` ops. Afterwards it takes flat buffers,
+    the arguments and then the results, and holds `rock`, `arith` and `math`
+    ops in the coordinates of its last contraction. A softmax that feeds a dot
+    becomes `rock.attention`, whether it is one op or written out.
+
+    Floats narrower than f32 are computed in f32. They are rounded where a
+    `convert` says so, where they enter a contraction or memory, and before an
+    op such as `floor` or `greater` that could magnify the difference.
+
+    Refuses as unsupported: unknown ops, dynamic shapes, f64, two different
+    views of one result that meet again, and a reduction that is broadcast back
+    other than in attention.
+  }];
+  let dependentDialects = ["::pumice::rock::RockDialect"];
+}
+
+def RockTile : Pass<"rock-tile", "::mlir::func::FuncOp"> {
+  let summary = "Turn a rock kernel into the program of one workgroup";
+  let description = [{
+    Expects `rock.perf_config` on the function, and follows it as closely as the
+    problem allows. Dimensions with the same role are merged, each merged
+    dimension gets a tile extent, and what is left of it goes to the grid or to
+    a loop. Afterwards the function holds `tile` ops with no layouts yet.
+
+    A sum that ends in a packed f32 or i32 output may be shared by workgroups
+    that add atomically; that argument is marked `rock.zero_prefill`. For any
+    other reduction one workgroup loops over the whole reduced extent.
+    Attention skips the key tiles that its masks rule out.
+  }];
+  let dependentDialects = ["::pumice::tile::TileDialect"];
+}
+
+def TileToThread : Pass<"tile-to-thread", "::mlir::ModuleOp"> {
+  let summary = "Expand tiles into the registers of one thread";
+  let description = [{
+    Expects layouts on all tiles, no conversion or reduction across waves, and
+    offsets on all LDS buffers. Afterwards the kernel is an `llvm.func` of
+    `llvm` ops and intrinsics under `scf` control flow. Registers with consecutive
+    addresses and the same validity share one access, and index arithmetic
+    stands outside every loop that it does not depend on.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect",
+                           
+                           "::mlir::scf::SCFDialect"];
+}
+
+def ThreadToBinary : Pass<"thread-to-binary", "::mlir::ModuleOp"> {
+  let summary = "Compile and link the code object, in process";
+  let description = [{
+    Expects the kernel in the `llvm` dialect alone, and replaces it
+    by a `tile.binary`.
+  }];
+  let dependentDialects = ["::pumice::tile::TileDialect"];
+}
+
+#endif // PUMICE_CONVERSION_PASSES_TD

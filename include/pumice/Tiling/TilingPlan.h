@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A problem and a config, resolved into tile extents. Making a plan builds no
+// IR, so it is cheap enough to do for every candidate config.
+
+#ifndef PUMICE_TILING_TILINGPLAN_H
+#define PUMICE_TILING_TILINGPLAN_H
+
+#include "pumice/Tiling/PerfConfig.h"
+#include "pumice/Tiling/Problem.h"
+
+namespace pumice {
+
+/// Dimensions that are merged and cut into tiles. Position
+/// `(tile number * spread + s) * tile + t` is element (s, t) of a tile.
+struct Axis {
+  DimGroup group;
+  int64_t tile = 1;
+  /// Of a contracted axis: how many runs of `tile` are summed side by side, by
+  /// waves or lanes that would otherwise be idle, and combined at the end.
+  int64_t spread = 1;
+
+  int64_t getStep() const { return tile * spread; }
+  int64_t getNumTiles() const {
+    return llvm::divideCeilSigned(group.extent, getStep());
+  }
+};
+
+/// How one contraction is multiplied.
+struct DotPlan {
+  /// Null for plain multiply-adds.
+  const MatrixInstruction *instruction = nullptr;
+  /// What the operands are widened to, if the target lacks their own types.
+  Type lhsType, rhsType;
+};
+
+struct TilingPlan {
+  const Problem *problem;
+  PerfConfig config;
+
+  /// The parallel axes, then the contracted ones; each outermost first.
+  SmallVector<Axis> axes;
+  /// One for each of the problem's contractions.
+  SmallVector<DotPlan> dots;
+
+  /// The dimensions whose tiles go to different workgroups; loops take the
+  /// rest.
+  VariableSet gridDims = 0;
+  /// How many workgroups share the depth of the main contraction.
+  int64_t depthShares = 1;
+  /// Null unless workgroups add to the outputs atomically.
+  const LinearChain *accumulation = nullptr;
+
+  static TilingPlan get(const Problem &problem, const Machine &machine,
+                        const PerfConfig &config);
+
+  /// Products over the axes within `dims`.
+  int64_t getTileSize(VariableSet dims) const;
+  int64_t getNumTiles(VariableSet dims) const;
+
+  int64_t getGridSize() const { return getNumTiles(gridDims) * depthShares; }
+};
+
+} // namespace pumice
+
+#endif // PUMICE_TILING_TILINGPLAN_H

@@ -1,0 +1,14 @@
+add_pumice_library(PumiceMIGraphXToRock MLIR
+  Arithmetic.cpp
+  Contractions.cpp
+  Literals.cpp
+  MIGraphXToRock.cpp
+  Part.cpp
+  Scope.cpp
+  Softmax.cpp
+  Views.cpp
+
+  LINK
+  PumiceMIGraphX
+  PumiceRock
+)

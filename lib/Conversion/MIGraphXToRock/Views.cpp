@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Views.h"
+
+using namespace pumice;
+using namespace pumice::migraphx;
+
+// Runs of axes whose lengths multiply to the same number are reshaped one by
+// one. An axis that a reshape leaves alone then keeps its coordinate even where
+// that is out of range, as it is in padding.
+Coordinates migraphx::reshape(ArrayRef<IndexExpr> coordinates,
+                              ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+  Coordinates result;
+  IndexExpr position;
+  int64_t taken = 1, given = 1;
+  size_t next = 0, first = 0;
+  for (auto [axis, length] : enumerate(to)) {
+    for (given *= length; taken < given; taken *= from[next++])
+      if (from[next] > 1)
+        position = position * from[next] + coordinates[next];
+    if (taken != given)
+      continue;
+    result.append(delinearize(position, to.slice(first, axis + 1 - first)));
+    position = 0;
+    first = axis + 1;
+  }
+  return result;
+}
+
+/// The result axis that axis 0 of a broadcast's operand lines up with.
+static int64_t getFirstAxis(Operation *broadcast) {
+  if (auto op = dyn_cast<BroadcastOp>(broadcast))
+    return op.getFirstAxis();
+  return cast<MultiBroadcastOp>(broadcast).getFirstAxis();
+}
+
+static Coordinates pullThroughView(Operation *view,
+                                   ArrayRef<IndexExpr> coordinates) {
+  ArrayRef<int64_t> source = getLengths(view->getOperand(0));
+  if (isa<ReshapeOp>(view))
+    return reshape(coordinates, getLengths(view->getResult(0)), source);
+
+  Coordinates result(source.size());
+  if (auto transpose = dyn_cast<TransposeOp>(view)) {
+    for (auto [coordinate, axis] : zip(coordinates, transpose.getInputAxes()))
+      result[axis] = coordinate;
+  } else if (auto slice = dyn_cast<SliceOp>(view)) {
+    for (auto [axis, offset] : enumerate(slice.getOffsets()))
+      result[axis] = coordinates[axis] + offset;
+  } else {
+    for (auto [axis, length] : enumerate(source))
+      if (length > 1)
+        result[axis] = coordinates[getFirstAxis(view) + axis];
+  }
+  return result;
+}
+
+Element migraphx::lookThroughViews(Element element) {
+  while (isDefinedBy<View>(element.value)) {
+    Operation *view = element.value.getDefiningOp();
+    element = {view->getOperand(0), pullThroughView(view, element.coordinates)};
+  }
+  return element;
+}
+
+IndexExpr migraphx::getOffset(const Element &element) {
+  MIXRShapedType type = getShapedType(element.value);
+  IndexExpr offset;
+  for (auto [coordinate, length, stride] :
+       zip_equal(element.coordinates, type.getShape(), type.getStrides()))
+    if (length > 1)
+      offset = offset + coordinate * stride;
+  return offset;
+}
+
+int64_t migraphx::getNumCopies(Operation *view) {
+  if (!isa<BroadcastOp, MultiBroadcastOp>(view))
+    return 1;
+  return getShapedType(view->getResult(0)).getNumElements() /
+         getShapedType(view->getOperand(0)).getNumElements();
+}
+
+Coordinates migraphx::pushThroughView(Operation *view,
+                                      ArrayRef<IndexExpr> coordinates,
+                                      const IndexExpr &copy,
+                                      Validity &validity) {
+  ArrayRef<int64_t> source = getLengths(view->getOperand(0));
+  ArrayRef<int64_t> target = getLengths(view->getResult(0));
+  if (isa<ReshapeOp>(view))
+    return reshape(coordinates, source, target);
+
+  Coordinates result;
+  if (auto transpose = dyn_cast<TransposeOp>(view)) {
+    for (int64_t axis : transpose.getInputAxes())
+      result.push_back(coordinates[axis]);
+    return result;
+  }
+  if (auto slice = dyn_cast<SliceOp>(view)) {
+    for (auto [axis, offset] : enumerate(slice.getOffsets())) {
+      IndexExpr shifted = coordinates[axis] - offset;
+      if (target[axis] < source[axis])
+        validity.add(Bound::within(shifted, target[axis]));
+      result.push_back(target[axis] > 1 ? shifted : 0);
+    }
+    return result;
+  }
+
+  int64_t first = getFirstAxis(view);
+  SmallVector<int64_t> copies(target);
+  for (auto [axis, length] : enumerate(source))
+    copies[first + axis] /= length;
+  result = delinearize(copy, copies);
+  for (auto [axis, length] : enumerate(source))
+    if (length > 1)
+      result[first + axis] = coordinates[axis];
+  return result;
+}

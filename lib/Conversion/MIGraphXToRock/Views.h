@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Views as functions on coordinates, in both directions.
+
+#ifndef PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
+#define PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
+
+#include "pumice/Analysis/IndexMap.h"
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Support/MLIR.h"
+
+namespace pumice::migraphx {
+
+using Coordinates = SmallVector<IndexExpr>;
+
+/// An element of a tensor, as a function of the kernel's dimensions.
+struct Element {
+  Value value;
+  Coordinates coordinates;
+
+  bool operator==(const Element &) const = default;
+};
+
+inline ArrayRef<int64_t> getLengths(Value value) {
+  return getShapedType(value).getShape();
+}
+
+inline Type getElementType(Value value) {
+  return getShapedType(value).getElementType();
+}
+
+template <template <typename> class Trait>
+bool isDefinedBy(Value value) {
+  return value.getDefiningOp() && value.getDefiningOp()->hasTrait<Trait>();
+}
+
+/// The same element, in the first tensor up the chain that is not a view.
+Element lookThroughViews(Element element);
+
+/// The element's offset in a buffer with its tensor's strides.
+IndexExpr getOffset(const Element &element);
+
+/// Where an element of the view's operand lands in its result. A slice adds to
+/// `validity`. A broadcast puts it in many places, of which `copy` picks one.
+Coordinates pushThroughView(Operation *view, ArrayRef<IndexExpr> coordinates,
+                            const IndexExpr &copy, Validity &validity);
+
+/// How many times the view repeats each element.
+int64_t getNumCopies(Operation *view);
+
+/// The coordinates in `to` of the same row-major position in `from`.
+Coordinates reshape(ArrayRef<IndexExpr> coordinates, ArrayRef<int64_t> from,
+                    ArrayRef<int64_t> to);
+
+} // namespace pumice::migraphx
+
+#endif // PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H

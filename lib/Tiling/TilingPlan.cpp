@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Tiling/TilingPlan.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace pumice;
+
+/// An odd factor of a tile extent multiplies the registers of every layout.
+static constexpr int64_t kMaxRepeats = 7;
+
+static int64_t getPowerOfTwoPart(int64_t extent) { return extent & -extent; }
+
+static int64_t floorPowerOfTwo(int64_t value) {
+  return static_cast<int64_t>(
+      llvm::bit_floor<uint64_t>(std::max<int64_t>(value, 1)));
+}
+
+int64_t TilingPlan::getTileSize(VariableSet dims) const {
+  int64_t size = 1;
+  for (const Axis &axis : axes)
+    if (axis.group.set & dims)
+      size *= axis.getStep();
+  return size;
+}
+
+int64_t TilingPlan::getNumTiles(VariableSet dims) const {
+  int64_t count = 1;
+  for (const Axis &axis : axes)
+    if (axis.group.set & dims)
+      count *= axis.getNumTiles();
+  return count;
+}
+
+/// The least extent that covers `extent`, or else the greatest within `budget`.
+/// It is `granule`, a power of two, times a power of two and a few repeats.
+static int64_t fitTile(int64_t extent, int64_t budget, int64_t granule) {
+  int64_t best = granule;
+  for (int64_t repeats = 1; repeats <= kMaxRepeats; repeats += 2)
+    for (int64_t tile = granule * repeats; tile <= budget; tile *= 2)
+      if (best < extent ? tile > best : tile >= extent && tile < best)
+        best = tile;
+  return best;
+}
+
+/// The greatest power of two within `budget` that pads `extent` by little.
+static int64_t fitInnerTile(int64_t extent, int64_t budget) {
+  int64_t tile = floorPowerOfTwo(budget);
+  while (llvm::divideCeilSigned(extent, tile) * tile * 3 > extent * 4)
+    tile /= 2;
+  return tile;
+}
+
+namespace {
+class Planner {
+public:
+  Planner(const Problem &problem, const Machine &machine,
+          const PerfConfig &config)
+      : problem(problem), target(*machine.target),
+        plan{&problem, config, {}, {}} {}
+
+  TilingPlan run();
+
+private:
+  void distribute(VariableSet dims, int64_t budget, int64_t granule);
+  int64_t getPowerOfTwoSize(VariableSet dims) const;
+
+  DotPlan chooseDot(const Contraction &contraction, int64_t depthBudget) const;
+  void tileParallelAxes(bool asMatrix);
+  void tileDepth(unsigned index, bool asMatrix);
+  void assignGrid();
+
+  const Problem &problem;
+  const Target &target;
+  TilingPlan plan;
+};
+} // namespace
+
+int64_t Planner::getPowerOfTwoSize(VariableSet dims) const {
+  return getPowerOfTwoPart(plan.getTileSize(dims));
+}
+
+/// Shares `budget` among the axes within `dims`, the inner ones first. Their
+/// tiles multiply to a multiple of `granule`, with padding if need be.
+void Planner::distribute(VariableSet dims, int64_t budget, int64_t granule) {
+  SmallVector<Axis *> axes;
+  for (Axis &axis : reverse(plan.axes))
+    if (axis.group.set & dims)
+      axes.push_back(&axis);
+  if (axes.empty())
+    return;
+  budget = std::max(budget, granule);
+  for (Axis *axis : drop_end(axes)) {
+    axis->tile = fitInnerTile(axis->group.extent, getPowerOfTwoPart(budget));
+    budget /= axis->tile;
+    granule = std::max<int64_t>(granule / axis->tile, 1);
+  }
+  axes.back()->tile = fitTile(axes.back()->group.extent, budget, granule);
+
+  // If the outermost axis could not use its share, pad the others more.
+  for (Axis *axis : drop_end(axes))
+    for (; axes.back()->tile * 2 <= budget && axis->tile < axis->group.extent;
+         budget /= 2)
+      axis->tile *= 2;
+}
+
+DotPlan Planner::chooseDot(const Contraction &contraction,
+                           int64_t depthBudget) const {
+  Type rhs = getElementTypeOrSelf(contraction.op->getOperand(1));
+  Type lhs = isa<rock::AttentionOp>(contraction.op)
+                 ? rhs
+                 : getElementTypeOrSelf(contraction.op->getOperand(0));
+  int64_t widest =
+      std::max(getPowerOfTwoSize(contraction.lhs & ~contraction.rhs &
+                                 contraction.result),
+               getPowerOfTwoSize(contraction.rhs & ~contraction.lhs &
+                                 contraction.result));
+  int64_t depth = std::min(problem.getExtent(contraction.getContracted()),
+                           getPowerOfTwoPart(depthBudget));
+
+  auto find = [&](Type a, Type b) -> const MatrixInstruction * {
+    const MatrixInstruction *best = nullptr;
+    auto rank = [&](const MatrixInstruction &instruction) {
+      int64_t k = instruction.form->getExtent('k');
+      return std::pair(instruction.form->getExtent('m') ==
+                           plan.config.matrixInstrNonkdim,
+                       k <= depth || k < 2 * depth);
+    };
+    for (const MatrixInstruction &instruction :
+         target.family.matrixInstructions)
+      if (instruction.a == rock::getOperandType(a) &&
+          instruction.b == rock::getOperandType(b) && !instruction.isScaled() &&
+          instruction.form->getExtent('m') <= widest && depth > 1 &&
+          (instruction.form->getExtent('m') == 16 || rank(instruction).first) &&
+          (!best || rank(instruction) > rank(*best)))
+        best = &instruction;
+    return best;
+  };
+  if (const MatrixInstruction *instruction = find(lhs, rhs))
+    return {instruction, lhs, rhs};
+
+  // bf16 holds every smaller float exactly, and f32 every other.
+  Builder builder(lhs.getContext());
+  if (isa<FloatType>(lhs) && (lhs != rhs || lhs.getIntOrFloatBitWidth() < 16)) {
+    bool areSmall =
+        std::max(lhs.getIntOrFloatBitWidth(), rhs.getIntOrFloatBitWidth()) < 16;
+    lhs = rhs = areSmall ? builder.getBF16Type() : builder.getF32Type();
+  }
+  return {find(lhs, rhs), lhs, rhs};
+}
+
+void Planner::tileParallelAxes(bool asMatrix) {
+  const PerfConfig &config = plan.config;
+  if (!asMatrix) {
+    // Enough for each thread to have work, where the problem has it.
+    distribute(problem.parallel,
+               floorPowerOfTwo(config.mPerBlock * config.nPerBlock),
+               std::min(floorPowerOfTwo(problem.getExtent(problem.parallel)),
+                        floorPowerOfTwo(config.mPerBlock * config.nPerBlock)));
+    return;
+  }
+
+  // A side that is narrower than the instruction is copied across its lanes.
+  auto getGranule = [&](VariableSet dims, int64_t budget, bool mustFill) {
+    int64_t rows =
+        config.matrixInstrNonkdim == 32 && budget % 32 == 0 ? 32 : 16;
+    int64_t covering = floorPowerOfTwo(2 * problem.getExtent(dims) - 1);
+    return std::min(rows,
+                    mustFill ? std::max<int64_t>(covering, 16) : covering);
+  };
+  int64_t width = config.nPerBlock;
+  if (problem.getInner())
+    width = config.nPerBlockG1 ? config.nPerBlockG1 : 256;
+  bool isTall = !problem.getInner() &&
+                problem.getExtent(problem.m) > problem.getExtent(problem.n);
+  // In a chain each wave is to own whole rows, which takes a bit for it.
+  int64_t granule = getGranule(problem.m, config.mPerBlock, isTall);
+  if (problem.getInner())
+    granule = std::max(
+        granule, std::min({granule * config.numWaves,
+                           getPowerOfTwoPart(config.mPerBlock),
+                           floorPowerOfTwo(problem.getExtent(problem.m))}));
+  distribute(problem.m, config.mPerBlock, granule);
+  distribute(problem.n, width, getGranule(problem.n, width, !isTall));
+}
+
+void Planner::tileDepth(unsigned index, bool asMatrix) {
+  const Contraction &contraction = problem.contractions[index];
+  VariableSet dims = contraction.getContracted();
+  bool isChainEnd = problem.getInner() && &contraction == problem.getMain();
+  int64_t budget = isChainEnd ? plan.config.nPerBlock : plan.config.kPerBlock;
+
+  DotPlan &dot = plan.dots[index];
+  dot = chooseDot(contraction,
+                  isChainEnd ? std::max<int64_t>(budget, 16) : budget);
+  if (!asMatrix)
+    dot.instruction = nullptr;
+  const MatrixForm *form = dot.instruction ? dot.instruction->form : nullptr;
+  int64_t granule = form ? form->getExtent('k') : 1;
+  if (isChainEnd)
+    granule = std::max<int64_t>(granule, form ? form->getExtent('m') : 16);
+  else if (!form && asMatrix)
+    granule = std::min<int64_t>(8, getPowerOfTwoPart(budget));
+  distribute(dims, budget, granule);
+
+  // Waves or lanes that have no results of their own share the depth.
+  int64_t results = getPowerOfTwoSize(contraction.result);
+  int64_t idle = plan.config.numWaves * target.family.waveSize / results;
+  if (form) {
+    auto getBlocks = [&](VariableSet side) {
+      return std::max<int64_t>(getPowerOfTwoSize(side) / form->getExtent('m'),
+                               1);
+    };
+    idle = plan.config.numWaves /
+           (getBlocks(contraction.lhs & contraction.result) *
+            getBlocks(contraction.rhs & ~contraction.lhs));
+  }
+  if (problem.getInner() || !dims)
+    return;
+  Axis &axis = *find_if(reverse(plan.axes), [&](const Axis &axis) {
+    return axis.group.set & dims;
+  });
+  axis.spread = std::clamp<int64_t>(
+      idle, 1, std::max<int64_t>(getPowerOfTwoPart(axis.tile) / granule, 1));
+  axis.tile /= axis.spread;
+}
+
+void Planner::assignGrid() {
+  plan.gridDims = problem.levels.back();
+  if (problem.sharedReduction) {
+    VariableSet before = problem.levels.end()[-2];
+    if (plan.getNumTiles(before & ~plan.gridDims) > 1) {
+      plan.gridDims = before;
+      plan.accumulation = &*problem.sharedReduction;
+    }
+  } else if (problem.sharedDepth) {
+    int64_t trips = plan.getNumTiles(problem.getMain()->getContracted());
+    int64_t each = llvm::divideCeilSigned(trips, plan.config.splitKFactor);
+    plan.depthShares = llvm::divideCeilSigned(trips, each);
+    if (plan.depthShares > 1)
+      plan.accumulation = &*problem.sharedDepth;
+  }
+}
+
+TilingPlan Planner::run() {
+  plan.config.numWaves = floorPowerOfTwo(
+      std::min<int64_t>(plan.config.numWaves, 1024 / target.family.waveSize));
+  for (bool isParallel : {true, false})
+    for (const DimGroup &group : problem.groups)
+      if (static_cast<bool>(group.set & problem.parallel) == isParallel)
+        plan.axes.push_back({group});
+
+  bool asMatrix = problem.suitsMatrixUnit();
+  tileParallelAxes(asMatrix);
+  // The depth of a later contraction is the width of an earlier one.
+  plan.dots.resize(problem.contractions.size());
+  for (unsigned index = plan.dots.size(); index-- > 0;)
+    tileDepth(index, asMatrix);
+  assignGrid();
+  return std::move(plan);
+}
+
+TilingPlan TilingPlan::get(const Problem &problem, const Machine &machine,
+                           const PerfConfig &config) {
+  return Planner(problem, machine, config).run();
+}
