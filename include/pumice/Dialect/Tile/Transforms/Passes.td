@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_DIALECT_TILE_TRANSFORMS_PASSES_TD
+#define PUMICE_DIALECT_TILE_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class TilePass<string name> : Pass<name, "::mlir::func::FuncOp"> {
+  let dependentDialects = ["::pumice::tile::TileDialect"];
+}
+
+def NarrowRedundantLoads : TilePass<"rock-narrow-redundant-loads"> {
+  let summary = "Load once what repeats along a tile dimension";
+  let description = [{
+    Expects tiles with no layouts yet. A load whose address stays the same along
+    a dimension, or along aligned runs of it, becomes a smaller load and a
+    `tile.broadcast`:
+
+        load 128x64  ->  load 128x1, broadcast
+
+    Elementwise ops on broadcasts then move above them. A mask that varies only
+    along the dropped dimensions moves behind the broadcast, and the load is
+    guarded so that it never reads an address that the original did not.
+  }];
+}
+
+def HoistInvariants : TilePass<"tile-hoist-invariants"> {
+  let summary = "Move what does not change out of loops";
+  let description = [{
+    Hoists loads from buffers that the kernel never writes, and the pure ops
+    that depend on them alone. Constants and masks stay: they cost less to make
+    again than to keep in registers.
+  }];
+}
+
+def AssignLayouts : TilePass<"tile-assign-layouts"> {
+  let summary = "Give each load, store and dot the layout that suits it";
+  let description = [{
+    Expects tiles with no layouts. Accesses are coalesced. A dot gets layouts
+    that its instruction can work in, arranged so that its result suits the
+    store or the dot that follows, and may have its operands swapped for that.
+    Other ops follow their first operand, and a `tile.convert_layout` bridges
+    each difference.
+  }];
+}
+
+def RemoveLayoutConversions : TilePass<"tile-remove-layout-conversions"> {
+  let summary = "Choose layouts so that little is converted";
+  let description = [{
+    Expects layouts on all tiles. Those of dots, arguments and unknown ops are
+    fixed; they and those of accesses are the candidates for all other tiles.
+
+    - `first` spreads each anchor's layout forward, and prefers a matrix layout,
+      then the first to arrive.
+    - `negligible` also makes an anchor that moves at most one dword a thread
+      lose to one that moves more.
+    - `cost` minimises the cost of all conversions, accesses and arithmetic,
+      each times its trip count. Accesses may give up their own layouts.
+
+    Under every policy a value is computed again instead of being converted,
+    where that is cheaper.
+  }];
+  let options = [
+    Option<"policy", "policy", "::pumice::tile::LayoutPolicy",
+           "::pumice::tile::LayoutPolicy::Cost", "How conflicts are settled",
+           "::pumice::tile::getLayoutPolicyValues()">,
+  ];
+}
+
+def LowerReductions : TilePass<"tile-lower-reductions"> {
+  let summary = "Split reductions into steps within and across waves";
+  let description = [{
+    Expects layouts. Afterwards each `tile.reduce` is a `tile.partial_reduce`,
+    followed, if it spans waves, by a conversion that brings the waves' results
+    into registers and by a second one. A sum that a loop only carries is
+    combined across threads once, after the loop.
+  }];
+}
+
+def StageThroughLds : TilePass<"tile-stage-through-lds"> {
+  let summary = "Turn conversions that need LDS into stores and loads";
+  let description = [{
+    Expects layouts. A conversion that is impossible or dearer within waves
+    becomes a swizzled buffer, a store and a load. A large one that no dot waits
+    for is done in rounds that share a smaller buffer. No barriers are placed.
+  }];
+}
+
+def Pipeline : TilePass<"tile-pipeline"> {
+  let summary = "Fetch the operands of later trips while multiplying";
+  let description = [{
+    Applies to innermost loops that hold a dot and have `tile.stages` of 2 or
+    more. While trip t multiplies, the tiles of trip t + 1 go from registers to
+    LDS and those of trip t + 2 are loaded. With 3 stages LDS is doubled, which
+    saves a barrier. Loads past the last trip are masked, so the loop needs no
+    epilogue.
+  }];
+}
+
+def PlanLds : TilePass<"tile-plan-lds"> {
+  let summary = "Give each LDS buffer its offset";
+  let description = [{
+    Buffers that are never live together share bytes. Sets `tile.lds_bytes`, and
+    fails as unsupported if that is more than the target has.
+  }];
+}
+
+def InsertBarriers : TilePass<"tile-insert-barriers"> {
+  let summary = "Order conflicting LDS accesses with barriers";
+  let description = [{
+    Expects LDS offsets to be final, since buffers may share bytes. Afterwards a
+    `tile.barrier` separates any two accesses that may overlap, unless both are
+    reads. Different stages of one buffer do not overlap.
+  }];
+}
+
+def LowerBufferRsrc : TilePass<"tile-lower-buffer-rsrc"> {
+  let summary = "Send global memory through AMD buffer descriptors";
+  let description = [{
+    Gives each load and store a `tile.buffer_rsrc` with the flags in the target
+    table; an unknown target is an error. The descriptor starts early enough
+    that no part of an offset is negative. For a buffer over 2 GiB it moves with
+    the tile, and bounds that hold for the whole tile move onto it too.
+
+    An access keeps its plain pointer if one tile spans over 2 GiB, or if it is
+    an atomic that the target has no buffer instruction for.
+  }];
+}
+
+#endif // PUMICE_DIALECT_TILE_TRANSFORMS_PASSES_TD

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "AnchorLayouts.h"
+
+#include "pumice/Analysis/LayoutConversion.h"
+
+#include <map>
+
+using namespace pumice;
+using namespace pumice::tile;
+
+/// Removes and returns up to `count` bits from the front of `bits`.
+static Bases takeFront(Bases &bits, size_t count) {
+  Bases taken(ArrayRef(bits).take_front(count));
+  bits.erase(bits.begin(), bits.begin() + taken.size());
+  return taken;
+}
+
+static Bases select(ArrayRef<Bits> bits, Bits mask) {
+  return Bases(make_filter_range(bits, [=](Bits bit) { return bit & mask; }));
+}
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+static int64_t getStride(const IndexMap &map, const TileShape &shape,
+                         Bits bit) {
+  unsigned dim = 0;
+  while (!(shape.getMask(dim) & bit))
+    ++dim;
+  return std::abs(map.getTypicalStride(dim, bit >> shape.getShift(dim)));
+}
+
+Bases tile::sortBitsByStride(const IndexMap &map) {
+  TileShape shape(map.getShape());
+  SmallVector<std::pair<uint64_t, Bits>> strides;
+  for (Bits bit : splitBits(shape.getAllBits()))
+    strides.emplace_back(getStride(map, shape, bit) - 1, bit);
+  sort(strides);
+  return Bases(make_second_range(strides));
+}
+
+unsigned tile::countContiguousBits(const IndexMap &map, ArrayRef<Bits> bits,
+                                   unsigned elementBits) {
+  TileShape shape(map.getShape());
+  unsigned count = 0;
+  for (int64_t run = 1, before = 0; run != before && run * elementBits % 128;) {
+    before = run;
+    if (count < bits.size() && getStride(map, shape, bits[count]) == run) {
+      ++count;
+      run *= 2;
+      continue;
+    }
+    for (unsigned dim = 0; dim < shape.getRank(); ++dim)
+      if (map.getTypicalStride(dim, int64_t(1) << shape.getNumBits(dim)) == run)
+        run *= shape.getNumRepeats(dim);
+  }
+  return count;
+}
+
+LinearLayout tile::getCoalescedLayout(const IndexMap &map, unsigned elementBits,
+                                      ArrayRef<Bits> wanted,
+                                      const Workgroup &workgroup) {
+  constexpr int64_t kLineBits = 128 * 8, kLdsWriteCost = 6;
+  TileShape shape(map.getShape());
+  Bases sorted = sortBitsByStride(map);
+  unsigned budget =
+      std::max<int>(sorted.size() - workgroup.laneBits - workgroup.waveBits, 0);
+
+  // Masks can break up a run that the strides promise, so each width is priced.
+  std::optional<std::pair<LinearLayout, int64_t>> best;
+  for (int width =
+           std::min(countContiguousBits(map, sorted, elementBits), budget);
+       width >= 0; --width) {
+    Bases registers(ArrayRef(sorted).take_front(width));
+    // Holding a block lets a thread transpose it on the way to LDS.
+    unsigned written = 0;
+    for (; written < wanted.size(); ++written) {
+      if (is_contained(registers, wanted[written]))
+        continue;
+      if (registers.size() == budget)
+        break;
+      registers.push_back(wanted[written]);
+    }
+
+    // Lanes first cover a cache line, then the rest of a vector in LDS.
+    Bases threads = select(sorted, ~getSupport(registers));
+    auto *beyondLine = find_if(threads, [&](Bits bit) {
+      return getStride(map, shape, bit) * elementBits >= kLineBits;
+    });
+    std::stable_partition(
+        std::min(beyondLine,
+                 threads.begin() + std::min<size_t>(3, threads.size())),
+        threads.end(), [&](Bits bit) { return is_contained(wanted, bit); });
+    LinearLayout layout = LinearLayout::deal(shape, threads, workgroup.laneBits,
+                                             workgroup.waveBits, registers);
+    int64_t cost = getGlobalAccessCost(map, layout, elementBits);
+    if (!wanted.empty())
+      cost += kLdsWriteCost * (layout.getNumRegisters() >> written);
+    if (best && cost > 2 * best->second)
+      break;
+    if (!best || cost < best->second)
+      best = {layout, cost};
+  }
+  return best->first;
+}
+
+//===----------------------------------------------------------------------===//
+// Dots
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The position bits of a dot by role, in the order of its use.
+struct DotBits {
+  TileShape lhs, rhs, result;
+  /// Of the result.
+  Bases rows, columns, batch;
+  /// Of the left operand, lowest first.
+  Bases depth;
+
+  DotBits(Value a, Value b, Value c, ArrayRef<Bits> order)
+      : lhs(getShape(a)), rhs(getShape(b)), result(getShape(c)) {
+    Bits ofLhs = lhs.rescale(lhs.getAllBits(), result);
+    Bits ofRhs = rhs.rescale(rhs.getAllBits(), result);
+    rows = select(order, ofLhs & ~ofRhs);
+    columns = select(order, ofRhs & ~ofLhs);
+    batch = select(order, ofLhs & ofRhs);
+    depth = splitBits(lhs.getAllBits() & ~result.rescale(ofLhs, lhs));
+  }
+};
+} // namespace
+
+static Bases rescale(ArrayRef<Bits> bits, const TileShape &from,
+                     const TileShape &to) {
+  return map_to_vector<8>(bits,
+                          [&](Bits bit) { return from.rescale(bit, to); });
+}
+
+/// With no matrix instruction, each thread computes a small block of its own.
+static DotLayouts getThreadLayouts(DotOp dot, const DotUse &use,
+                                   const Workgroup &workgroup) {
+  DotBits bits(dot.getLhs(), dot.getRhs(), dot, use.order);
+  unsigned budget = std::max<int>(
+      use.order.size() - workgroup.laneBits - workgroup.waveBits, 0);
+  // A squarish block reads the fewest operands for its results.
+  Bits first = use.order.empty() ? 0 : use.order[0];
+  Bits side = getSupport(is_contained(bits.rows, first)      ? bits.rows
+                         : is_contained(bits.columns, first) ? bits.columns
+                                                             : bits.batch);
+  Bases near = select(use.order, side), far = select(use.order, ~side);
+  unsigned nearBits =
+      std::max<int>({static_cast<int>((budget + 1) / 2),
+                     static_cast<int>(budget - far.size()),
+                     is_contained(bits.batch, first)
+                         ? static_cast<int>(std::min(budget, use.vectorBits))
+                         : 0});
+  Bases registers = takeFront(near, nearBits);
+  registers.append(takeFront(far, budget - registers.size()));
+
+  Bases threads = select(use.order, ~getSupport(registers));
+  LinearLayout result = LinearLayout::deal(
+      bits.result, threads, workgroup.laneBits, workgroup.waveBits, registers);
+  auto getOperand = [&](const TileShape &shape) {
+    return LinearLayout::get(shape, rescale(result.lanes, bits.result, shape),
+                             rescale(result.waves, bits.result, shape),
+                             rescale(bits.depth, bits.lhs, shape));
+  };
+  unsigned depthVector = llvm::Log2_32(128 / getElementBits(dot.getLhs()));
+  return {getOperand(bits.lhs), getOperand(bits.rhs), result, false,
+          std::min<unsigned>(depthVector, bits.depth.size())};
+}
+
+/// Takes the wave bits off the tops of the three lists.
+static Bases takeWaveBits(DotBits &bits, unsigned instructionBits,
+                          Bits preferred, unsigned count) {
+  Bases waves;
+  while (waves.size() < count) {
+    auto getSpare = [&](const Bases &side) {
+      int spare = static_cast<int>(side.size() - instructionBits);
+      return spare > 0 && (side.back() & preferred) ? spare + 32 : spare;
+    };
+    Bases *side = !bits.batch.empty() ? &bits.batch
+                  : getSpare(bits.rows) > getSpare(bits.columns)
+                      ? &bits.rows
+                      : &bits.columns;
+    if (side != &bits.batch && getSpare(*side) <= 0)
+      break;
+    waves.push_back(side->pop_back_val());
+  }
+  waves.resize(count, 0);
+  return waves;
+}
+
+// Which tile bit plays which bit of the instruction is free to choose. Rows are
+// chosen so that a lane's results are neighbours in memory, or in the depth of
+// the next dot, whatever rows the hardware gives it.
+FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
+                                          const MatrixInstruction *instruction,
+                                          const DotUse &use,
+                                          const Workgroup &workgroup) {
+  if (!instruction)
+    return getThreadLayouts(dot, use, workgroup);
+  const MatrixForm &form = *instruction->form;
+  unsigned rowBits = llvm::Log2_32(form.getExtent('m'));
+  DotBits bits(dot.getLhs(), dot.getRhs(), dot, use.order);
+  Bits owned = 0;
+  for (unsigned dim = 0; dim < bits.result.getRank(); ++dim)
+    if (use.rows & variableBit(dim))
+      owned |= bits.result.getMask(dim);
+
+  // The instruction's rows are the side along which a lane has several results.
+  Bases sides = select(use.order, ~getSupport(bits.batch) & ~owned);
+  bool swaps = !sides.empty() && is_contained(bits.columns, sides[0]);
+  if ((swaps ? bits.columns : bits.rows).size() < rowBits)
+    swaps = !swaps;
+  if (swaps)
+    bits = DotBits(dot.getRhs(), dot.getLhs(), dot, use.order);
+  if (bits.rows.size() < rowBits ||
+      bits.depth.size() < llvm::Log2_32(form.getExtent('k')))
+    return failure();
+  Bases waves = takeWaveBits(bits, rowBits, owned, workgroup.waveBits);
+
+  // Gives the instruction's bits along `axis` to `bits`: after a vector, those
+  // that `fragment` keeps in lanes. Returns the bits that stay in registers.
+  std::map<MatrixBit, Bits> roles;
+  auto assign = [&](char axis, const Fragment &fragment, Bases bits,
+                    unsigned vectorBits) {
+    size_t inLanes = fragment.lanes.count(axis);
+    Bases registers =
+        takeFront(bits, std::min<int>(vectorBits,
+                                      std::max<int>(bits.size() - inLanes, 0)));
+    bits.resize(std::max(bits.size(), inLanes), 0);
+    for (MatrixBit bit : fragment.getLaneBits())
+      if (bit.axis == axis)
+        roles[bit] = takeFront(bits, 1)[0];
+    registers.append(bits);
+    const Bits *next = registers.begin();
+    for (MatrixBit bit : fragment.getElementBits())
+      if (bit.axis == axis)
+        roles[bit] = *next++;
+    return registers;
+  };
+  unsigned depthVector =
+      std::max<unsigned>(llvm::Log2_32(128 / getBitWidth(instruction->a)),
+                         form.a.elements.count('k'));
+  Bases resultRegisters =
+      assign('m', form.accumulator, bits.rows, use.vectorBits);
+  resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));
+  Bases depthRegisters = assign('k', form.a, bits.depth, depthVector);
+
+  auto getLayout = [&](const Fragment &fragment, const TileShape &shape,
+                       ArrayRef<Bits> first) {
+    Bases lanes;
+    for (MatrixBit bit : fragment.getLaneBits())
+      lanes.push_back((bit.axis == 'k' ? bits.lhs : bits.result)
+                          .rescale(roles[bit], shape));
+    return LinearLayout::get(shape, lanes, rescale(waves, bits.result, shape),
+                             first);
+  };
+  return DotLayouts{
+      getLayout(form.a, bits.lhs, depthRegisters),
+      getLayout(form.b, bits.rhs, rescale(depthRegisters, bits.lhs, bits.rhs)),
+      getLayout(form.accumulator, bits.result, resultRegisters), swaps,
+      std::min<unsigned>(llvm::Log2_32(128 / getBitWidth(instruction->a)),
+                         depthRegisters.size())};
+}

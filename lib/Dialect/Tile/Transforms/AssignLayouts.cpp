@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Dialect/Tile/Transforms/Passes.h"
+
+#include "AnchorLayouts.h"
+#include "Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace pumice::tile {
+#define GEN_PASS_DEF_ASSIGNLAYOUTS
+#include "pumice/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace pumice::tile
+
+using namespace pumice;
+using namespace pumice::tile;
+
+/// The first use, by a dot as an operand or else by a store, of something that
+/// is computed from `tile` and has its shape. Failing that, of any shape.
+static OpOperand *findSink(Value tile) {
+  llvm::SetVector<Value> reached;
+  reached.insert(tile);
+  OpOperand *best = nullptr;
+  auto getRank = [&](OpOperand *use) {
+    return std::pair(getShape(use->get()) == getShape(tile),
+                     isa<DotOp>(use->getOwner()));
+  };
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (OpOperand &use : reached[i].getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<StoreOp, LdsStoreOp>(user) ||
+          (isa<DotOp>(user) && use.getOperandNumber() != 2)) {
+        if (!best || getRank(&use) > getRank(best))
+          best = &use;
+      } else if (isa<scf::YieldOp>(user)) {
+        reached.insert(user->getParentOp()->getResult(use.getOperandNumber()));
+      } else if (user->getNumResults() == 1 && isTile(user->getResult(0))) {
+        reached.insert(user->getResult(0));
+      }
+    }
+  }
+  return best;
+}
+
+namespace {
+class Assigner {
+public:
+  explicit Assigner(const Workgroup &workgroup) : workgroup(workgroup) {}
+
+  LogicalResult planDots(func::FuncOp kernel);
+  void assignBlock(Block &block);
+
+private:
+  DotUse getUse(DotOp dot);
+  LogicalResult planDot(DotOp dot);
+  LinearLayout getPlainLayout(Value tile) const;
+  LinearLayout getAccessLayout(Operation *op, Value tile);
+  void require(OpOperand &use, const LinearLayout &layout);
+  void assign(Operation *op);
+
+  const Workgroup &workgroup;
+  DenseMap<Operation *, DotLayouts> dots;
+  /// The rows of a chain, for the dots at its end.
+  DenseMap<Operation *, VariableSet> chainRows;
+};
+} // namespace
+
+DotUse Assigner::getUse(DotOp dot) {
+  TileShape shape(getShape(dot));
+  DotUse use{splitBits(shape.getAllBits()), 2, chainRows.lookup(dot)};
+  OpOperand *sink = findSink(dot);
+  if (!sink)
+    return use;
+  use.vectorBits = llvm::Log2_32(128 / getElementBits(sink->get()));
+  if (auto next = dyn_cast<DotOp>(sink->getOwner())) {
+    // The next dot's depth comes first, as its dimensions come last.
+    use.rows = chainRows[next] = getVaryingDims(dot) & getVaryingDims(next);
+    return use;
+  }
+  const IndexMap &map =
+      cast<MappedOpInterface>(sink->getOwner()).getMapAttr().getValue();
+  Bases order;
+  for (Bits bit : sortBitsByStride(map))
+    if (Bits own = TileShape(map.getShape()).rescale(bit, shape))
+      order.push_back(own);
+  // What is reduced before the store is best kept in registers.
+  use.order = splitBits(shape.getAllBits() & ~getSupport(order));
+  use.order.append(order);
+  return use;
+}
+
+LogicalResult Assigner::planDot(DotOp dot) {
+  const MatrixInstruction *instruction = nullptr;
+  if (std::optional<StringRef> name = dot.getInstruction())
+    if (!(instruction = workgroup.target->findInstruction(*name)))
+      return dot.emitOpError("names an instruction that ")
+             << workgroup.target->chip << " does not have";
+  FailureOr<DotLayouts> layouts =
+      getDotLayouts(dot, instruction, getUse(dot), workgroup);
+  if (failed(layouts))
+    return dot.emitOpError("has tiles too small for its instruction");
+  dots.try_emplace(dot, *layouts);
+  if (!layouts->swapsOperands)
+    return success();
+
+  SmallVector<Value> operands(dot.getOperands());
+  std::swap(operands[0], operands[1]);
+  std::reverse(operands.begin() + 3, operands.end());
+  dot->setOperands(operands);
+  for (const MatrixInstruction &other :
+       workgroup.target->family.matrixInstructions)
+    if (other.form == instruction->form && other.a == instruction->b &&
+        other.b == instruction->a)
+      dot.setInstruction(other.name);
+  return success();
+}
+
+LogicalResult Assigner::planDots(func::FuncOp kernel) {
+  return failure(
+      kernel.walk([&](DotOp dot) { return WalkResult(planDot(dot)); })
+          .wasInterrupted());
+}
+
+LinearLayout Assigner::getPlainLayout(Value tile) const {
+  TileShape shape(getShape(tile));
+  return LinearLayout::deal(shape, splitBits(shape.getAllBits()),
+                            workgroup.laneBits, workgroup.waveBits);
+}
+
+LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
+  const IndexMap &map = cast<MappedOpInterface>(op).getMapAttr().getValue();
+  unsigned bits = std::max(getElementBits(tile), 4U);
+  Bases wanted;
+  OpOperand *sink = isa<LoadOp>(op) ? findSink(tile) : nullptr;
+  if (sink && getShape(sink->get()) == getShape(tile)) {
+    if (auto dot = dots.find(sink->getOwner()); dot != dots.end()) {
+      const DotLayouts &layouts = dot->second;
+      wanted = (sink->getOperandNumber() ? layouts.rhs : layouts.lhs).registers;
+      wanted.truncate(std::min<size_t>(layouts.depthVectorBits, wanted.size()));
+    } else if (auto store = dyn_cast<LdsStoreOp>(sink->getOwner())) {
+      const IndexMap &staged = store.getMap().getValue();
+      wanted = sortBitsByStride(staged);
+      wanted.truncate(
+          countContiguousBits(staged, wanted, getElementBits(sink->get())));
+    }
+  }
+  return getCoalescedLayout(map, bits, wanted, workgroup);
+}
+
+void Assigner::require(OpOperand &use, const LinearLayout &layout) {
+  if (!isTile(use.get()))
+    return;
+  OpBuilder builder(use.getOwner());
+  use.set(convertLayout(builder, use.get(),
+                        layout.adaptTo(TileShape(getShape(use.get())))));
+}
+
+void Assigner::assign(Operation *op) {
+  if (auto dot = dyn_cast<DotOp>(op)) {
+    const DotLayouts &layouts = dots.at(dot);
+    std::array<const LinearLayout *, 5> wanted = {&layouts.lhs, &layouts.rhs,
+                                                  &layouts.result, &layouts.lhs,
+                                                  &layouts.rhs};
+    for (auto [use, layout] : zip(op->getOpOperands(), wanted))
+      require(use, *layout);
+    return setLayout(dot, layouts.result);
+  }
+  if (isa<LoadOp, StoreOp>(op)) {
+    Value tile = getAccessedTile(op);
+    if (isa<StoreOp>(op))
+      require(op->getOpOperand(0), getAccessLayout(op, tile));
+    else if (tile)
+      setLayout(tile, getAccessLayout(op, tile));
+    return;
+  }
+  if (isa<scf::ForOp, scf::IfOp>(op)) {
+    // Carried tiles take a plain layout, and the yields convert to it.
+    for (Value result : make_filter_range(op->getResults(), isTile))
+      setLayout(result, getPlainLayout(result));
+    if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      for (auto [init, argument, result] :
+           zip(loop.getInitArgsMutable(), loop.getRegionIterArgs(),
+               loop.getResults())) {
+        argument.setType(result.getType());
+        if (isTile(result))
+          require(init, *getLayout(result));
+      }
+    }
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        assignBlock(block);
+    return;
+  }
+  if (isa<scf::YieldOp>(op)) {
+    for (auto [use, result] :
+         zip(op->getOpOperands(), op->getParentOp()->getResults()))
+      if (isTile(result))
+        require(use, *getLayout(result));
+    return;
+  }
+
+  if (op->getNumResults() != 1 || !isTile(op->getResult(0)))
+    return;
+  Value result = op->getResult(0);
+  auto leader = find_if(op->getOperands(), isTile);
+  LinearLayout layout =
+      leader == op->getOperands().end()
+          ? getPlainLayout(result)
+          : getLayout(*leader)->adaptTo(TileShape(getShape(result)));
+  setLayout(result, layout);
+  if (!isa<ReduceOp>(op))
+    for (OpOperand &use : op->getOpOperands())
+      require(use, layout);
+}
+
+void Assigner::assignBlock(Block &block) {
+  for (Operation &op : block)
+    assign(&op);
+}
+
+/// Whether the pass knows how layouts flow through `op`.
+static LogicalResult checkOp(Operation *op) {
+  for (Type type : op->getResultTypes()) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!isa<TensorType>(type))
+      continue;
+    if (!tensor || tensor.getEncoding() || !tensor.hasStaticShape() ||
+        tensor.getNumElements() < 1 ||
+        tensor.getNumElements() > kMaxTileElements)
+      return op->emitOpError("must give a tile of 1 to ")
+             << kMaxTileElements << " elements, with no layout yet";
+  }
+  bool hasTiles =
+      any_of(op->getOperands(), isTile) || any_of(op->getResults(), isTile);
+  if ((hasTiles || op->getNumRegions()) && !isGenerator(op) &&
+      !op->hasTrait<OpTrait::Elementwise>() &&
+      !isa_and_nonnull<TileDialect>(op->getDialect()) &&
+      !isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op))
+    return op->emitOpError("does not belong in a tiled kernel");
+  return success();
+}
+
+namespace {
+struct AssignLayoutsPass : tile::impl::AssignLayoutsBase<AssignLayoutsPass> {
+  void runOnOperation() override {
+    func::FuncOp kernel = getOperation();
+    FailureOr<Workgroup> workgroup = Workgroup::get(kernel);
+    if (failed(workgroup))
+      return signalPassFailure();
+    if (any_of(kernel.getArguments(), isTile)) {
+      emitError(kernel.getLoc(), "a kernel takes buffers, not tiles");
+      return signalPassFailure();
+    }
+    Assigner assigner(*workgroup);
+    if (kernel.getBody()
+            .walk([](Operation *op) { return WalkResult(checkOp(op)); })
+            .wasInterrupted() ||
+        failed(assigner.planDots(kernel)))
+      return signalPassFailure();
+    assigner.assignBlock(kernel.front());
+  }
+};
+} // namespace

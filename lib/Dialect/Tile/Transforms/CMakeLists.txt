@@ -1,0 +1,21 @@
+pumice_tablegen(Dialect/Tile/Transforms/Passes.td
+  Passes.h.inc "-gen-pass-decls -name Tile")
+
+add_pumice_library(PumiceTileTransforms MLIR
+  AnchorLayouts.cpp
+  AssignLayouts.cpp
+  HoistInvariants.cpp
+  InsertBarriers.cpp
+  LayoutChoices.cpp
+  LowerBufferRsrc.cpp
+  LowerReductions.cpp
+  NarrowLoads.cpp
+  Pipeline.cpp
+  PlanLds.cpp
+  RemoveLayoutConversions.cpp
+  StageThroughLds.cpp
+  Utils.cpp
+
+  LINK
+  PumiceTile
+)

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A forward walk keeps the accesses since the last barrier, and puts a new one
+// before the first access that conflicts with one of them. Control flow is the
+// same in all threads, so a barrier is safe anywhere.
+
+#include "pumice/Dialect/Tile/Transforms/Passes.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+namespace pumice::tile {
+#define GEN_PASS_DEF_INSERTBARRIERS
+#include "pumice/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace pumice::tile
+
+using namespace pumice;
+using namespace pumice::tile;
+
+namespace {
+struct Access {
+  LdsAllocOp alloc;
+  bool isWrite;
+  /// The stage is `trip + stage`, where a null `trip` is 0, unless it has been
+  /// lost track of.
+  Value trip;
+  std::optional<int64_t> stage;
+
+  bool operator==(const Access &) const = default;
+};
+
+using Pending = SmallVector<Access>;
+} // namespace
+
+template <typename Op>
+static Access getAccess(Op op) {
+  return {op.getBuffer().template getDefiningOp<LdsAllocOp>(),
+          std::is_same_v<Op, LdsStoreOp>, op.getTrip(),
+          static_cast<int64_t>(op.getStage())};
+}
+
+static bool conflict(Access a, Access b) {
+  if (!a.isWrite && !b.isWrite)
+    return false;
+  if (a.alloc == b.alloc)
+    return a.trip != b.trip || !a.stage || !b.stage ||
+           (*a.stage - *b.stage) % a.alloc.getType().getStages() == 0;
+  auto endsBefore = [](LdsAllocOp first, LdsAllocOp second) {
+    return first.getOffset().value_or(0) + first.getType().getBytes() <=
+           second.getOffset().value_or(0);
+  };
+  return !endsBefore(a.alloc, b.alloc) && !endsBefore(b.alloc, a.alloc);
+}
+
+/// Returns whether `into` grew.
+static bool merge(Pending &into, const Pending &other) {
+  size_t size = into.size();
+  for (const Access &access : other)
+    if (!is_contained(into, access))
+      into.push_back(access);
+  return into.size() > size;
+}
+
+static void visitBlock(Block &block, Pending &pending);
+
+static void visitLoop(scf::ForOp loop, Pending &pending) {
+  Value trip = loop.getInductionVar();
+  bool startsAtZero = matchPattern(loop.getLowerBound(), m_Zero());
+  Pending atTop = pending;
+  for (Access &access : atTop)
+    if (access.trip ? access.trip == loop.getLowerBound() : startsAtZero)
+      access.trip = trip;
+
+  // There are finitely many different accesses, so this ends.
+  Pending atEnd;
+  do {
+    atEnd = atTop;
+    visitBlock(*loop.getBody(), atEnd);
+    for (Access &access : atEnd) {
+      if (access.trip == trip && access.stage &&
+          matchPattern(loop.getStep(), m_One()))
+        access.stage =
+            llvm::mod(*access.stage - 1, access.alloc.getType().getStages());
+      else if (access.trip && !loop.isDefinedOutsideOfLoop(access.trip))
+        access.stage.reset();
+    }
+  } while (merge(atTop, atEnd));
+
+  for (Access &access : atEnd)
+    access.stage.reset();
+  merge(pending, atEnd);
+}
+
+static void visitBlock(Block &block, Pending &pending) {
+  for (Operation &op : block) {
+    if (isa<BarrierOp>(op)) {
+      pending.clear();
+    } else if (isa<LdsLoadOp, LdsStoreOp>(op)) {
+      Access access = isa<LdsLoadOp>(op) ? getAccess(cast<LdsLoadOp>(op))
+                                         : getAccess(cast<LdsStoreOp>(op));
+      if (any_of(pending,
+                 [&](Access other) { return conflict(access, other); })) {
+        OpBuilder builder(&op);
+        BarrierOp::create(builder, op.getLoc());
+        pending.clear();
+      }
+      merge(pending, {access});
+    } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      visitLoop(loop, pending);
+    } else if (isa<scf::IfOp>(op)) {
+      Pending after;
+      for (Region &region : op.getRegions()) {
+        Pending inside = pending;
+        if (!region.empty())
+          visitBlock(region.front(), inside);
+        merge(after, inside);
+      }
+      pending = after;
+    }
+  }
+}
+
+namespace {
+struct InsertBarriersPass : tile::impl::InsertBarriersBase<InsertBarriersPass> {
+  void runOnOperation() override {
+    func::FuncOp kernel = getOperation();
+    WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+      if (auto alloc = dyn_cast<LdsAllocOp>(op); alloc && !alloc.getOffset())
+        return op->emitOpError("has no offset; run tile-plan-lds first");
+      if (op->getNumSuccessors() ||
+          (op->getNumRegions() &&
+           !isa<func::FuncOp, scf::ForOp, scf::IfOp>(op)))
+        return op->emitOpError(
+            "is not scf.for or scf.if, the control flow of tiles");
+      return WalkResult::advance();
+    });
+    if (result.wasInterrupted())
+      return signalPassFailure();
+    Pending pending;
+    for (Block &block : kernel.getBody())
+      visitBlock(block, pending);
+  }
+};
+} // namespace

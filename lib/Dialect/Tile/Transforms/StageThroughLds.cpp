@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Dialect/Tile/Transforms/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "pumice/Analysis/LayoutConversion.h"
+
+namespace pumice::tile {
+#define GEN_PASS_DEF_STAGETHROUGHLDS
+#include "pumice/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace pumice::tile
+
+using namespace pumice;
+using namespace pumice::tile;
+
+/// Staging a result should not cost a kernel its occupancy.
+static constexpr int64_t kMaxRoundBytes = 16 * 1024;
+
+/// The position bits that number the rounds. They are register bits on both
+/// sides, so each round moves whole registers.
+static Bits chooseRoundBits(ConvertLayoutOp op, ArrayRef<Bits> vector,
+                            unsigned elementBits) {
+  if (any_of(op->getUsers(), llvm::IsaPred<DotOp>))
+    return 0;
+  const LinearLayout &from = *getLayout(op.getSource());
+  Bases common =
+      splitBits(getSupport(from.registers) &
+                getSupport(getLayout(op)->registers) & ~getSupport(vector));
+  Bits rounds = 0;
+  for (int64_t bytes = from.shape.getNumElements() * elementBits / 8;
+       bytes > kMaxRoundBytes && !common.empty(); bytes /= 2)
+    rounds |= common.pop_back_val();
+  return rounds;
+}
+
+/// Splits the number of an element into its round and its place in that round.
+static std::pair<IndexExpr, IndexExpr> splitElement(IndexExpr element,
+                                                    Bits rounds) {
+  IndexExpr round;
+  Bases bits = splitBits(rounds);
+  for (Bits bit : reverse(bits)) {
+    round = round * 2 + element.floorDiv(bit).mod(2);
+    element = element.floorDiv(2 * int64_t(bit)) * bit + element.mod(bit);
+  }
+  return {round, element};
+}
+
+static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
+                   ArrayRef<Bits> vector, const Target &target) {
+  Location loc = op.getLoc();
+  const LinearLayout &from = *getLayout(source), &to = *getLayout(op);
+  Type element = getElementTypeOrSelf(source);
+  Bits rounds = chooseRoundBits(op, vector, getElementBits(source));
+  Bases swizzle =
+      chooseSwizzle(from, to, vector, rounds, getElementBits(source), target);
+  Value buffer = LdsAllocOp::create(
+      builder, loc,
+      builder.getType<LdsType>(
+          1, from.shape.getNumElements() >> llvm::popcount(rounds), element),
+      builder.getDenseI32ArrayAttr(
+          SmallVector<int32_t>(swizzle.begin(), swizzle.end())),
+      nullptr);
+
+  IndexMap map = BoundMap::getIdentity(from.shape).map;
+  auto [round, place] = splitElement(map.index, rounds);
+  auto getMap = [&](const IndexExpr &index, const Validity &validity) {
+    return builder.getAttr<rock::MapAttr>(
+        IndexMap{map.extents, map.numDims, index, validity});
+  };
+  Value result;
+  for (int64_t number = 0; number < 1 << llvm::popcount(rounds); ++number) {
+    Bound inRound(round, number, number);
+    LdsStoreOp::create(builder, loc, source, buffer, getMap(place, inRound), {},
+                       nullptr);
+    Value part = LdsLoadOp::create(builder, loc, getTileType(to, element),
+                                   buffer, getMap(place, {}), {}, nullptr);
+    // The choice is fixed for each register, so it costs no instruction.
+    if (result)
+      part = arith::SelectOp::create(
+          builder, loc,
+          ValidOp::create(builder, loc, getTileType(to, builder.getI1Type()),
+                          getMap(0, inRound), {}),
+          part, result);
+    result = part;
+  }
+  return result;
+}
+
+/// Converts a tile to integers of `bits`, or to `type`, keeping its low bits.
+static Value castBits(OpBuilder &builder, Value tile, Type type) {
+  Location loc = tile.getLoc();
+  auto as = [&](Type element) {
+    return getTileType(*getLayout(tile), element);
+  };
+  unsigned from = getElementBits(tile), to = type.getIntOrFloatBitWidth();
+  tile = builder.createOrFold<arith::BitcastOp>(
+      loc, as(builder.getIntegerType(from)), tile);
+  if (from < to)
+    tile = arith::ExtUIOp::create(builder, loc, as(builder.getIntegerType(to)),
+                                  tile);
+  else
+    tile = arith::TruncIOp::create(builder, loc, as(builder.getIntegerType(to)),
+                                   tile);
+  return builder.createOrFold<arith::BitcastOp>(loc, as(type), tile);
+}
+
+static void stageIfNeeded(ConvertLayoutOp op, const Target &target) {
+  Value source = op.getSource();
+  const LinearLayout &from = *getLayout(source), &to = *getLayout(op);
+  unsigned bits = getElementBits(source);
+  ConversionPlan plan = planConversion(from, to, bits);
+  if (plan.kind != ConversionPlan::Kind::Lds)
+    return;
+  OpBuilder builder(op);
+  bool isWidened = getLdsElementBits(from, to, plan.vector, bits) != bits;
+  if (isWidened)
+    source = castBits(builder, source, builder.getI8Type());
+  Value result = stage(builder, op, source, plan.vector, target);
+  if (isWidened)
+    result = castBits(builder, result, op.getType().getElementType());
+  op.replaceAllUsesWith(result);
+  op.erase();
+}
+
+/// Moves the read of a staged tile down to its first use. Then the stores of a
+/// dot's operands come together, and one barrier serves both.
+static void sinkToFirstUse(LdsLoadOp load) {
+  Operation *first = nullptr;
+  for (Operation *user : load->getUsers()) {
+    user = load->getBlock()->findAncestorOpInBlock(*user);
+    if (!first || user->isBeforeInBlock(first))
+      first = user;
+  }
+  bool isRewritten = any_of(load.getBuffer().getUsers(), [&](Operation *user) {
+    return isa<LdsStoreOp>(user) && (user->getBlock() != load->getBlock() ||
+                                     load->isBeforeInBlock(user));
+  });
+  if (first && !isRewritten &&
+      load.getBuffer().getParentBlock() == load->getBlock())
+    load->moveBefore(first);
+}
+
+namespace {
+struct StageThroughLdsPass
+    : tile::impl::StageThroughLdsBase<StageThroughLdsPass> {
+  void runOnOperation() override {
+    func::FuncOp kernel = getOperation();
+    FailureOr<Workgroup> workgroup = Workgroup::get(kernel);
+    if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)))
+      return signalPassFailure();
+    kernel.walk(
+        [&](ConvertLayoutOp op) { stageIfNeeded(op, *workgroup->target); });
+    SmallVector<LdsLoadOp> loads;
+    kernel.walk([&](LdsLoadOp load) { loads.push_back(load); });
+    for_each(loads, sinkToFirstUse);
+  }
+};
+} // namespace
