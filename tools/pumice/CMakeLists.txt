@@ -1,8 +1,14 @@
 add_pumice_executable(pumice MLIR
+  Compile.cpp
   Main.cpp
+  ModuleInput.cpp
+  Run.cpp
   Sim.cpp
+  Targets.cpp
 
   LINK
+  PumicePipelines
+  PumiceRunner
   PumiceRuntime
   PumiceSupport
 )

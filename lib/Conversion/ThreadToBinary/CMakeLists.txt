@@ -1,0 +1,7 @@
+add_pumice_library(PumiceThreadToBinary MLIR
+  ThreadToBinary.cpp
+
+  LINK
+  PumiceCodeGen
+  PumiceTile
+)

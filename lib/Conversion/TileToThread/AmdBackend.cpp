@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The one place that knows AMD's instructions.
+
+#include "Backend.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace pumice;
+using namespace pumice::thread;
+
+namespace {
+class AmdBackend final : public Backend {
+public:
+  AmdBackend(ThreadBuilder &b, const tile::Workgroup &workgroup)
+      : b(b), workgroup(workgroup), family(workgroup.target->family) {}
+
+  void configure(LLVM::LLVMFuncOp kernel) override;
+
+  Value getThreadId() override {
+    return b.intrinsic("amdgcn.workitem.id.x", b.getI32Type(), {});
+  }
+  Value getWorkgroupId() override {
+    return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
+  }
+  void barrier() override;
+  void pinSchedule() override { b.call("amdgcn.sched.barrier", {}, b.i32(0)); }
+
+  Value makeResource(Value base, Value bytes, uint32_t flags) override {
+    constexpr unsigned kResourceAddressSpace = 8;
+    return b.intrinsic("amdgcn.make.buffer.rsrc",
+                       b.getType<LLVM::LLVMPointerType>(kResourceAddressSpace),
+                       {base, b.zero(b.getI16Type()), bytes, b.i32(flags)});
+  }
+  int64_t getMaskedOffset() const override { return int64_t(1) << 31; }
+  int64_t getImmediateLimit() const override { return 4096; }
+  Operation *load(const BufferAddress &address, Type type) override {
+    return access("load", address, {}, type);
+  }
+  Operation *store(const BufferAddress &address, Value value) override {
+    return access("store", address, value, {});
+  }
+  Operation *atomicAdd(const BufferAddress &address, Value value) override {
+    return access(value.getType().isF32() ? "atomic.fadd" : "atomic.add",
+                  address, value, value.getType());
+  }
+  Operation *atomicAdd(Value pointer, Value value) override {
+    return LLVM::AtomicRMWOp::create(
+        b, b.loc,
+        value.getType().isF32() ? LLVM::AtomicBinOp::fadd
+                                : LLVM::AtomicBinOp::add,
+        pointer, value, LLVM::AtomicOrdering::monotonic, "agent");
+  }
+
+  Value makeUniform(Value word) override {
+    return onWord("amdgcn.readfirstlane", word);
+  }
+  Value readLane(Value word, Value lane) override {
+    return onWord("amdgcn.ds.bpermute", {b.shift(lane, 2), word});
+  }
+  Value readPartner(Value word, unsigned bit) override;
+  std::pair<Value, Value> transpose(Value x, Value y, unsigned bit) override;
+
+  Value permuteBytes(Value low, Value high,
+                     std::array<unsigned, 4> bytes) override {
+    return b.intrinsic(
+        "amdgcn.perm", b.getI32Type(),
+        {high, low,
+         b.i32(bytes[0] | bytes[1] << 8 | bytes[2] << 16 | bytes[3] << 24)});
+  }
+
+  Operation *multiply(const MatrixInstruction &instruction, Value x, Value y,
+                      Value accumulator, ArrayRef<Value> scales) override;
+  bool hasDotProduct(Type element) const override {
+    return family.hasVectorDot && (element.isInteger(8) || element.isF16());
+  }
+  Value addDotProduct(Type element, Value x, Value y,
+                      Value accumulator) override;
+
+  Value exp2(Value x) override {
+    return b.intrinsic("amdgcn.exp2", x.getType(), x);
+  }
+  Value reciprocal(Value x) override {
+    return b.intrinsic("amdgcn.rcp", x.getType(), x);
+  }
+  Value sqrt(Value x) override {
+    return b.intrinsic("amdgcn.sqrt", x.getType(), x);
+  }
+  Value rsqrt(Value x) override {
+    return b.intrinsic("amdgcn.rsq", x.getType(), x);
+  }
+  Value clamp(Value x, Value low, Value high) override {
+    return b.intrinsic("amdgcn.fmed3", x.getType(), {x, low, high});
+  }
+  std::string getLibraryName(StringRef name) const override {
+    return ("__ocml_" + name + "_f32").str();
+  }
+  Value widenFloat8(Type type, Value word, unsigned byte) override;
+
+private:
+  Operation *access(StringRef name, const BufferAddress &address, Value value,
+                    Type type);
+
+  /// An op across lanes must not leave its block, so it is not `pure`.
+  Value onWord(StringRef name, ArrayRef<Value> args) {
+    return b.call(name, b.getI32Type(), args)->getResult(0);
+  }
+
+  ThreadBuilder &b;
+  const tile::Workgroup &workgroup;
+  const Family &family;
+};
+} // namespace
+
+void AmdBackend::configure(LLVM::LLVMFuncOp kernel) {
+  kernel.setCConv(LLVM::CConv::AMDGPU_KERNEL);
+  SmallVector<Attribute> attributes;
+  auto add = [&](StringRef name, const Twine &value) {
+    attributes.push_back(
+        b.getArrayAttr({b.getStringAttr(name), b.getStringAttr(value)}));
+  };
+  unsigned threads = workgroup.getNumThreads();
+  add("amdgpu-flat-work-group-size", Twine(threads) + "," + Twine(threads));
+  add("uniform-work-group-size", "true");
+  // In IEEE mode each maximum needs a further instruction to quiet its inputs.
+  add("amdgpu-ieee", "false");
+  // Accumulators in AGPRs would have to be copied out for any arithmetic.
+  if (workgroup.target->registerFile > family.maxRegisters)
+    add("amdgpu-agpr-alloc", "0");
+  // What LLVM's attributor would find, without the time that it takes.
+  for (StringRef input :
+       {"completion-action", "default-queue", "dispatch-id", "dispatch-ptr",
+        "flat-scratch-init", "heap-ptr", "hostcall-ptr", "implicitarg-ptr",
+        "lds-kernel-id", "multigrid-sync-arg", "queue-ptr", "workgroup-id-y",
+        "workgroup-id-z", "workitem-id-y", "workitem-id-z", "cluster-id-x",
+        "cluster-id-y", "cluster-id-z"})
+    attributes.push_back(b.getStringAttr("amdgpu-no-" + input));
+  kernel.setPassthroughAttr(b.getArrayAttr(attributes));
+  kernel.setNoUnwind(true);
+}
+
+void AmdBackend::barrier() {
+  // Fences on LDS alone leave global loads in flight.
+  auto fence = [&](LLVM::AtomicOrdering ordering) {
+    auto op = LLVM::FenceOp::create(b, b.loc, ordering, "workgroup");
+    op->setDiscardableAttr(
+        LLVM::LLVMDialect::getMmraAttrName(),
+        b.getAttr<LLVM::MMRATagAttr>("amdgpu-synchronize-as", "local"));
+    b.record(op, Unit::Barrier);
+  };
+  fence(LLVM::AtomicOrdering::release);
+  b.record(b.call("amdgcn.s.barrier", {}, {}), Unit::Barrier);
+  fence(LLVM::AtomicOrdering::acquire);
+}
+
+Operation *AmdBackend::access(StringRef name, const BufferAddress &address,
+                              Value value, Type type) {
+  SmallVector<Value> args = {address.resource, address.threadOffset,
+                             address.uniformOffset, b.i32(0)};
+  if (value)
+    args.insert(args.begin(), value);
+  return b.call("amdgcn.raw.ptr.buffer." + name, type, args);
+}
+
+Value AmdBackend::readPartner(Value word, unsigned bit) {
+  constexpr int64_t kSwapNeighbours = 0xb1, kSwapPairs = 0x4e,
+                    kRotateBy8 = 0x128, kRowXor = 0x160;
+  Value yes = b.integer(1, b.getI1Type()), no = b.zero(b.getI1Type());
+  auto dpp = [&](int64_t control) {
+    return onWord("amdgcn.update.dpp",
+                  {b.poison(word.getType()), word, b.i32(control), b.i32(0xf),
+                   b.i32(0xf), yes});
+  };
+  if (bit < 2)
+    return dpp(bit ? kSwapPairs : kSwapNeighbours);
+  if (bit == 3)
+    return dpp(kRotateBy8);
+  if (family.hasRowXor && bit == 2)
+    return dpp(kRowXor | 4);
+  if (family.hasRowXor)
+    return onWord("amdgcn.permlanex16",
+                  {b.poison(word.getType()), word, b.i32(0x76543210),
+                   b.i32(0xfedcba98), yes, no});
+  if (bit < 5)
+    return onWord("amdgcn.ds.swizzle", {word, b.i32(0x1f | 1 << (10 + bit))});
+  return readLane(word,
+                  b.binary<LLVM::XOrOp>(b.mask(getThreadId(), 63), b.i32(32)));
+}
+
+std::pair<Value, Value> AmdBackend::transpose(Value x, Value y, unsigned bit) {
+  if (!family.hasPermlaneSwap || bit < 4)
+    return {};
+  Value no = b.zero(b.getI1Type());
+  Value pair = b.call("amdgcn.permlane" + Twine(1 << bit) + ".swap",
+                      LLVM::LLVMStructType::getLiteral(
+                          b.getContext(), {x.getType(), y.getType()}),
+                      {x, y, no, no})
+                   ->getResult(0);
+  return {LLVM::ExtractValueOp::create(b, b.loc, pair, 0),
+          LLVM::ExtractValueOp::create(b, b.loc, pair, 1)};
+}
+
+Operation *AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
+                                Value y, Value accumulator,
+                                ArrayRef<Value> scales) {
+  using Carrier = MatrixInstruction::Carrier;
+  Type element = instruction.carrier == Carrier::I16   ? Type(b.getI16Type())
+                 : instruction.carrier == Carrier::I32 ? b.getI32Type()
+                 : instruction.carrier == Carrier::I64 ? b.getI64Type()
+                 : instruction.a == OperandType::F16   ? Type(b.getF16Type())
+                 : instruction.a == OperandType::BF16  ? Type(b.getBF16Type())
+                                                       : b.getF32Type();
+  int64_t count = getBitWidth(x.getType()) / getBitWidth(element);
+  Type carrier = count == 1 ? element : VectorType::get(count, element);
+
+  SmallVector<Value> args;
+  for (StringRef word : llvm::split(instruction.arguments, ' ')) {
+    if (word == "a" || word == "b")
+      args.push_back(b.bitcast(word == "a" ? x : y, carrier));
+    else if (word == "c")
+      args.push_back(accumulator);
+    else if (word.starts_with("s"))
+      args.push_back(scales[word == "sb"]);
+    else if (unsigned bits = 0;
+             !word.drop_front().split(':').first.getAsInteger(10, bits))
+      args.push_back(b.integer(word.back() - '0', b.getIntegerType(bits)));
+  }
+  return b.call("amdgcn." + instruction.name, accumulator.getType(), args);
+}
+
+Value AmdBackend::addDotProduct(Type element, Value x, Value y,
+                                Value accumulator) {
+  Value noClamp = b.zero(b.getI1Type());
+  if (element.isInteger(8))
+    return b.intrinsic("amdgcn.sdot4", accumulator.getType(),
+                       {x, y, accumulator, noClamp});
+
+  Type pair = VectorType::get(2, element);
+  return b.intrinsic(
+      "amdgcn.fdot2", accumulator.getType(),
+      {b.bitcast(x, pair), b.bitcast(y, pair), accumulator, noClamp});
+}
+
+Value AmdBackend::widenFloat8(Type type, Value word, unsigned byte) {
+  bool isNative = family.nativeFp8 == OperandType::E4M3
+                      ? isa<Float8E4M3FNType, Float8E5M2Type>(type)
+                      : family.nativeFp8 &&
+                            isa<Float8E4M3FNUZType, Float8E5M2FNUZType>(type);
+  if (!isNative)
+    return {};
+  return b.intrinsic(isa<Float8E4M3FNType, Float8E4M3FNUZType>(type)
+                         ? "amdgcn.cvt.f32.fp8"
+                         : "amdgcn.cvt.f32.bf8",
+                     b.getF32Type(), {word, b.i32(byte)});
+}
+
+std::unique_ptr<Backend>
+thread::createAmdBackend(ThreadBuilder &builder,
+                         const tile::Workgroup &workgroup) {
+  return std::make_unique<AmdBackend>(builder, workgroup);
+}

@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Orders the ops of each block.
+//
+// The multiplications keep their order, and serve as the clock. Every access
+// and barrier gets a time on that clock, working back from when its result is
+// needed, so that LDS and memory work in the shadow of the matrix unit.
+// Arithmetic comes as late as it can, just before what needs it, which keeps
+// few values live.
+
+#include "Expansion.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace pumice;
+using namespace pumice::thread;
+
+/// How many cycles of multiplication go before the use of an LDS read, and
+/// before a barrier after the last access that it waits for.
+static constexpr int64_t kReadLead = 160, kBarrierLead = 64;
+
+//===----------------------------------------------------------------------===//
+// Dead code
+//===----------------------------------------------------------------------===//
+
+static bool hasEffect(Operation *op, const WorkMap &work) {
+  auto entry = work.find(op);
+  return entry != work.end() &&
+         is_contained({Unit::LdsWrite, Unit::GlobalWrite, Unit::Barrier},
+                      entry->second.unit);
+}
+
+/// Erases what no effect needs, also where a loop carries it around.
+static void eraseDeadOps(LLVM::LLVMFuncOp function, ThreadBuilder &b) {
+  DenseSet<Operation *> liveOps;
+  llvm::SetVector<Value> live;
+  auto keep = [&](Operation *op) {
+    for (; op != function && liveOps.insert(op).second; op = op->getParentOp())
+      live.insert_range(op->getOperands().take_front(
+          isa<scf::ForOp>(op) ? 3 : op->getNumOperands()));
+  };
+  for (auto [op, work] : b.work)
+    if (hasEffect(op, b.work))
+      keep(op);
+  for (size_t i = 0; i < live.size(); ++i) {
+    Value value = live[i];
+    Operation *op = value.getDefiningOp();
+    if (auto loop = dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
+        loop && !op && value != loop.getInductionVar()) {
+      live.insert(loop.getTiedLoopResult(cast<BlockArgument>(value)));
+    } else if (op) {
+      keep(op);
+      unsigned slot = cast<OpResult>(value).getResultNumber();
+      for (Region &region : op->getRegions())
+        live.insert(region.front().back().getOperand(slot));
+      if (auto loop = dyn_cast<scf::ForOp>(op))
+        live.insert(loop.getInitArgs()[slot]);
+    }
+  }
+
+  SmallVector<Operation *> dead;
+  function.getBody().walk([&](Operation *op) {
+    if (!liveOps.contains(op) && !op->hasTrait<OpTrait::IsTerminator>()) {
+      dead.push_back(op);
+      return;
+    }
+    if (!isa<scf::ForOp, scf::YieldOp>(op))
+      return;
+    OpBuilder builder(op);
+    for (OpOperand &use : op->getOpOperands())
+      if (!live.contains(use.get()))
+        use.set(
+            LLVM::PoisonOp::create(builder, op->getLoc(), use.get().getType()));
+  });
+  for (Operation *op : dead)
+    op->dropAllReferences();
+  for (Operation *op : dead) {
+    b.work.erase(op);
+    op->erase();
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Order
+//===----------------------------------------------------------------------===//
+
+namespace {
+struct Node {
+  Operation *op;
+  std::optional<Work> work;
+  /// What must come first: operands, and accesses that it may not pass.
+  SmallVector<unsigned, 3> needs = {}, users = {};
+  unsigned unplacedUsers = 0;
+  /// When it, or for arithmetic the first multiplication that needs it, is due.
+  int64_t time = 0;
+  /// It is, or merely renames, the result of a slow unit.
+  bool isPending = false;
+  bool isPlaced = false;
+
+  bool is(Unit unit) const { return work && work->unit == unit; }
+};
+
+class Scheduler {
+public:
+  Scheduler(Block &block, ThreadBuilder &b, Backend &backend)
+      : block(block), b(b), backend(backend) {}
+
+  void run();
+
+private:
+  void buildGraph();
+  void assignTimes();
+  void timeGlobalAccesses();
+  void place(unsigned index);
+  void placeWithNeeds(unsigned index);
+
+  Block &block;
+  ThreadBuilder &b;
+  Backend &backend;
+  std::vector<Node> nodes;
+  int64_t length = 0;
+};
+} // namespace
+
+void Scheduler::buildGraph() {
+  DenseMap<Operation *, unsigned> indices;
+  std::optional<unsigned> lastBarrier, lastGlobal;
+  SmallVector<unsigned> sinceBarrier;
+  for (Operation &op : block.without_terminator()) {
+    unsigned index = nodes.size();
+    indices[&op] = index;
+    Node &node = nodes.emplace_back(Node{&op, {}});
+    if (auto entry = b.work.find(&op); entry != b.work.end())
+      node.work = entry->second;
+    bool holdsWork = false;
+    op.walk([&](Operation *inner) {
+      holdsWork |= inner != &op && b.work.contains(inner);
+      for (Value operand : inner->getOperands())
+        if (Operation *source = operand.getDefiningOp();
+            source && source->getBlock() == &block &&
+            !isa<LLVM::ConstantOp>(source))
+          if (!is_contained(node.needs, indices[source]))
+            node.needs.push_back(indices[source]);
+    });
+    for (unsigned need : node.needs) {
+      nodes[need].users.push_back(index);
+      ++nodes[need].unplacedUsers;
+    }
+    bool renames =
+        isa<LLVM::BitcastOp, LLVM::ExtractElementOp, LLVM::ShuffleVectorOp,
+            LLVM::InsertElementOp, LLVM::TruncOp>(op);
+    node.isPending = node.work || op.getNumRegions() ||
+                     (renames && (node.needs.empty() ||
+                                  any_of(node.needs, [&](unsigned need) {
+                                    return nodes[need].isPending;
+                                  })));
+
+    // No access passes a loop or a branch that makes some itself.
+    bool isFence = holdsWork && !node.work;
+    if (isFence)
+      node.work = Work{Unit::Barrier};
+    if (isFence || node.is(Unit::GlobalRead) || node.is(Unit::GlobalWrite))
+      if (std::optional<unsigned> last = std::exchange(lastGlobal, index))
+        node.needs.push_back(*last);
+    if (!node.is(Unit::Barrier) && !node.is(Unit::LdsRead) &&
+        !node.is(Unit::LdsWrite))
+      continue;
+    if (lastBarrier)
+      node.needs.push_back(*lastBarrier);
+    if (node.is(Unit::Barrier)) {
+      node.needs.append(std::exchange(sinceBarrier, {}));
+      lastBarrier = index;
+    } else {
+      sinceBarrier.push_back(index);
+    }
+  }
+}
+
+void Scheduler::assignTimes() {
+  int64_t writeCycles = 0;
+  for (Node &node : nodes) {
+    if (node.is(Unit::Matrix))
+      node.time = std::exchange(length, length + node.work->cycles);
+    if (node.is(Unit::LdsWrite))
+      writeCycles += node.work->cycles;
+  }
+  // All four SIMDs write at once, and reads need LDS too.
+  double writePace =
+      std::min(6.0, 0.4 * static_cast<double>(length) /
+                        std::max<double>(static_cast<double>(writeCycles), 1));
+
+  int64_t limit = length, earliest = length, nextWrite = length;
+  for (Node &node : reverse(nodes)) {
+    if (node.is(Unit::Matrix))
+      continue;
+    node.time = length;
+    for (unsigned user : node.users)
+      node.time = std::min(node.time, nodes[user].time);
+    if (node.is(Unit::LdsRead)) {
+      node.time = std::min(node.time - kReadLead, limit);
+    } else if (node.is(Unit::LdsWrite)) {
+      node.time = nextWrite;
+      nextWrite -= static_cast<int64_t>(node.work->cycles * writePace);
+    } else if (node.is(Unit::Barrier)) {
+      node.time = earliest;
+      nextWrite = limit = node.time - kBarrierLead;
+    } else {
+      continue;
+    }
+    earliest = std::min(earliest, node.time);
+  }
+
+  timeGlobalAccesses();
+}
+
+/// A run of global reads is spread over the run of LDS writes before it, which
+/// frees their registers. Other accesses stay behind the work that precedes
+/// them.
+void Scheduler::timeGlobalAccesses() {
+  SmallVector<Node *> timed, writes;
+  for (Node &node : nodes)
+    if (node.work)
+      timed.push_back(&node);
+  int64_t now = INT64_MIN;
+  for (ArrayRef<Node *> rest = timed; !rest.empty();) {
+    Unit unit = rest[0]->work->unit;
+    ArrayRef<Node *> run =
+        rest.take_while([&](Node *node) { return node->is(unit); });
+    rest = rest.drop_front(run.size());
+    if (unit == Unit::Matrix)
+      now = run.back()->time;
+    if (unit == Unit::GlobalRead || unit == Unit::GlobalWrite)
+      for (auto [position, node] : enumerate(run))
+        node->time =
+            writes.empty() || unit == Unit::GlobalWrite
+                ? now
+                : writes[llvm::divideCeil((position + 1) * writes.size(),
+                                          run.size()) -
+                         1]
+                      ->time;
+    writes.clear();
+    if (unit == Unit::LdsWrite)
+      writes.assign(run);
+  }
+}
+
+void Scheduler::place(unsigned index) {
+  Node &node = nodes[index];
+  node.isPlaced = true;
+  node.op->moveBefore(block.getTerminator());
+  if (node.work && length && isa<scf::ForOp>(block.getParentOp())) {
+    b.setInsertionPoint(block.getTerminator());
+    backend.pinSchedule();
+  }
+  for (unsigned need : node.needs)
+    --nodes[need].unplacedUsers;
+}
+
+void Scheduler::placeWithNeeds(unsigned root) {
+  // In their first order, which leaves independent ops side by side.
+  llvm::SetVector<unsigned> found;
+  found.insert(root);
+  for (size_t i = 0; i < found.size(); ++i)
+    for (unsigned need : nodes[found[i]].needs)
+      if (!nodes[need].isPlaced)
+        found.insert(need);
+  SmallVector<unsigned> order(found.getArrayRef());
+  sort(order);
+  for (unsigned index : order)
+    place(index);
+
+  // Then whatever arithmetic is ready and can shorten lives, such as the next
+  // steps of a reduction.
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (nodes[order[i]].isPending)
+      continue;
+    for (unsigned user : nodes[order[i]].users) {
+      Node &node = nodes[user];
+      if (node.isPlaced || node.work || node.op->getNumRegions() ||
+          !all_of(node.needs,
+                  [&](unsigned need) { return nodes[need].isPlaced; }) ||
+          none_of(node.needs, [&](unsigned need) {
+            return nodes[need].unplacedUsers == 1 && !nodes[need].isPending;
+          }))
+        continue;
+      place(user);
+      order.push_back(user);
+    }
+  }
+}
+
+void Scheduler::run() {
+  buildGraph();
+  assignTimes();
+  SmallVector<unsigned> timed;
+  for (auto [index, node] : enumerate(nodes)) {
+    if (node.work)
+      timed.push_back(index);
+    else if (isa<LLVM::ConstantOp>(node.op))
+      node.isPlaced = true;
+  }
+  stable_sort(timed, [&](unsigned x, unsigned y) {
+    return nodes[x].time < nodes[y].time;
+  });
+  for (unsigned index : llvm::concat<const unsigned>(
+           timed, to_vector(llvm::seq<unsigned>(nodes.size()))))
+    if (!nodes[index].isPlaced)
+      placeWithNeeds(index);
+}
+
+void thread::schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b,
+                      Backend &backend) {
+
+  eraseDeadOps(function, b);
+  b.forgetValues();
+  SmallVector<Block *> blocks;
+  function->walk([&](Block *block) { blocks.push_back(block); });
+  for (Block *block : blocks)
+    Scheduler(*block, b, backend).run();
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The function, its control flow, and the dispatch of all other ops.
+
+#include "Expansion.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "pumice/Conversion/Passes.h"
+#include "pumice/Support/Diagnostics.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace pumice {
+#define GEN_PASS_DEF_TILETOTHREAD
+#include "pumice/Conversion/Passes.h.inc"
+} // namespace pumice
+
+using namespace pumice;
+using namespace pumice::thread;
+using namespace pumice::tile;
+
+Expansion::Expansion(func::FuncOp kernel, LLVM::LLVMFuncOp function,
+                     const Workgroup &workgroup)
+    : kernel(kernel), function(function), workgroup(workgroup),
+      scalarLayout(LinearLayout::deal(TileShape({}), {}, workgroup.laneBits,
+                                      workgroup.waveBits)),
+      b(&function.front(), kernel.getLoc()),
+      backend(createAmdBackend(b, workgroup)), packer(b, *backend) {}
+
+const LinearLayout &Expansion::getLayoutOf(Value value) const {
+  return isTile(value) ? *getLayout(value) : scalarLayout;
+}
+
+Value Expansion::getScalar(Value value) {
+  return packer.get(registers.at(value)[0], getThreadType(value.getType()));
+}
+
+Value Expansion::guard(Value condition, Unit unit, Type type,
+                       function_ref<Operation *()> body) {
+  if (!condition) {
+    Operation *op = b.record(body(), unit);
+    return type ? op->getResult(0) : nullptr;
+  }
+  auto branch = scf::IfOp::create(
+      b, b.loc, type ? TypeRange(type) : TypeRange(), condition,
+      /*addThenBlock=*/true, /*addElseBlock=*/type != nullptr);
+  b.record(branch, unit);
+  b.enter(branch.thenBlock());
+  Operation *op = b.record(body(), unit);
+  scf::YieldOp::create(b, b.loc, op->getResults().take_front(type != nullptr));
+  b.leave();
+  if (!type)
+    return {};
+  b.enter(branch.elseBlock());
+  scf::YieldOp::create(b, b.loc, b.zero(type));
+  b.leave();
+  return branch.getResult(0);
+}
+
+/// A carried tile is packed as the op that yields it leaves it, so that no
+/// register is copied at the end of a trip.
+RegisterGroups Expansion::getCarriedGroups(Value yielded) {
+  Operation *source = yielded.getDefiningOp();
+  std::optional<RegisterGroups> groups;
+  if (auto dot = dyn_cast_or_null<DotOp>(source))
+    groups = getAccumulatorGroups(dot);
+  else if (isa_and_nonnull<LoadOp, LdsLoadOp>(source))
+    groups = getLoadGroups(source);
+  if (groups)
+    return *groups;
+  const LinearLayout &layout = getLayoutOf(yielded);
+  unsigned bits = getElementBits(yielded);
+  unsigned size =
+      bits == 1 ? 1 : std::clamp(32 / bits, 1U, 1U << layout.registers.size());
+  RegisterGroups words;
+  for (unsigned reg = 0; reg < layout.getNumRegisters(); reg += size)
+    words.push_back(to_vector<8>(llvm::seq(reg, reg + size)));
+  return words;
+}
+
+SmallVector<Value> Expansion::packCarried(ValueRange tiles,
+                                          ArrayRef<RegisterGroups> groups) {
+  SmallVector<Value> packed;
+  for (auto [tile, ofTile] : zip(tiles, groups)) {
+    const Registers &source = registers.at(tile);
+    Type element = getThreadType(getElementTypeOrSelf(tile));
+    unsigned bits = getElementBits(tile);
+    for (ArrayRef<unsigned> group : ofTile) {
+      auto slots =
+          map_to_vector(group, [&](unsigned reg) { return source[reg]; });
+      packed.push_back(
+          group.size() == 1 ? packer.get(slots[0], element)
+          : bits < 32
+              ? packer.pack(slots, bits)
+              : packer.pack(slots, bits,
+                            VectorType::get(static_cast<int64_t>(group.size()),
+                                            element)));
+    }
+  }
+  return packed;
+}
+
+void Expansion::unpackCarried(ValueRange tiles, ArrayRef<RegisterGroups> groups,
+                              ValueRange packed) {
+  for (auto [tile, ofTile] : zip(tiles, groups)) {
+    Registers result(getLayoutOf(tile).getNumRegisters());
+    for (ArrayRef<unsigned> group : ofTile) {
+      for (auto [reg, slot] : zip(group, Packer::unpack(packed[0], group.size(),
+                                                        getElementBits(tile))))
+        result[reg] = slot;
+      packed = packed.drop_front();
+    }
+    registers[tile] = std::move(result);
+  }
+}
+
+LogicalResult Expansion::expandLoop(scf::ForOp loop) {
+  auto groups = map_to_vector(loop.getYieldedValues(), [&](Value yielded) {
+    return getCarriedGroups(yielded);
+  });
+  SmallVector<Value> initial = packCarried(loop.getInitArgs(), groups);
+  auto expanded =
+      scf::ForOp::create(b, b.loc, getScalar(loop.getLowerBound()),
+                         getScalar(loop.getUpperBound()),
+                         getScalar(loop.getStep()), initial, [](auto &&...) {});
+  b.enter(expanded.getBody());
+  registers[loop.getInductionVar()] = {{expanded.getInductionVar()}};
+  unpackCarried(loop.getRegionIterArgs(), groups, expanded.getRegionIterArgs());
+  if (failed(expandBlock(*loop.getBody())))
+    return failure();
+  scf::YieldOp::create(b, b.loc, packCarried(loop.getYieldedValues(), groups));
+  b.leave();
+  unpackCarried(loop.getResults(), groups, expanded.getResults());
+  return success();
+}
+
+LogicalResult Expansion::expandBranch(scf::IfOp branch) {
+  // What passes through unchanged sets the packing.
+  SmallVector<RegisterGroups> groups;
+  SmallVector<Type> types;
+  for (auto [index, result] : enumerate(branch.getResults())) {
+    groups.push_back(getCarriedGroups(branch.elseYield().getOperand(index)));
+    registers[result].assign(getLayoutOf(result).getNumRegisters(), {b.i32(0)});
+  }
+  for (Value placeholder : packCarried(branch.getResults(), groups))
+    types.push_back(placeholder.getType());
+
+  auto expanded =
+      scf::IfOp::create(b, b.loc, types, getScalar(branch.getCondition()),
+                        /*addThenBlock=*/true, !branch.getElseRegion().empty());
+  for (auto [from, to] : zip(branch->getRegions(), expanded->getRegions())) {
+    if (from.empty())
+      continue;
+    b.enter(&to.front());
+    if (failed(expandBlock(from.front())))
+      return failure();
+    scf::YieldOp::create(
+        b, b.loc, packCarried(from.front().back().getOperands(), groups));
+    b.leave();
+  }
+  unpackCarried(branch.getResults(), groups, expanded.getResults());
+  return success();
+}
+
+static std::optional<TypedAttr> getSplatValue(arith::ConstantOp op) {
+  TypedAttr value = op.getValue();
+  if (auto splat = dyn_cast<SplatElementsAttr>(value))
+    value = cast<TypedAttr>(splat.getSplatValue<Attribute>());
+  if (!value.getType().isIntOrFloat())
+    return std::nullopt;
+  if (Type type = getThreadType(value.getType()); type != value.getType())
+    return IntegerAttr::get(type,
+                            cast<FloatAttr>(value).getValue().bitcastToAPInt());
+  return value;
+}
+
+LogicalResult Expansion::expand(Operation *op) {
+  auto isKnown = [&](Type type) {
+    Type element = getElementTypeOrSelf(type);
+    if (isa<ResourceType, LdsType, MemRefType>(type))
+      return !isa<scf::ForOp, scf::IfOp, arith::SelectOp>(op);
+    return !isa<VectorType>(type) && element.isSignlessIntOrFloat() &&
+           is_contained({1U, 4U, 8U, 16U, 32U, 64U},
+                        element.getIntOrFloatBitWidth());
+  };
+  auto refuse = [&] {
+    return emitUnsupported(op->getLoc())
+           << op->getName() << " has no code in a kernel, "
+           << "or none for these types";
+  };
+  if (!all_of(op->getResultTypes(), isKnown) ||
+      !all_of(op->getOperandTypes(), isKnown))
+    return refuse();
+
+  b.loc = op->getLoc();
+  LogicalResult status = success();
+  TypeSwitch<Operation *>(op)
+      .Case([&](scf::ForOp op) { status = expandLoop(op); })
+      .Case([&](scf::IfOp op) { status = expandBranch(op); })
+      .Case([&](WorkgroupIdOp op) {
+        registers[op] = {{backend->getWorkgroupId()}};
+      })
+      .Case([&](rock::LiteralOp op) { expandLiteral(op); })
+      .Case([&](BufferRsrcOp op) { expandResource(op); })
+      .Case<IndexOp, ValidOp>([&](auto op) { expandIndex(op); })
+      .Case([&](LoadOp op) { expandLoad(op); })
+      .Case([&](StoreOp op) { expandStore(op); })
+      .Case([](LdsAllocOp) {})
+      .Case([&](LdsLoadOp op) { status = expandLdsAccess(op, op.getResult()); })
+      .Case([&](LdsStoreOp op) { status = expandLdsAccess(op, op.getValue()); })
+      .Case([&](BarrierOp) { backend->barrier(); })
+      .Case([&](DotOp op) { status = expandDot(op); })
+      .Case([&](BroadcastOp op) { expandBroadcast(op); })
+      .Case([&](ConvertLayoutOp op) { status = expandConversion(op); })
+      .Case([&](PartialReduceOp op) { expandReduction(op); })
+      .Case([&](ReduceOp op) {
+        status = op.emitOpError("needs tile-lower-reductions first");
+      })
+      .Case([&](arith::ConstantOp op) {
+        if (std::optional<TypedAttr> value = getSplatValue(op))
+          registers[op].assign(getLayoutOf(op).getNumRegisters(),
+                               {b.constant(*value)});
+        else
+          status = refuse();
+      })
+      .Default([&](Operation *) {
+        bool isArithmetic =
+            op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1;
+        status = isArithmetic ? expandElementwise(op) : refuse();
+      });
+  return status;
+}
+
+LogicalResult Expansion::expandBlock(Block &block) {
+  for (Operation &op : block.without_terminator())
+    if (failed(expand(&op)))
+      return failure();
+  return success();
+}
+
+LogicalResult Expansion::run() {
+  backend->configure(function);
+  for (auto [buffer, pointer] :
+       zip(kernel.getArguments(), function.getArguments()))
+    registers[buffer] = {{pointer}};
+  if (failed(expandBlock(kernel.front())))
+    return failure();
+  LLVM::ReturnOp::create(b, kernel.getLoc(), ValueRange());
+  schedule(function, b, *backend);
+  return success();
+}
+
+static LogicalResult expandKernel(func::FuncOp kernel) {
+  FailureOr<Workgroup> workgroup = Workgroup::get(kernel);
+  if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)))
+    return failure();
+  if (kernel.getNumResults() ||
+      !all_of(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>))
+    return emitError(kernel.getLoc(),
+                     "a kernel takes buffers and returns nothing");
+
+  OpBuilder builder(kernel);
+  MLIRContext *context = kernel.getContext();
+  constexpr unsigned kGlobalAddressSpace = 1;
+  auto function = LLVM::LLVMFuncOp::create(
+      builder, kernel.getLoc(), kernel.getName(),
+      LLVM::LLVMFunctionType::get(
+          LLVM::LLVMVoidType::get(context),
+          SmallVector<Type>(
+              kernel.getNumArguments(),
+              LLVM::LLVMPointerType::get(context, kGlobalAddressSpace))));
+  function.addEntryBlock(builder);
+  function->setDiscardableAttrs(kernel->getDiscardableAttrDictionary());
+  function->setAttr(rock::kArchAttr,
+                    rock::getKernelAttr(kernel, rock::kArchAttr));
+  if (ArrayAttr attrs = kernel.getArgAttrsAttr())
+    function.setArgAttrsAttr(attrs);
+
+  LogicalResult status = Expansion(kernel, function, *workgroup).run();
+  (succeeded(status) ? kernel.getOperation() : function)->erase();
+  return status;
+}
+
+namespace {
+struct TileToThreadPass : pumice::impl::TileToThreadBase<TileToThreadPass> {
+  void runOnOperation() override {
+    for (func::FuncOp kernel :
+         make_early_inc_range(getOperation().getOps<func::FuncOp>()))
+      if (failed(expandKernel(kernel)))
+        return signalPassFailure();
+  }
+};
+} // namespace

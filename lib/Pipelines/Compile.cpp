@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Pipelines/Compile.h"
+
+#include "pumice/Conversion/Passes.h"
+#include "pumice/Conversion/ThreadToBinary.h"
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Support/Diagnostics.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace pumice;
+
+namespace {
+/// A copy of a module on its way through the pipelines.
+class Compilation {
+public:
+  Compilation(ModuleOp original, const CompileOptions &options)
+      : module(original.clone()), passes(original.getContext()),
+        handler(original.getContext(),
+                [this](Diagnostic &diagnostic) {
+                  if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+                      !kind)
+                    kind = getFailureKind(diagnostic);
+                  return failure();
+                }),
+        options(options) {
+    for (auto function : module->getOps<func::FuncOp>())
+      for (auto [name, value] :
+           {std::pair(rock::kArchAttr, options.arch),
+            std::pair(rock::kPerfConfigAttr, options.perfConfig)})
+        if (!value.empty())
+          function->setAttr(name,
+                            StringAttr::get(original.getContext(), value));
+    // The tests verify after each pass, through pumice-opt.
+    passes.enableVerifier(false);
+  }
+
+  /// Adds the passes up to `stage`, from wherever the module stands.
+  void addPasses(Stage stage) {
+    bool isTiled = false, isRock = false;
+    for (auto function : module->getOps<func::FuncOp>()) {
+      isTiled = function->hasAttr(tile::kWavesAttr);
+      isRock = !function.getOps<rock::StoreOp>().empty();
+    }
+    if (!isTiled && !isRock)
+      addHighLevelPipeline(passes);
+    if (stage >= Stage::Tile && !isTiled)
+      addKernelPipeline(passes, {options.layoutPolicy, options.narrowLoads});
+    if (stage >= Stage::Thread)
+      addThreadPasses(passes);
+    if (stage >= Stage::LLVM)
+      addControlFlowPasses(passes);
+  }
+
+  llvm::Error getError() const {
+    return llvm::make_error<Failure>(kind.value_or(FailureKind::Invalid), "");
+  }
+
+  OwningOpRef<ModuleOp> module;
+  PassManager passes;
+
+private:
+  std::optional<FailureKind> kind;
+  ScopedDiagnosticHandler handler;
+  const CompileOptions &options;
+};
+} // namespace
+
+static std::optional<DataType> getDataType(Type element) {
+  if (auto integer = dyn_cast<IntegerType>(element))
+    return parseDataType((integer.isUnsigned() ? "uint" : "int") +
+                         std::to_string(integer.getWidth()));
+  return TypeSwitch<Type, std::optional<DataType>>(element)
+      .Case([](Float32Type) { return DataType::Float32; })
+      .Case([](Float16Type) { return DataType::Float16; })
+      .Case([](BFloat16Type) { return DataType::BFloat16; })
+      .Case([](Float8E4M3FNType) { return DataType::Float8E4M3FN; })
+      .Case([](Float8E4M3FNUZType) { return DataType::Float8E4M3FNUZ; })
+      .Case([](Float8E5M2Type) { return DataType::Float8E5M2; })
+      .Case([](Float8E5M2FNUZType) { return DataType::Float8E5M2FNUZ; })
+      .Case([](Float8E8M0FNUType) { return DataType::Float8E8M0FNU; })
+      .Default([](Type) { return std::nullopt; });
+}
+
+static void describeType(LaunchArgument &argument, Type type) {
+  if (auto buffer = dyn_cast<MemRefType>(type)) {
+    argument.bytes = llvm::divideCeil(
+        buffer.getNumElements() * buffer.getElementTypeBitWidth(), 8);
+    if ((argument.dtype = getDataType(buffer.getElementType())))
+      argument.shape = buffer.getShape().vec();
+    return;
+  }
+  auto shaped = cast<migraphx::MIXRShapedType>(type);
+  argument.bytes = shaped.getSpanInBytes();
+  if ((argument.dtype = getDataType(shaped.getElementType()))) {
+    argument.shape = shaped.getShape().vec();
+    argument.strides = shaped.getStrides().vec();
+  }
+}
+
+static LaunchFile describeLaunch(tile::BinaryOp binary, func::FuncOp function) {
+  LaunchFile launch;
+  launch.arch = binary.getArch();
+  launch.symbol = binary.getKernel();
+  launch.grid[0] = binary.getGrid();
+  launch.block[0] = binary.getBlock();
+  launch.waveSize = binary.getWaveSize();
+  launch.anyWaveSize = false;
+  launch.perfConfig = binary.getPerfConfig();
+  launch.ldsBytes = binary.getLdsBytes();
+  for (auto [index, type] : enumerate(llvm::concat<const Type>(
+           function.getArgumentTypes(), function.getResultTypes()))) {
+    LaunchArgument &argument = launch.args.emplace_back();
+    bool isResult = index >= function.getNumArguments();
+    argument.name =
+        isResult ? "result" + std::to_string(index - function.getNumArguments())
+                 : "arg" + std::to_string(index);
+    if (isResult || any_of(function.getArgument(index).getUsers(),
+                           llvm::IsaPred<rock::StoreOp, tile::StoreOp>))
+      argument.role = LaunchArgument::Role::Output;
+    argument.offset =
+        std::exchange(launch.kernargBytes, launch.kernargBytes + argument.size);
+    argument.zeroPrefill =
+        is_contained(binary.getZeroPrefill(), static_cast<int64_t>(index));
+    describeType(argument, type);
+  }
+  return launch;
+}
+
+llvm::Expected<CompiledKernel>
+pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
+  Compilation compilation(module, options);
+  compilation.addPasses(Stage::LLVM);
+  compilation.passes.addPass(createThreadToBinary());
+  if (failed(compilation.passes.run(*compilation.module)))
+    return compilation.getError();
+  tile::BinaryOp binary = *compilation.module->getOps<tile::BinaryOp>().begin();
+  return CompiledKernel{
+      binary.getObject().str(),
+      describeLaunch(binary,
+                     module.lookupSymbol<func::FuncOp>(binary.getKernel()))};
+}
+
+llvm::Expected<std::string> pumice::printKernel(ModuleOp module, Stage stage,
+                                                const CompileOptions &options) {
+  Compilation compilation(module, options);
+  compilation.addPasses(stage);
+  if (failed(compilation.passes.run(*compilation.module)))
+    return compilation.getError();
+  if (stage < Stage::LLVM) {
+    std::string text;
+    llvm::raw_string_ostream(text) << *compilation.module << "\n";
+    return text;
+  }
+  FailureOr<std::string> code = translateKernel(
+      *compilation.module,
+      stage == Stage::LLVM ? CodeForm::LLVM : CodeForm::Assembly);
+  if (failed(code))
+    return compilation.getError();
+  return std::move(*code);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "ModuleInput.h"
+
+#include "pumice/Support/Error.h"
+#include "pumice/Support/OutputFile.h"
+
+#include <filesystem>
+
+using namespace llvm;
+using namespace pumice;
+
+namespace {
+enum class Form : uint8_t {
+  Rock,
+  Tile,
+  Thread,
+  LLVM,
+  Assembly,
+  Hip,
+  CodeObject
+};
+} // namespace
+
+static Error compile();
+
+static Command command("compile", "Compile a module to a code object", compile);
+static ModuleFlags moduleFlags(command);
+static cl::opt<std::string>
+    outputFlag("o", cl::desc("The output file; - is standard output"),
+               cl::value_desc("file"), cl::sub(command),
+               cl::cat(getOptionCategory()));
+static cl::opt<Form> formFlag(
+    "emit", cl::desc("What to write"), cl::init(Form::CodeObject),
+    cl::values(clEnumValN(Form::CodeObject, "hsaco",
+                          "a code object (the default)"),
+               clEnumValN(Form::Assembly, "asm", "assembly"),
+               clEnumValN(Form::LLVM, "llvm", "LLVM IR"),
+               clEnumValN(Form::Hip, "hip", "HIP source (not supported yet)"),
+               clEnumValN(Form::Thread, "thread", "MLIR of one thread"),
+               clEnumValN(Form::Tile, "tile", "MLIR of one workgroup"),
+               clEnumValN(Form::Rock, "rock", "MLIR of the whole kernel")),
+    cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<std::string>
+    launchFlag("launch-json", cl::desc("Also write how to launch the kernel"),
+               cl::value_desc("file"), cl::sub(command),
+               cl::cat(getOptionCategory()));
+
+/// `path` as a launch file at `launchPath` must name it.
+static std::string getRelativePath(StringRef path, StringRef launchPath) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::path relative = fs::relative(
+      path.str(), fs::absolute(launchPath.str(), error).parent_path(), error);
+  return error || relative.empty() ? path.str() : relative.string();
+}
+
+static Error compile() {
+  Form form = formFlag;
+  std::string output = outputFlag, launchPath = launchFlag;
+  if (output.empty() && form == Form::CodeObject)
+    return invalid("a code object needs an output file; pass -o FILE");
+  if (output.empty())
+    output = "-";
+  if (output == launchPath)
+    return invalid("-o and --launch-json both name " + output +
+                   "; give each a file");
+  Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
+  if (!input)
+    return input.takeError();
+  if (form == Form::Hip)
+    return unsupported(
+        "HIP source cannot be emitted yet; use --emit llvm or asm");
+
+  CompiledKernel kernel;
+  if (form == Form::CodeObject || !launchPath.empty())
+    if (Error error =
+            compileKernel((*input)->getModule(), (*input)->getOptions())
+                .moveInto(kernel))
+      return error;
+  std::string contents = kernel.codeObject;
+  if (form != Form::CodeObject)
+    if (Error error =
+            printKernel((*input)->getModule(), static_cast<Stage>(form),
+                        (*input)->getOptions())
+                .moveInto(contents))
+      return error;
+
+  if (Error error = writeOutputFile(output, contents))
+    return error;
+  if (launchPath.empty())
+    return Error::success();
+  if (form == Form::CodeObject)
+    kernel.launch.hsaco = getRelativePath(output, launchPath);
+  return writeLaunchFile(kernel.launch, launchPath);
+}
