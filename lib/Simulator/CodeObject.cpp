@@ -112,10 +112,29 @@ static std::vector<msgpack::DocNode> getItems(msgpack::DocNode node) {
   return {node.getArray().begin(), node.getArray().end()};
 }
 
-static void readMetadata(StringRef blob, Kernel &kernel) {
+/// Skips one value. msgpack::Document crashes on a key that is no scalar.
+static bool hasPlainKeys(msgpack::Reader &reader, bool isKey, unsigned depth) {
+  msgpack::Object object;
+  if (depth > 16 || !expectedToOptional(reader.read(object)).value_or(false))
+    return false;
+  if (isKey)
+    return object.Kind == msgpack::Type::String;
+  bool isMap = object.Kind == msgpack::Type::Map;
+  if (!isMap && object.Kind != msgpack::Type::Array)
+    return true;
+  for (size_t i = 0; i < object.Length * (1 + isMap); ++i)
+    if (!hasPlainKeys(reader, isMap && i % 2 == 0, depth + 1))
+      return false;
+  return true;
+}
+
+/// Returns false if `blob` is damaged.
+static bool readMetadata(StringRef blob, Kernel &kernel) {
+  msgpack::Reader reader(blob);
   msgpack::Document document;
-  if (!document.readFromBlob(blob, /*Multi=*/false))
-    return;
+  if (!hasPlainKeys(reader, /*isKey=*/false, 0) ||
+      !document.readFromBlob(blob, /*Multi=*/false))
+    return false;
   for (auto entry : getItems(getField(document.getRoot(), "amdhsa.kernels"))) {
     if (getString(getField(entry, ".symbol")) != kernel.name + ".kd")
       continue;
@@ -128,6 +147,7 @@ static void readMetadata(StringRef blob, Kernel &kernel) {
     for (auto extent : getItems(getField(entry, ".reqd_workgroup_size")))
       kernel.requiredWorkgroupSize.push_back(getNumber(extent, 1));
   }
+  return true;
 }
 
 static void countRegisters(Kernel &kernel) {
@@ -194,11 +214,14 @@ Expected<Kernel> pumice::sim::loadKernel(ArrayRef<uint8_t> codeObject,
     if (section.sh_type != ELF::SHT_NOTE)
       continue;
     Error error = Error::success();
+    bool isSound = true;
     for (const Elf::Elf_Note &note : elf->notes(section, error))
       if (note.getType() == ELF::NT_AMDGPU_METADATA)
-        readMetadata(note.getDescAsStringRef(4), kernel);
+        isSound &= readMetadata(note.getDescAsStringRef(4), kernel);
     if (error)
       return damaged(std::move(error));
+    if (!isSound)
+      return damaged("its metadata cannot be read");
   }
 
   Expected<uint64_t> address = findDescriptor(*elf, *sections, symbol);

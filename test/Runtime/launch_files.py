@@ -19,6 +19,15 @@ BODY = """
   v_add_f32 v2, s12, v2
   global_store_dword v1, v2, s[10:11]
 """
+METADATA = """
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {.name: test, .symbol: test.kd, .max_flat_workgroup_size: 32, .wavefront_size: 64,
+     .kernarg_segment_size: 32, .kernarg_segment_align: 8, .sgpr_count: 64,
+     .vgpr_count: 64, .group_segment_fixed_size: 0, .private_segment_fixed_size: 0}
+.end_amdgpu_metadata
+"""
 folder = Path(sys.argv[1])
 code = harness.assemble(BODY, "gfx942")
 data = np.arange(64, dtype="f4").reshape(4, 16)
@@ -119,6 +128,16 @@ sim(1, "not an ELF file", hsaco="in0.npy")
 for length in (10, 100, len(code) // 2, len(code) - 1):
     (folder / "short.hsaco").write_bytes(code[:length])
     sim(1, "the code object is truncated or damaged", hsaco="short.hsaco")
+
+# The metadata is obeyed, and refused if one of its keys is a map.
+broken = harness.assemble(BODY + METADATA, "gfx942")
+assert b"\xaeamdhsa.version" in broken
+(folder / "odd.hsaco").write_bytes(broken)
+sim(
+    1, "the block has 64 work-items, but the kernel takes at most 32", hsaco="odd.hsaco"
+)
+(folder / "odd.hsaco").write_bytes(broken.replace(b"\xaeamdhsa.v", b"\x80amdhsa.v"))
+sim(1, "its metadata cannot be read", hsaco="odd.hsaco")
 
 # A failed launch leaves an older stats file alone.
 stats = folder / "stats.json"

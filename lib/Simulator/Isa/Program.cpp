@@ -4,6 +4,7 @@
 
 #include "Wave.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
@@ -86,10 +87,11 @@ static InstructionPtr decodeText(StringRef text, uint32_t firstWord,
                                  const Kernel &kernel) {
   auto [first, second] = text.split(" :: ");
   Syntax syntax(first, firstWord);
-  if (!second.empty()) {
-    Syntax other(second);
+  Syntax other(second);
+  if (syntax.isIncomplete || other.isIncomplete)
+    return nullptr;
+  if (!second.empty())
     return decodeDualVector(syntax, other, kernel);
-  }
   for (auto decode :
        {decodeControl, decodeScalarLoad, decodeScalar, decodeMatrix,
         decodeCrossLane, decodeVector, decodeLds, decodeVectorMemory}) {
@@ -114,7 +116,8 @@ findUnallocated(const sim::Instruction &instruction, const Kernel &kernel) {
 
 static InstructionPtr decodeOrFault(StringRef text, uint32_t firstWord,
                                     const Kernel &kernel) {
-  if (text.empty())
+  // LLVM prints an operand that cannot be as a comment.
+  if (text.empty() || text.contains("/*"))
     return makeFault(FailureKind::Invalid,
                      "the word is no instruction of " + kernel.chip->name);
   InstructionPtr instruction = decodeText(text, firstWord, kernel);

@@ -127,14 +127,19 @@ Syntax::Syntax(StringRef text, uint32_t firstWord)
   isSdwa = mnemonic.consume_back("_sdwa");
   for (StringRef suffix : {"_dpp", "_e32", "_e64"})
     mnemonic.consume_back(suffix);
-  for (StringRef word; !(word = takeWord(text)).empty();) {
+  while (!text.empty()) {
+    bool followsComma = text.starts_with(",");
+    StringRef word = takeWord(text);
     if (std::optional<Operand> operand = parseOperand(word)) {
       operands.push_back(*operand);
       continue;
     }
     StringRef name =
         word.take_until([](char c) { return c == ':' || c == '('; });
-    modifiers.emplace_back(name, word.substr(name.size()).trim(":()"));
+    isIncomplete |= (followsComma || text.starts_with(",")) &&
+                    name != "hwreg" && name != "gpr_idx";
+    if (!name.empty())
+      modifiers.emplace_back(name, word.substr(name.size()).trim(":()"));
   }
 }
 

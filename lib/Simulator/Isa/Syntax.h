@@ -57,6 +57,8 @@ public:
   llvm::StringRef mnemonic;
   llvm::SmallVector<Operand, 6> operands;
   bool isSdwa = false;
+  /// An operand, such as a special register, is missing from `operands`.
+  bool isIncomplete = false;
   /// For fields that are printed symbolically.
   uint32_t firstWord;
 
