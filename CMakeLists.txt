@@ -17,6 +17,7 @@ include(cmake/AddPumice.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(bench)
 add_subdirectory(docs)
 if(PUMICE_BUILD_TESTS)
   add_subdirectory(test)

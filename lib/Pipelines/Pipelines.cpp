@@ -2,10 +2,6 @@
 
 #include "pumice/Pipelines/Pipelines.h"
 
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
-#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -19,10 +15,9 @@
 using namespace pumice;
 
 void pumice::registerDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, cf::ControlFlowDialect,
-                  func::FuncDialect, LLVM::LLVMDialect, math::MathDialect,
-                  scf::SCFDialect, migraphx::MIGraphXDialect, rock::RockDialect,
-                  tile::TileDialect>();
+  registry.insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
+                  math::MathDialect, scf::SCFDialect, migraphx::MIGraphXDialect,
+                  rock::RockDialect, tile::TileDialect>();
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }
@@ -46,9 +41,7 @@ void pumice::addThreadPasses(OpPassManager &passes) {
 }
 
 void pumice::addControlFlowPasses(OpPassManager &passes) {
-  passes.addPass(createSCFToControlFlowPass());
-  passes.addPass(createArithToLLVMConversionPass());
-  passes.addPass(createConvertControlFlowToLLVMPass());
+  passes.addPass(createThreadLowerControlFlow());
 }
 
 void pumice::addBackendPipeline(OpPassManager &passes) {
@@ -75,9 +68,6 @@ void pumice::registerPasses() {
   tile::registerTilePasses();
   registerCanonicalizerPass();
   registerCSEPass();
-  registerPass([] { return createSCFToControlFlowPass(); });
-  registerPass([] { return createArithToLLVMConversionPass(); });
-  registerPass([] { return createConvertControlFlowToLLVMPass(); });
 
   PassPipelineRegistration<>("rock-highlevel-pipeline", "From migraphx to rock",
                              addHighLevelPipeline);

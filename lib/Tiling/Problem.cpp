@@ -287,6 +287,13 @@ FailureOr<SmallVector<Problem, 1>> Problem::find(func::FuncOp kernel) {
     if (failed(findLevels(problem)))
       return failure();
     findGroups(problem);
+    problem.windows = findWindows(problem);
+    if (problem.contractions.size() == 1) {
+      Contraction &only = problem.contractions[0];
+      only.isScaled = all_of(only.op->getOperands(), [&](Value operand) {
+        return matchScaledOperand(operand, only.getContracted());
+      });
+    }
     if (const Contraction *main = problem.getMain();
         main && isa<ContractOp>(main->op) && !problem.innerIndex &&
         getKernelAttr(kernel, kSplitKAttr)) {

@@ -68,6 +68,8 @@ private:
   DotPlan chooseDot(const Contraction &contraction, int64_t depthBudget) const;
   void tileParallelAxes(bool asMatrix);
   void tileDepth(unsigned index, bool asMatrix);
+  bool tileAsPatch();
+  void shapePatch(Patch &patch);
   void assignGrid();
 
   const Problem &problem;
@@ -136,6 +138,11 @@ DotPlan Planner::chooseDot(const Contraction &contraction,
         best = &instruction;
     return best;
   };
+  for (const MatrixInstruction &instruction : target.family.matrixInstructions)
+    if (contraction.isScaled && instruction.isScaled() &&
+        instruction.form->getExtent('m') <= widest)
+      return {&instruction, Float4E2M1FNType::get(lhs.getContext()),
+              Float4E2M1FNType::get(lhs.getContext())};
   if (const MatrixInstruction *instruction = find(lhs, rhs))
     return {instruction, lhs, rhs};
 
@@ -225,6 +232,152 @@ void Planner::tileDepth(unsigned index, bool asMatrix) {
   axis.tile /= axis.spread;
 }
 
+/// Moves `dim` to an axis of its own, after what is left of its old one.
+static void separate(SmallVectorImpl<Axis> &axes, unsigned dim,
+                     int64_t extent) {
+  Axis *axis = find_if(axes, [&](const Axis &axis) {
+    return axis.group.set & variableBit(dim);
+  });
+  if (axis->group.dims.size() == 1)
+    return;
+  llvm::erase(axis->group.dims, dim);
+  axis->group.set &= ~variableBit(dim);
+  axis->group.extent /= extent;
+  axes.insert(axis + 1, Axis{DimGroup{{dim}, variableBit(dim), extent}});
+}
+
+/// Shares the tile's rows among the sides, for the least work in all: padded
+/// tiles and their halos.
+void Planner::shapePatch(Patch &patch) {
+  constexpr int64_t kAlignment = 4, kLinePixels = 32;
+  auto getExtent = [&](const Patch::Side &side, int64_t tile) {
+    const Window *window = side.window;
+    if (!window)
+      return tile;
+    int64_t extent = side.lead + (tile - 1) * window->stride +
+                     (problem.extents[window->tap] - 1) * window->dilation + 1;
+    return window->isContiguous
+               ? llvm::divideCeilSigned(extent, kAlignment) * kAlignment
+               : extent;
+  };
+  SmallVector<int64_t> tiles(patch.sides.size(), 1), best;
+  double leastWork = 0;
+  auto search = [&](auto &self, size_t index, int64_t size) -> void {
+    if (index == tiles.size()) {
+      double count = 1, pixels = 1;
+      for (auto [side, tile] : zip(patch.sides, tiles)) {
+        count *= static_cast<double>(
+            llvm::divideCeilSigned(plan.axes[side.axis].group.extent, tile));
+        pixels *= static_cast<double>(
+            getExtent(side, tile) +
+            (side.window && side.window->isContiguous ? kLinePixels : 0));
+      }
+      double work = count * (static_cast<double>(size + plan.config.mPerBlock) +
+                             pixels / 4);
+      if (size % 16 == 0 && size / getPowerOfTwoPart(size) <= kMaxRepeats &&
+          tiles.back() > 1 && (best.empty() || work < leastWork))
+        std::tie(best, leastWork) = std::pair(tiles, work);
+      return;
+    }
+    int64_t extent = plan.axes[patch.sides[index].axis].group.extent;
+    int64_t budget = std::max<int64_t>(plan.config.mPerBlock, 16);
+    for (int64_t repeats : {int64_t(1), budget / getPowerOfTwoPart(budget)})
+      for (int64_t tile = repeats;
+           tile * size <= budget && tile < std::max<int64_t>(2 * extent, 32);
+           tile *= 2) {
+        tiles[index] = tile;
+        self(self, index + 1, size * tile);
+      }
+  };
+  for (Patch::Side &side : patch.sides)
+    if (side.window && side.window->isContiguous)
+      side.lead = llvm::mod(-side.window->padding, kAlignment);
+  search(search, 0, 1);
+
+  patch.numPixels = 1;
+  for (auto [side, tile] : zip(patch.sides, best)) {
+    plan.axes[side.axis].tile = tile;
+    side.extent = getExtent(side, tile);
+    patch.numPixels *= side.extent;
+  }
+  int64_t perThread =
+      patch.vector * (patch.sides.back().window->isContiguous ? kAlignment : 1);
+  int64_t granule =
+      std::max<int64_t>(plan.config.numWaves * target.family.waveSize *
+                            perThread / plan.axes.back().tile,
+                        16);
+  patch.numPixels =
+      fitTile(patch.numPixels, 2 * (patch.numPixels + granule), granule);
+}
+
+/// Takes as many of the innermost windows as the config's depth has room for.
+bool Planner::tileAsPatch() {
+  ArrayRef<Window> windows = problem.windows;
+  auto getTaps = [&] {
+    int64_t taps = 1;
+    for (const Window &window : windows)
+      taps *= problem.extents[window.tap];
+    return taps;
+  };
+  auto hasRoom = [&] {
+    int64_t channels = plan.config.kPerBlock / getTaps();
+    return plan.config.kPerBlock % getTaps() == 0 && channels >= 16 &&
+           llvm::isPowerOf2_64(channels);
+  };
+  while (!windows.empty() && !hasRoom())
+    windows = windows.drop_front();
+  if (windows.empty() || plan.config.mPerBlock > 1024 ||
+      problem.getExtent(problem.getMain()->getContracted()) < 8 * getTaps())
+    return false;
+
+  SmallVector<Axis> merged = plan.axes;
+  for (const Window &window : reverse(windows))
+    for (unsigned dim : {window.output, window.tap})
+      separate(plan.axes, dim, problem.extents[dim]);
+  auto findAxis = [&](unsigned dim) -> unsigned {
+    return find_if(plan.axes,
+                   [&](const Axis &axis) {
+                     return axis.group.set & variableBit(dim);
+                   }) -
+           plan.axes.begin();
+  };
+  // The channels become the innermost axis.
+  Axis *channels = plan.axes.end() - windows.size() - 1;
+  std::rotate(channels, channels + 1, plan.axes.end());
+  plan.axes.back().tile =
+      std::min(plan.config.kPerBlock / getTaps(),
+               floorPowerOfTwo(2 * plan.axes.back().group.extent - 1));
+
+  Patch patch;
+  for (auto [index, axis] : enumerate(plan.axes))
+    if ((axis.group.set & problem.m) &&
+        none_of(windows, [&](const Window &window) {
+          return findAxis(window.output) == index;
+        }))
+      patch.sides.push_back({unsigned(index)});
+  for (const Window &window : windows) {
+    patch.sides.push_back(
+        {findAxis(window.output), findAxis(window.tap), &window});
+    plan.axes[findAxis(window.tap)].tile = problem.extents[window.tap];
+  }
+  distribute(problem.n, plan.config.nPerBlock,
+             plan.config.matrixInstrNonkdim == 32 ? 32 : 16);
+  plan.dots = {chooseDot(*problem.getMain(), plan.axes.back().tile)};
+  const MatrixInstruction *instruction = plan.dots[0].instruction;
+  if (!instruction ||
+      instruction->form->getExtent('k') > plan.axes.back().tile ||
+      patch.sides.size() > 4) {
+    plan.axes = merged;
+    return false;
+  }
+  patch.vector = std::min<int64_t>(128 / getBitWidth(instruction->a),
+                                   plan.axes.back().tile >>
+                                       instruction->form->a.lanes.count('k'));
+  shapePatch(patch);
+  plan.patch = patch;
+  return true;
+}
+
 void Planner::assignGrid() {
   plan.gridDims = problem.levels.back();
   if (problem.sharedReduction) {
@@ -251,11 +404,13 @@ TilingPlan Planner::run() {
         plan.axes.push_back({group});
 
   bool asMatrix = problem.suitsMatrixUnit();
-  tileParallelAxes(asMatrix);
-  // The depth of a later contraction is the width of an earlier one.
-  plan.dots.resize(problem.contractions.size());
-  for (unsigned index = plan.dots.size(); index-- > 0;)
-    tileDepth(index, asMatrix);
+  if (!asMatrix || !tileAsPatch()) {
+    tileParallelAxes(asMatrix);
+    // The depth of a later contraction is the width of an earlier one.
+    plan.dots.resize(problem.contractions.size());
+    for (unsigned index = plan.dots.size(); index-- > 0;)
+      tileDepth(index, asMatrix);
+  }
   assignGrid();
   return std::move(plan);
 }

@@ -54,6 +54,16 @@ def TileToThread : Pass<"tile-to-thread", "::mlir::ModuleOp"> {
                            "::mlir::scf::SCFDialect"];
 }
 
+def ThreadLowerControlFlow : Pass<"thread-lower-control-flow", "::mlir::ModuleOp"> {
+  let summary = "Turn the loops and branches of a thread into blocks";
+  let description = [{
+    Replaces `scf.for` and `scf.if` in each `llvm.func` by `llvm` branches. A loop
+    tests its condition at the bottom, and also once before it unless it is
+    known to run.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 def ThreadToBinary : Pass<"thread-to-binary", "::mlir::ModuleOp"> {
   let summary = "Compile and link the code object, in process";
   let description = [{

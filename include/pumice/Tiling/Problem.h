@@ -22,6 +22,9 @@ struct Contraction {
   Operation *op;
   VariableSet lhs, rhs, result;
 
+  /// Whether both operands are ScaledOperands.
+  bool isScaled = false;
+
   explicit Contraction(Operation *op);
   VariableSet getContracted() const { return lhs & ~result; }
   VariableSet getBatch() const { return lhs & rhs & result; }
@@ -43,6 +46,18 @@ struct LinearChain {
   DenseSet<OpOperand *> addends;
 };
 
+/// Two dimensions that an operand depends on only through
+/// `stride * output + dilation * tap`, as a convolution's image does.
+struct Window {
+  unsigned output, tap;
+  /// One of the two is 1.
+  int64_t stride, dilation;
+  /// The value of that sum at which the image begins.
+  int64_t padding;
+  /// Whether the image's neighbours along it are neighbours in memory.
+  bool isContiguous;
+};
+
 /// Ops that are connected, and so share their dimensions. A kernel is nearly
 /// always one problem; otherwise each gets a share of the grid.
 struct Problem {
@@ -62,6 +77,9 @@ struct Problem {
 
   /// Outermost first.
   SmallVector<DimGroup> groups;
+
+  /// Of the main contraction's left operand, outermost first.
+  SmallVector<Window, 3> windows;
 
   /// What is left of `parallel` after each step of a chain of reductions. It
   /// starts with `parallel` itself.
@@ -87,6 +105,18 @@ struct Problem {
 
   std::optional<unsigned> innerIndex;
 };
+
+SmallVector<Window, 3> findWindows(const Problem &problem);
+
+/// How many elements of the depth share a scale in a scaled matrix instruction.
+inline constexpr int64_t kScaleRun = 32;
+
+/// An operand that is fp4 values times a power of two for each run of `depth`.
+struct ScaledOperand {
+  Value values, scale;
+};
+std::optional<ScaledOperand> matchScaledOperand(Value operand,
+                                                VariableSet depth);
 
 /// The ops that `value` depends on, in order, short of those whose results
 /// `isKnown` accepts. The search does not go on past a contraction.

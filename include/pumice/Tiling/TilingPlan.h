@@ -34,6 +34,25 @@ struct DotPlan {
   Type lhsType, rhsType;
 };
 
+/// The part of an image that all windows of a tile cover. A config asks for one
+/// by a depth that is a multiple of the taps.
+struct Patch {
+  struct Side {
+    /// Indices of axes. Without a window, the side is just a tile of its axis.
+    unsigned axis, tapAxis = 0;
+    const Window *window = nullptr;
+    /// Its pixels, and how many come before the first window, for alignment.
+    int64_t extent = 1, lead = 0;
+  };
+
+  /// Outermost first.
+  SmallVector<Side, 4> sides;
+  /// With padding, so that all threads load as much.
+  int64_t numPixels = 0;
+  /// The channels that a lane reads at once.
+  int64_t vector = 1;
+};
+
 struct TilingPlan {
   const Problem *problem;
   PerfConfig config;
@@ -42,6 +61,7 @@ struct TilingPlan {
   SmallVector<Axis> axes;
   /// One for each of the problem's contractions.
   SmallVector<DotPlan> dots;
+  std::optional<Patch> patch = std::nullopt;
 
   /// The dimensions whose tiles go to different workgroups; loops take the
   /// rest.

@@ -293,8 +293,12 @@ Value Scope::buildContraction(OpBuilder &builder, Node &node,
     Arithmetic math(builder, loc, rock::keepDims(space.extents, over));
     Type element = getElementType(side.value->element.value);
     Type type = getFactorType(element, side.scale);
-    if (side.scale)
-      operand = math.create<arith::MulFOp>(operand, side.scale->value);
+    if (side.scale) {
+      auto product =
+          arith::MulFOp::create(builder, loc, operand, side.scale->value);
+      product->setAttr("rock.power_of_two", builder.getUnitAttr());
+      operand = product;
+    }
     operand = isa<FloatType>(type) ? math.narrow(operand, type)
                                    : math.convert(operand, element, type);
     if (side.validity.isAlways())

@@ -366,13 +366,21 @@ SmallVector<Value> AttentionTiler::emitStep(ValueRange state) {
   ArrayRef<int64_t> shape = getShape(scores);
   Value newMax = arith::MaxNumFOp::create(
       builder, loc, max, tiler.reduce(rock::Combiner::MaxNumber, scores, rows));
+  double toBinary = scale * llvm::numbers::log2e;
+  // Any reference near the maximum will do, unless the maximum itself is
+  // wanted. Letting it lag by a factor of 256 means that it seldom moves.
+  if (op.getMax().use_empty() && op.getSum().use_empty())
+    newMax = arith::SelectOp::create(
+        builder, loc,
+        arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OLT,
+                              minus(newMax, max), like(max, 8 / toBinary)),
+        max, newMax);
   // A row with no kept score yet must not subtract -inf from -inf.
   Value base = arith::SelectOp::create(
       builder, loc,
       arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OEQ, newMax,
                             like(max, -INFINITY)),
       like(max, 0), newMax);
-  double toBinary = scale * llvm::numbers::log2e;
   Value exponents, shift;
   if (unscaled) {
     Value offset = times(base, like(max, -toBinary));
@@ -390,6 +398,7 @@ SmallVector<Value> AttentionTiler::emitStep(ValueRange state) {
   sum = math::FmaOp::create(builder, loc, sum, decay,
                             tiler.reduce(rock::Combiner::Sum, odds, rows));
   output = times(output, tiler.broadcast(decay, getShape(output)));
+  output.getDefiningOp()->setAttr("tile.mostly_one", builder.getUnitAttr());
 
   const DotPlan &dot = tiler.getDotPlan(op);
   if (!dot.lhsType.isF32())

@@ -111,6 +111,8 @@ void Tiler::locateWorkgroup(Value workgroup) {
 IndexExpr Tiler::getPosition(unsigned index) const {
   const Axis &axis = plan.axes[index];
   const AxisState &state = axes[index];
+  if (state.position)
+    return *state.position;
   auto getLocal = [&](int dim) {
     return dim < 0 ? 0 : IndexExpr::variable(dim, tileExtents[dim]);
   };
@@ -135,7 +137,10 @@ Validity Tiler::getEdges(VariableSet dims) const {
   Validity validity;
   for (auto [index, axis] : enumerate(plan.axes))
     if (axis.group.set & dims)
-      validity.add(Bound::within(getPosition(index), axis.group.extent));
+      validity = validity &
+                 (axes[index].position
+                      ? axes[index].edges
+                      : Bound::within(getPosition(index), axis.group.extent));
   return validity;
 }
 

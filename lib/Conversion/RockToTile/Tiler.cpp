@@ -190,12 +190,12 @@ Value Tiler::emitOperand(Value original, Type type, const Validity &validity) {
                                  tile);
 }
 
-Value Tiler::emitDot(Operation *op, Value lhs, Value rhs, Value accumulator) {
+Value Tiler::emitDot(Operation *op, Value lhs, Value rhs, Value accumulator,
+                     ValueRange scales) {
   const MatrixInstruction *instruction = getDotPlan(op).instruction;
-  return DotOp::create(builder, op->getLoc(), accumulator.getType(), lhs, rhs,
-                       accumulator, ValueRange(),
-                       instruction ? builder.getStringAttr(instruction->name)
-                                   : nullptr);
+  return DotOp::create(
+      builder, op->getLoc(), accumulator.getType(), lhs, rhs, accumulator,
+      scales, instruction ? builder.getStringAttr(instruction->name) : nullptr);
 }
 
 void Tiler::emitContraction(rock::ContractOp op) {
@@ -216,7 +216,18 @@ void Tiler::emitContraction(rock::ContractOp op) {
         setTileNumbers(depth, isShared ? depthShare * trips + trip : trip);
         // Both are zeroed, since 0 times an infinity is not 0.
         Validity edges = getEdges(depth);
-        Value lhs = emitOperand(op.getLhs(), dot.lhsType, edges);
+        if (dot.instruction && dot.instruction->isScaled()) {
+          SmallVector<Value, 2> values, scales;
+          for (Value operand : op.getOperands()) {
+            ScaledOperand scaled = *matchScaledOperand(operand, depth);
+            values.push_back(emitZeroed(scaled.values, edges));
+            scales.push_back(emitScaleExponents(scaled.scale));
+          }
+          return SmallVector<Value>{
+              emitDot(op, values[0], values[1], state[0], scales)};
+        }
+        Value lhs = plan.patch ? emitPatch(op.getLhs(), dot.lhsType, edges)
+                               : emitOperand(op.getLhs(), dot.lhsType, edges);
         Value rhs = emitOperand(op.getRhs(), dot.rhsType, edges);
         return SmallVector<Value>{emitDot(op, lhs, rhs, state[0])};
       })[0];

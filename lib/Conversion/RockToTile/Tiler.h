@@ -32,6 +32,10 @@ private:
     /// The tile dimensions, or -1 where the extent would be 1.
     int tileDim = -1, spreadDim = -1;
     IndexExpr tileNumber;
+    /// While an operand is emitted in other coordinates than the tile's: the
+    /// position along the axis, and where that is in range.
+    std::optional<IndexExpr> position = std::nullopt;
+    Validity edges = {};
   };
 
   // Coordinates. Expressions are in the tile dimensions, then the symbols.
@@ -71,7 +75,10 @@ private:
   // Contractions.
   const DotPlan &getDotPlan(Operation *op) const;
   Value emitOperand(Value original, Type type, const Validity &validity);
-  Value emitDot(Operation *op, Value lhs, Value rhs, Value accumulator);
+  Value emitPatch(Value original, Type type, const Validity &validity);
+  Value emitScaleExponents(Value scale);
+  Value emitDot(Operation *op, Value lhs, Value rhs, Value accumulator,
+                ValueRange scales = {});
   void emitContraction(rock::ContractOp op);
 
   /// Runs `body` for each trip from `lower` to `upper`, all below `trips`. What
@@ -87,7 +94,7 @@ private:
   const Problem &problem;
   const Machine &machine;
 
-  SmallVector<AxisState> axes;
+  SmallVector<AxisState, 0> axes;
   SmallVector<int64_t> tileExtents;
   SmallVector<Value> symbols;
   SmallVector<int64_t> symbolExtents;

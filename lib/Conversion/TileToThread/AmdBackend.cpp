@@ -24,6 +24,10 @@ public:
     return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
   }
   void barrier() override;
+  // RDNA has more waves to switch to, and fewer registers to spare.
+  int64_t getLdsLead() const override {
+    return family.waveSize == 64 ? 160 : 64;
+  }
   void pinSchedule() override { b.call("amdgcn.sched.barrier", {}, b.i32(0)); }
 
   Value makeResource(Value base, Value bytes, uint32_t flags) override {
@@ -54,6 +58,13 @@ public:
 
   Value makeUniform(Value word) override {
     return onWord("amdgcn.readfirstlane", word);
+  }
+  Value holdsInAnyLane(Value condition) override {
+    return b.compare(
+        LLVM::ICmpPredicate::ne,
+        b.call("amdgcn.ballot", b.getIntegerType(family.waveSize), condition)
+            ->getResult(0),
+        0);
   }
   Value readLane(Value word, Value lane) override {
     return onWord("amdgcn.ds.bpermute", {b.shift(lane, 2), word});

@@ -27,6 +27,8 @@ public:
   virtual Value getWorkgroupId() = 0;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
+  /// The cycles of multiplication to put between an LDS read and its use.
+  virtual int64_t getLdsLead() const = 0;
   /// Keeps LLVM from moving instructions across this point.
   virtual void pinSchedule() = 0;
 
@@ -43,6 +45,8 @@ public:
   // Moves of an i32 between lanes.
   /// Tells the compiler that all lanes hold the same.
   virtual Value makeUniform(Value word) = 0;
+  /// Whether the i1 holds in some lane of the wave.
+  virtual Value holdsInAnyLane(Value condition) = 0;
   virtual Value readLane(Value word, Value lane) = 0;
   /// Reads from the lane whose number differs in `bit`.
   virtual Value readPartner(Value word, unsigned bit) = 0;

@@ -1,5 +1,6 @@
 add_pumice_library(PumiceTileToThread MLIR
   AmdBackend.cpp
+  ControlFlow.cpp
   Dots.cpp
   Elementwise.cpp
   Indexer.cpp

@@ -38,6 +38,13 @@ Value Expansion::toF32(Slot slot, Type element) {
                          cast<FloatType>(element));
 }
 
+/// Packed arithmetic shares the matrix unit, so it stays out of a loop of dots.
+bool Expansion::packsF32(Operation *op) const {
+  auto loop = op->getParentOfType<scf::ForOp>();
+  return workgroup.target->family.hasPackedF32 &&
+         (!loop || loop.getOps<DotOp>().empty());
+}
+
 Value Expansion::combine(rock::Combiner combiner, Value x, Value y) {
   using rock::Combiner;
   bool isFloat = isa<FloatType>(getElementTypeOrSelf(x));
@@ -264,8 +271,7 @@ Value Elementwise::apply(ArrayRef<Value> x) {
 bool Elementwise::takesPairs() const {
   if (isa<arith::TruncFOp>(op))
     return getBitWidth(resultType) == 16;
-  return expansion.workgroup.target->family.hasPackedF32 &&
-         resultType.isF32() &&
+  return expansion.packsF32(op) && resultType.isF32() &&
          (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, math::FmaOp>(op) ||
           (isa<math::ErfOp>(op) && allows(arith::FastMathFlags::afn)));
 }
@@ -284,6 +290,7 @@ LogicalResult Elementwise::run() {
   };
 
   Registers result;
+  bool inPairs = takesPairs();
   for (unsigned reg = 0; reg < count; reg = result.size()) {
     // What only renames bits leaves them packed.
     if (isa<arith::BitcastOp>(op)) {
@@ -303,7 +310,7 @@ LogicalResult Elementwise::run() {
       continue;
     }
 
-    unsigned size = takesPairs() && count - reg > 1 ? 2 : 1;
+    unsigned size = inPairs && count - reg > 1 ? 2 : 1;
     SmallVector<Value, 3> x;
     for (auto [index, operand] : enumerate(op->getOperands())) {
       Type type = getScalarType(operand);

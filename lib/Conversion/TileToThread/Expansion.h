@@ -31,6 +31,7 @@ private:
   LogicalResult expand(Operation *op);
   LogicalResult expandLoop(scf::ForOp loop);
   LogicalResult expandBranch(scf::IfOp branch);
+  LogicalResult expandRareProduct(Operation *op);
   RegisterGroups getCarriedGroups(Value yielded);
   SmallVector<Value> packCarried(ValueRange tiles,
                                  ArrayRef<RegisterGroups> groups);
@@ -67,6 +68,8 @@ private:
 
   // Elementwise.cpp
   LogicalResult expandElementwise(Operation *op);
+  /// Whether `op` should work on two f32 at a time.
+  bool packsF32(Operation *op) const;
   Value combine(rock::Combiner combiner, Value x, Value y);
   Value toF32(Slot slot, Type element);
 

@@ -149,7 +149,7 @@ void Expansion::expandReduction(PartialReduceOp op) {
   Registers result;
   for (ArrayRef<Slot> slots : parts) {
     SmallVector<Slot> halves;
-    if (workgroup.target->family.hasPackedF32 && element.isF32() &&
+    if (packsF32(op) && element.isF32() &&
         op.getCombiner() == rock::Combiner::Sum && slots.size() > 2 &&
         slots.size() % 2 == 0) {
       Value sums;

@@ -299,6 +299,12 @@ LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
             ? applyBases(indexer.emit(base.index), map.getBasesOf(base))
             : indexer.emit(base.index);
     offset = b.shift(offset, toBytes);
+    // With the stage added first, one address register serves all the flips.
+    bool isStaged =
+        base.flipped &&
+        type.getStageBytes() % (int64_t(bits) << map.swizzle.size() >> 3) == 0;
+    if (isStaged)
+      offset = b.add(offset, stageOffset);
     if (base.flipped)
       offset = b.binary<LLVM::XOrOp>(offset,
                                      b.i32(int64_t(base.flipped) * bits / 8));
@@ -306,7 +312,8 @@ LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
     int64_t constant = start + vector.first.constant * bits / 8;
     int64_t immediate = constant >= 0 ? constant & 0xffff : 0;
     Value pointer = b.offsetPointer(
-        getLds(), b.add(b.add(offset, constant - immediate), stageOffset));
+        getLds(), b.add(isStaged ? offset : b.add(offset, stageOffset),
+                        constant - immediate));
     {
       llvm::SaveAndRestore pinned(b.isPinned, true);
       pointer = b.offsetPointer(pointer, b.i32(immediate));
@@ -325,8 +332,10 @@ LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
             });
       b.work[&b.getBlock()->back()].cycles = cycles;
     } else {
+      // LLVM sinks a plain load towards its use in a later block, even past a
+      // barrier.
       Value data = LLVM::LoadOp::create(b, b.loc, packer.getRawType(bytes * 8),
-                                        pointer, bytes);
+                                        pointer, bytes, /*isVolatile=*/true);
       b.record(data.getDefiningOp(), Unit::LdsRead, cycles);
       for (auto [reg, position] : vector.registers)
         result[reg] = {data, position * bits};

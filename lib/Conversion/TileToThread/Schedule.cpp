@@ -15,9 +15,9 @@
 using namespace pumice;
 using namespace pumice::thread;
 
-/// How many cycles of multiplication go before the use of an LDS read, and
-/// before a barrier after the last access that it waits for.
-static constexpr int64_t kReadLead = 160, kBarrierLead = 64;
+/// The cycles of multiplication between a barrier and the last access that it
+/// waits for.
+static constexpr int64_t kBarrierLead = 64;
 
 //===----------------------------------------------------------------------===//
 // Dead code
@@ -118,13 +118,18 @@ private:
   ThreadBuilder &b;
   Backend &backend;
   std::vector<Node> nodes;
+  DenseMap<Operation *, unsigned> indices;
   int64_t length = 0;
 };
 } // namespace
 
+static bool onlyRenames(Operation *op) {
+  return isa<LLVM::BitcastOp, LLVM::ExtractElementOp, LLVM::ShuffleVectorOp,
+             LLVM::InsertElementOp, LLVM::TruncOp>(op);
+}
+
 void Scheduler::buildGraph() {
-  DenseMap<Operation *, unsigned> indices;
-  std::optional<unsigned> lastBarrier, lastGlobal;
+  std::optional<unsigned> lastBarrier;
   SmallVector<unsigned> sinceBarrier;
   for (Operation &op : block.without_terminator()) {
     unsigned index = nodes.size();
@@ -146,9 +151,7 @@ void Scheduler::buildGraph() {
       nodes[need].users.push_back(index);
       ++nodes[need].unplacedUsers;
     }
-    bool renames =
-        isa<LLVM::BitcastOp, LLVM::ExtractElementOp, LLVM::ShuffleVectorOp,
-            LLVM::InsertElementOp, LLVM::TruncOp>(op);
+    bool renames = onlyRenames(&op);
     node.isPending = node.work || op.getNumRegions() ||
                      (renames && (node.needs.empty() ||
                                   any_of(node.needs, [&](unsigned need) {
@@ -159,9 +162,7 @@ void Scheduler::buildGraph() {
     bool isFence = holdsWork && !node.work;
     if (isFence)
       node.work = Work{Unit::Barrier};
-    if (isFence || node.is(Unit::GlobalRead) || node.is(Unit::GlobalWrite))
-      if (std::optional<unsigned> last = std::exchange(lastGlobal, index))
-        node.needs.push_back(*last);
+
     if (!node.is(Unit::Barrier) && !node.is(Unit::LdsRead) &&
         !node.is(Unit::LdsWrite))
       continue;
@@ -197,7 +198,7 @@ void Scheduler::assignTimes() {
     for (unsigned user : node.users)
       node.time = std::min(node.time, nodes[user].time);
     if (node.is(Unit::LdsRead)) {
-      node.time = std::min(node.time - kReadLead, limit);
+      node.time = std::min(node.time - backend.getLdsLead(), limit);
     } else if (node.is(Unit::LdsWrite)) {
       node.time = nextWrite;
       nextWrite -= static_cast<int64_t>(node.work->cycles * writePace);
@@ -213,34 +214,46 @@ void Scheduler::assignTimes() {
   timeGlobalAccesses();
 }
 
-/// A run of global reads is spread over the run of LDS writes before it, which
-/// frees their registers. Other accesses stay behind the work that precedes
-/// them.
+/// Global accesses stay behind the work that precedes them. But a read for the
+/// next trip goes right after the last use of the value that it replaces: then
+/// it needs no registers of its own, and no copy that would wait for it.
 void Scheduler::timeGlobalAccesses() {
-  SmallVector<Node *> timed, writes;
-  for (Node &node : nodes)
-    if (node.work)
-      timed.push_back(&node);
   int64_t now = INT64_MIN;
-  for (ArrayRef<Node *> rest = timed; !rest.empty();) {
-    Unit unit = rest[0]->work->unit;
-    ArrayRef<Node *> run =
-        rest.take_while([&](Node *node) { return node->is(unit); });
-    rest = rest.drop_front(run.size());
-    if (unit == Unit::Matrix)
-      now = run.back()->time;
-    if (unit == Unit::GlobalRead || unit == Unit::GlobalWrite)
-      for (auto [position, node] : enumerate(run))
-        node->time =
-            writes.empty() || unit == Unit::GlobalWrite
-                ? now
-                : writes[llvm::divideCeil((position + 1) * writes.size(),
-                                          run.size()) -
-                         1]
-                      ->time;
-    writes.clear();
-    if (unit == Unit::LdsWrite)
-      writes.assign(run);
+  auto loop = dyn_cast<scf::ForOp>(block.getParentOp());
+  std::optional<unsigned> lastGlobal;
+  for (auto [index, node] : enumerate(nodes)) {
+    if (node.is(Unit::Matrix))
+      now = node.time;
+    bool isAccess = node.is(Unit::GlobalRead) || node.is(Unit::GlobalWrite);
+    if (!isAccess && !(node.is(Unit::Barrier) && node.op->getNumRegions()))
+      continue;
+    if (isAccess)
+      node.time = now;
+
+    OpOperand *use =
+        node.is(Unit::GlobalRead) ? &*node.op->use_begin() : nullptr;
+    while (use && onlyRenames(use->getOwner()))
+      use = &*use->getOwner()->use_begin();
+    if (!use || !loop || use->getOwner() != block.getTerminator()) {
+      if (std::optional<unsigned> last = std::exchange(lastGlobal, index))
+        node.needs.push_back(*last);
+      continue;
+    }
+    node.time = INT64_MIN;
+    if (lastGlobal)
+      node.needs.push_back(*lastGlobal);
+    SmallVector<Operation *> users(
+        loop.getRegionIterArg(use->getOperandNumber()).getUsers());
+    while (!users.empty()) {
+      Operation *user = block.findAncestorOpInBlock(*users.pop_back_val());
+      if (onlyRenames(user)) {
+        llvm::append_range(users, user->getUsers());
+      } else if (auto entry = indices.find(user);
+                 entry != indices.end() && entry->second < index) {
+        node.needs.push_back(entry->second);
+        node.time = std::max(node.time, nodes[entry->second].time);
+      }
+    }
   }
 }
 

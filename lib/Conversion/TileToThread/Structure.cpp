@@ -162,6 +162,40 @@ LogicalResult Expansion::expandBranch(scf::IfOp branch) {
   return success();
 }
 
+/// A product marked `tile.mostly_one` is skipped by a wave whose second factors
+/// are all 1.
+LogicalResult Expansion::expandRareProduct(Operation *op) {
+  Value differs;
+  DenseSet<Value> tested;
+  for (Slot slot : registers.at(op->getOperand(1))) {
+    Value test =
+        b.pure<LLVM::FCmpOp>(b.getI1Type(), LLVM::FCmpPredicate::une,
+                             packer.get(slot, b.getF32Type()), b.f32(1));
+    if (tested.insert(test).second)
+      differs = differs ? b.binary<LLVM::OrOp>(differs, test) : test;
+  }
+  Value result = op->getResult(0);
+  RegisterGroups groups =
+      getCarriedGroups(result.hasOneUse() && isa<DotOp>(*result.user_begin()) &&
+                               result.use_begin()->getOperandNumber() == 2
+                           ? result.user_begin()->getResult(0)
+                           : result);
+  SmallVector<Value> unchanged = packCarried(op->getOperand(0), groups);
+  auto branch = scf::IfOp::create(b, b.loc, ValueRange(unchanged).getTypes(),
+                                  backend->holdsInAnyLane(differs),
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  b.enter(branch.thenBlock());
+  if (failed(expandElementwise(op)))
+    return failure();
+  scf::YieldOp::create(b, b.loc, packCarried(result, groups));
+  b.leave();
+  b.enter(branch.elseBlock());
+  scf::YieldOp::create(b, b.loc, unchanged);
+  b.leave();
+  unpackCarried(result, groups, branch.getResults());
+  return success();
+}
+
 static std::optional<TypedAttr> getSplatValue(arith::ConstantOp op) {
   TypedAttr value = op.getValue();
   if (auto splat = dyn_cast<SplatElementsAttr>(value))
@@ -215,6 +249,11 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](PartialReduceOp op) { expandReduction(op); })
       .Case([&](ReduceOp op) {
         status = op.emitOpError("needs tile-lower-reductions first");
+      })
+      .Case([&](arith::MulFOp op) {
+        bool isRare =
+            op->hasAttr("tile.mostly_one") && getElementBits(op) == 32;
+        status = isRare ? expandRareProduct(op) : expandElementwise(op);
       })
       .Case([&](arith::ConstantOp op) {
         if (std::optional<TypedAttr> value = getSplatValue(op))

@@ -244,8 +244,14 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   unsigned depthVector =
       std::max<unsigned>(llvm::Log2_32(128 / getBitWidth(instruction->a)),
                          form.a.elements.count('k'));
+  // Rows that are read from an unswizzled buffer must stay in order across
+  // lanes.
+  unsigned resultVector = use.vectorBits;
+  if ((swaps ? dot.getRhs() : dot.getLhs()).getDefiningOp<LdsLoadOp>())
+    resultVector =
+        std::min<unsigned>(resultVector, form.accumulator.elements.count('m'));
   Bases resultRegisters =
-      assign('m', form.accumulator, bits.rows, use.vectorBits);
+      assign('m', form.accumulator, bits.rows, resultVector);
   resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));
   Bases depthRegisters = assign('k', form.a, bits.depth, depthVector);
 

@@ -12,6 +12,7 @@
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
 #include "Utils.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
@@ -52,10 +53,13 @@ private:
   Operation *getLastConsumer(const Feed &feed);
   void pipeline(ArrayRef<Feed> feeds);
   void prefetch(LoadOp load);
+  void readAhead(DotOp dot, unsigned side);
 
   scf::ForOp loop;
   int64_t buffers;
   IRRewriter rewriter;
+  /// The buffers that are filled a trip ahead.
+  DenseSet<Value> fed;
 };
 } // namespace
 
@@ -143,7 +147,8 @@ Operation *Pipeliner::cloneAt(Operation *op, Value trip, int64_t ahead,
   return clone;
 }
 
-/// Adds a carried value to the loop, which yields it unchanged for now.
+/// Adds a carried value to the loop, which yields it unchanged for now. The
+/// loop is made anew, so its other arguments change too.
 Value Pipeliner::carry(Value initial) {
   loop = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
       rewriter, initial, /*replaceInitOperandUsesInLoop=*/false,
@@ -191,6 +196,7 @@ void Pipeliner::pipeline(ArrayRef<Feed> feeds) {
     rewriter.setInsertionPoint(loop);
     auto hoisted = cast<LdsAllocOp>(rewriter.clone(*alloc));
     alloc.replaceAllUsesWith(hoisted.getResult());
+    fed.insert(hoisted);
     auto setStage = [&](auto access, Value trip, int64_t ahead) {
       if (buffers == 1)
         return;
@@ -211,10 +217,10 @@ void Pipeliner::pipeline(ArrayRef<Feed> feeds) {
     for (LoadOp load : feed.loads) {
       rewriter.setInsertionPoint(loop);
       slots.push_back(loop.getNumResults());
-      next.map(
-          load.getResult(),
-          carry(cloneAt(load, loop.getLowerBound(), 1, none)->getResult(0)));
+      carry(cloneAt(load, loop.getLowerBound(), 1, none)->getResult(0));
     }
+    for (auto [load, slot] : zip(feed.loads, slots))
+      next.map(load->getResult(0), loop.getRegionIterArg(slot));
     rewriter.setInsertionPoint(place);
     for (Operation *op : feed.rest)
       last = cloneAt(op, loop.getInductionVar(), 1, next);
@@ -233,11 +239,76 @@ void Pipeliner::prefetch(LoadOp load) {
   rewriter.setInsertionPoint(loop);
   Value current =
       carry(cloneAt(load, loop.getLowerBound(), 0, none)->getResult(0));
-  rewriter.setInsertionPoint(load);
+  rewriter.setInsertionPoint(loop.getBody()->getTerminator());
   loop.getBody()->getTerminator()->setOperand(
       loop.getNumResults() - 1,
       cloneAt(load, loop.getInductionVar(), 1, none)->getResult(0));
   rewriter.replaceOp(load, current);
+}
+
+/// The elements of an operand that the dot starts with: the first vector of the
+/// depth, and of the larger operand only two fragments.
+static Bound getFirstFragments(DotOp dot, unsigned side) {
+  const LinearLayout &layout = *getLayout(dot.getOperand(side));
+  const TileShape &shape = layout.shape;
+  unsigned other = getLayout(dot.getOperand(1 - side))->getNumRegisters();
+  bool isLarger = layout.getNumRegisters() + (side == 0) > other;
+  unsigned depthBits =
+      llvm::Log2_32(128 / getElementBits(dot.getOperand(side)));
+  unsigned rowBits = isLarger ? 1 : 32;
+
+  IndexExpr later;
+  SmallVector<IndexExpr> coordinates = getVariables(shape.getExtents());
+  auto isDepth = [&](unsigned dim) { return getShape(dot)[dim] == 1; };
+  for (Bits bit : layout.registers) {
+    for (auto [dim, step] : enumerate(shape.getCoordinates(bit))) {
+      unsigned &left = isDepth(dim) ? depthBits : rowBits;
+      if (step && left)
+        --left;
+      else if (step)
+        later = later + coordinates[dim].floorDiv(step).mod(2);
+    }
+  }
+  for (auto [dim, coordinate] : enumerate(coordinates))
+    if (isDepth(dim) || isLarger)
+      later = later + coordinate.floorDiv(int64_t(1) << shape.getNumBits(dim))
+                          .floorDiv(isDepth(dim) || !rowBits ? 1 : 2);
+  return {later, 0, 0};
+}
+
+/// Reads the first fragments at the end of the trip before, so that a trip
+/// starts by multiplying. The unused registers of both reads are dead code.
+void Pipeliner::readAhead(DotOp dot, unsigned side) {
+  auto read = dot.getOperand(side).getDefiningOp<LdsLoadOp>();
+  if (!read || !read.getSymbols().empty() || !getLayout(read) ||
+      !fed.contains(read.getBuffer()))
+    return;
+  auto cloneRead = [&](Value trip, int64_t ahead) {
+    auto clone = cast<LdsLoadOp>(rewriter.clone(*read));
+    if (clone.getTrip()) {
+      clone.getTripMutable().assign(trip);
+      clone.setStage(ahead);
+    }
+    return clone.getResult();
+  };
+  rewriter.setInsertionPoint(loop);
+  Value early = carry(cloneRead(loop.getLowerBound(), 0));
+  Operation *yield = loop.getBody()->getTerminator();
+  rewriter.setInsertionPoint(yield);
+  yield->setOperand(loop.getNumResults() - 1,
+                    cloneRead(loop.getInductionVar(), 1));
+
+  rewriter.setInsertionPoint(dot);
+  ArrayRef<int64_t> shape = getShape(read);
+  Value isFirst =
+      ValidOp::create(rewriter, read.getLoc(),
+                      getTileType(*getLayout(read), rewriter.getI1Type()),
+                      rewriter.getAttr<rock::MapAttr>(
+                          IndexMap{to_vector(shape), unsigned(shape.size()), 0,
+                                   getFirstFragments(dot, side)}),
+                      {});
+  dot->setOperand(side, arith::SelectOp::create(rewriter, read.getLoc(),
+                                                isFirst, early, read));
 }
 
 void Pipeliner::run() {
@@ -256,6 +327,12 @@ void Pipeliner::run() {
   pipeline(feeds);
   for (LoadOp load : direct)
     prefetch(load);
+  DotOp first = *loop.getOps<DotOp>().begin();
+  // Fragments that are copied across lanes are too large to hold on to.
+  if (first.getInstruction() && getLayout(first.getLhs()) &&
+      getLayout(first.getLhs())->lanes.back())
+    for (unsigned side : {0, 1})
+      readAhead(first, side);
 }
 
 namespace {

@@ -1,0 +1,2 @@
+add_pumice_executable(pumice-compile-time MLIR CompileTime.cpp LINK PumicePipelines)
+set_target_properties(pumice-compile-time PROPERTIES EXCLUDE_FROM_ALL ON)
