@@ -16,7 +16,8 @@ static constexpr int64_t kLdsDwordCost = 1;
 static constexpr int64_t kLdsInstructionCost = 3;
 static constexpr int64_t kBarriersCost = 48;
 static constexpr int64_t kGlobalInstructionCost = 6;
-static constexpr int64_t kSectorBytes = 64, kSectorCost = 4;
+static constexpr int64_t kLineBytes = 128, kLineCost = 2, kSectorBytes = 32,
+                         kSectorCost = 2;
 
 static constexpr unsigned kVectorBits = 128;
 
@@ -225,13 +226,16 @@ int64_t pumice::getGlobalAccessCost(const IndexMap &map,
   if (vectors.empty())
     return 0;
   // The first access of the first wave stands for all.
-  SmallDenseSet<int64_t, 64> sectors;
+  SmallDenseSet<int64_t, 64> sectors, lines;
   const IndexExpr &base = thread.bases[vectors[0].first.base];
-  for (unsigned lane = 0; lane < 1U << layout.lanes.size(); ++lane)
-    sectors.insert(divideFloorSigned(
-        base.evaluate(thread.getPoint(lane)) * elementBits, kSectorBytes * 8));
+  for (unsigned lane = 0; lane < 1U << layout.lanes.size(); ++lane) {
+    int64_t bit = base.evaluate(thread.getPoint(lane)) * elementBits;
+    sectors.insert(divideFloorSigned(bit, kSectorBytes * 8));
+    lines.insert(divideFloorSigned(bit, kLineBytes * 8));
+  }
   return static_cast<int64_t>(vectors.size()) *
-         (kGlobalInstructionCost + kSectorCost * sectors.size());
+         (kGlobalInstructionCost + kSectorCost * sectors.size() +
+          kLineCost * lines.size());
 }
 
 int64_t pumice::getLdsAccessCost(const IndexMap &map,

@@ -11,6 +11,35 @@
 
 using namespace pumice;
 
+OperandSource OperandSource::get(Value operand, ArrayRef<int64_t> extents) {
+  OperandSource source;
+  int64_t most = 0;
+  for (Operation *op : getSlice(operand)) {
+    auto load = dyn_cast<rock::LoadOp>(op);
+    source.numLoads += load != nullptr;
+    if (!load)
+      continue;
+    const IndexMap &map = load.getMap().getValue();
+    int64_t elements = map.index.getRange().hi - map.index.getRange().lo + 1;
+    if (elements <= most)
+      continue;
+    most = elements;
+    source = {0, 1, load.getType().getElementTypeBitWidth(),
+              map.validity.getVariables(), source.numLoads};
+    for (VariableSet left = map.index.getVariables(), tried = left; tried;) {
+      unsigned dim = llvm::countr_zero(tried);
+      tried &= tried - 1;
+      if (map.getTypicalStride(dim) != source.run)
+        continue;
+      if (source.run == 1)
+        source.contiguous = variableBit(dim);
+      source.run *= extents[dim];
+      tried = left &= ~variableBit(dim);
+    }
+  }
+  return source;
+}
+
 /// Every map that `value` depends on; none if it depends on a contraction.
 static std::optional<SmallVector<const IndexMap *>> getMaps(Value value) {
   SmallVector<const IndexMap *> maps;

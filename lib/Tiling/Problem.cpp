@@ -3,6 +3,7 @@
 #include "pumice/Tiling/Problem.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Support/Diagnostics.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -222,6 +223,42 @@ static void findGroups(Problem &problem) {
   }
 }
 
+static int64_t getInstructionCount(Operation *op) {
+  constexpr int64_t kHardwareMath = 5, kDivision = 12, kLibraryMath = 50;
+  if (isa<math::ExpOp, math::SqrtOp, math::RsqrtOp>(op))
+    return kHardwareMath;
+  if (isa<arith::DivFOp, math::ErfOp, math::LogOp, math::Log2Op>(op))
+    return kDivision;
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+          arith::RemFOp>(op) ||
+      (isa<math::MathDialect>(op->getDialect()) &&
+       !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::ClampFOp,
+            math::CopySignOp, math::FloorOp, math::CeilOp, math::RoundEvenOp>(
+           op)))
+    return kLibraryMath;
+  return op->hasTrait<OpTrait::Elementwise>();
+}
+
+static void measureWork(Problem &problem) {
+  llvm::MapVector<VariableSet, int64_t> counts;
+  for (Operation *op : problem.ops)
+    if (op->getNumResults() == 1)
+      counts[getVaryingDims(op->getResult(0))] += getInstructionCount(op);
+  problem.arithmetic.assign(counts.begin(), counts.end());
+
+  for (Contraction &contraction : problem.contractions) {
+    for (auto [source, operand] :
+         zip(contraction.sources, contraction.op->getOperands()))
+      source = OperandSource::get(operand, problem.extents);
+    if (isa<AttentionOp>(contraction.op))
+      for (Operation *op : getSlice(contraction.op->getOperand(0)))
+        if (isa<rock::IndexOp, ValidOp>(op) &&
+            (op->getAttrOfType<MapAttr>("map").getValue().getUsedVariables() &
+             problem.m))
+          problem.hasUnequalRows = true;
+  }
+}
+
 static LogicalResult addOp(Problem &problem, Operation *op) {
   problem.ops.push_back(op);
   if (auto store = dyn_cast<StoreOp>(op))
@@ -287,6 +324,7 @@ FailureOr<SmallVector<Problem, 1>> Problem::find(func::FuncOp kernel) {
     if (failed(findLevels(problem)))
       return failure();
     findGroups(problem);
+    measureWork(problem);
     problem.windows = findWindows(problem);
     if (problem.contractions.size() == 1) {
       Contraction &only = problem.contractions[0];

@@ -117,6 +117,8 @@ DotPlan Planner::chooseDot(const Contraction &contraction,
                                  contraction.result),
                getPowerOfTwoSize(contraction.rhs & ~contraction.lhs &
                                  contraction.result));
+  if (!problem.suitsMatrixUnit())
+    widest = 0;
   int64_t depth = std::min(problem.getExtent(contraction.getContracted()),
                            getPowerOfTwoPart(depthBudget));
 
@@ -200,8 +202,7 @@ void Planner::tileDepth(unsigned index, bool asMatrix) {
   DotPlan &dot = plan.dots[index];
   dot = chooseDot(contraction,
                   isChainEnd ? std::max<int64_t>(budget, 16) : budget);
-  if (!asMatrix)
-    dot.instruction = nullptr;
+
   const MatrixForm *form = dot.instruction ? dot.instruction->form : nullptr;
   int64_t granule = form ? form->getExtent('k') : 1;
   if (isChainEnd)

@@ -4,15 +4,17 @@
 
 #include "mlir/IR/TypeUtilities.h"
 
-#include <set>
+#include <numeric>
 
 using namespace pumice;
 
 /// Cycles from a request to its data, and for a barrier with the LDS read
 /// behind it.
-static constexpr double kMemoryLatency = 700, kBarrierCycles = 120;
+static constexpr double kMemoryLatency = 700, kBarrierCycles = 130;
 /// Registers for addresses and temporaries.
-static constexpr double kSpareRegisters = 22;
+static constexpr double kSpareRegisters = 24;
+/// Instructions of a thread beyond which LLVM gets slow.
+static constexpr double kMaxInstructions = 6000;
 
 namespace {
 /// What one workgroup asks of each unit, in cycles of the whole compute unit.
@@ -29,10 +31,11 @@ struct Demand {
     latency += other.latency * times;
   }
 
-  /// The units overlap, but never perfectly.
-  double getBusyCycles() const {
+  /// The units overlap, but never perfectly, and least within a single wave.
+  double getBusyCycles(double wavesPerSimd) const {
     double most = std::max({matrix, vector, lds, memory});
-    return most + 0.15 * (matrix + vector + lds + memory - most);
+    return most + (0.12 + 0.25 / std::max(wavesPerSimd, 1.0)) *
+                      (matrix + vector + lds + memory - most);
   }
 };
 
@@ -50,7 +53,13 @@ private:
   double getTile(VariableSet dims) const {
     return static_cast<double>(plan.getTileSize(dims));
   }
-  double getVectorCycles(double operations) const { return operations / 64; }
+  /// RDNA multiplies matrices in its vector unit.
+  void addVectorWork(Demand &demand, double operations) const {
+    (family.cusPerUnit > 1 ? demand.matrix : demand.vector) +=
+        operations / (64 * family.cusPerUnit);
+  }
+  void addLoads(Demand &trip, const Contraction &contraction, unsigned side,
+                double elements, bool isPrefetched);
   Demand addContraction(const Contraction &contraction, const DotPlan &dot);
 
   const TilingPlan &plan;
@@ -58,9 +67,61 @@ private:
   const Machine &machine;
   const Family &family;
   double waves, threads;
-  double registers = kSpareRegisters, fragmentRegisters = 0, ldsBytes = 0;
+  double registers = kSpareRegisters, fragmentRegisters = 0, ldsBytes = 0,
+         endLdsBytes = 0;
+  /// What comes before and after the loops.
+  Demand ends;
 };
 } // namespace
+
+/// The loads of `elements` of an operand.
+void Model::addLoads(Demand &trip, const Contraction &contraction,
+                     unsigned side, double elements, bool isPrefetched) {
+  const OperandSource &source = contraction.sources[side];
+  VariableSet depth = contraction.getContracted();
+  bool isPatch = plan.patch && side == 0;
+  double bytes = source.elementBits / 8.0, run = 1, width = 1;
+  bool isRagged = false;
+  for (const Axis &axis : plan.axes) {
+    if (axis.group.set & (side ? contraction.rhs : contraction.lhs))
+      isRagged |= axis.group.extent % axis.getStep() != 0;
+    if (!(axis.group.set & source.contiguous))
+      continue;
+    int64_t tile = plan.patch && (axis.group.set & depth) && axis.tile < 8
+                       ? plan.getTileSize(depth)
+                       : axis.getStep();
+    run = static_cast<double>(std::min(tile, source.run));
+    if (isPatch || !(source.masked & source.contiguous))
+      width = static_cast<double>(std::gcd(tile & -tile, source.run));
+  }
+  // A thread has only its share of the power of two.
+  auto whole = static_cast<int64_t>(elements);
+  double share = std::max(static_cast<double>(whole & -whole) / threads, 1.0);
+  bool isTransposed = !(source.contiguous & depth);
+  width = std::min(
+      {width, 16 / bytes,
+       isTransposed ? std::max(share / 4, std::min(share, 2.0)) : share});
+
+  double loads = std::max(elements / width, threads);
+  double lines = elements * bytes / std::min(run * bytes, 128.0);
+  trip.memory +=
+      std::max({elements * bytes, lines * 48}) / family.cacheBytesPerCycle +
+      std::max(loads / 16, lines) / 2;
+  bool isGathered = !isPatch && (source.masked & depth);
+  double perLoad =
+      1 + (isGathered ? (source.contiguous & depth) && width > 1 ? 5 : 12 : 0);
+  addVectorWork(trip, loads * perLoad + (isTransposed ? elements / 2 : 0));
+  if (isTransposed || width * bytes < 4)
+    trip.lds += elements / std::min(share, 8.0) / 32;
+  if (isPrefetched)
+    registers +=
+        loads / threads *
+        (std::max(width * bytes / 4, 1.0) +
+         (isGathered            ? 2.5
+          : isRagged || isPatch ? 0.5
+                                : 0) +
+         static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));
+}
 
 /// One trip of a contraction.
 Demand Model::addContraction(const Contraction &contraction,
@@ -90,8 +151,9 @@ Demand Model::addContraction(const Contraction &contraction,
     auto getSpare = [&](unsigned side) {
       auto extent = static_cast<int64_t>(own[side]);
       double spare = static_cast<double>(extent & -extent) / block;
-      return spare > 1 && inner && (sides[side] & problem.m) ? spare * 1024
-                                                             : spare;
+      return spare > 1 && inner && form && (sides[side] & problem.m)
+                 ? spare * 1024
+                 : spare;
     };
     unsigned side = getSpare(1) > getSpare(0);
     if (getSpare(side) > 1)
@@ -100,12 +162,22 @@ Demand Model::addContraction(const Contraction &contraction,
 
   Demand trip;
   double products = workers * ownBatch * own[0] * own[1] * depth;
-  if (form)
-    trip.matrix = products / (block * block * form->getExtent('k')) *
-                  dot.instruction->cycles / 4;
-  else
-    trip.vector = getVectorCycles(products);
+  if (form) {
+    double instructions = products / (block * block * form->getExtent('k'));
+    trip.matrix = instructions * dot.instruction->cycles / 4;
+    trip.vector = family.cusPerUnit > 1 ? 0 : instructions;
+  } else {
+    addVectorWork(trip, products);
+  }
   registers += ownBatch * own[0] * own[1] / lanes;
+  // Partial sums meet in LDS at the end.
+  if (spread > 1) {
+    double partialBytes = 4 * spread * getTile(contraction.result);
+    endLdsBytes = std::max(endLdsBytes, partialBytes);
+    ends.lds += partialBytes * (1 + spread) / (family.ldsBanks * 4);
+    ends.latency += 2 * kBarrierCycles;
+    registers += spread * own[0] * own[1] / lanes;
+  }
 
   double copies = form && form->a.lanes.contains('-') ? 2 : 1;
   double slice = std::min(
@@ -116,15 +188,25 @@ Demand Model::addContraction(const Contraction &contraction,
     return ownBatch * elements * bytes * copies / 4 / lanes;
   };
   double narrow = std::min(own[0], own[1]);
-  fragmentRegisters =
-      std::max(fragmentRegisters,
-               getRegisters((narrow + std::min(std::max(own[0], own[1]),
-                                               narrow + 2 * block)) *
-                            slice));
+  // One operand's slice stays, and the other streams past it, read well ahead.
+  double streamed = form ? 3 * block : 2 * std::max(own[0], own[1]);
+  if (form && family.cusPerUnit == 1)
+    streamed = block * std::max(3.0, 1 + 160 / (narrow / block * slice /
+                                                form->getExtent('k') *
+                                                dot.instruction->cycles));
+  fragmentRegisters = std::max(
+      fragmentRegisters,
+      getRegisters(
+          (inner ? streamed : narrow * (copies > 1 ? 1 : 1.75) + streamed) *
+          slice));
 
   bool isLooped = plan.getNumTiles(depthDims) > 1;
   for (unsigned side = 0; side < 2; ++side) {
-    double staged = batch * extents[side] * depth * bytes;
+    double elements =
+        plan.patch && side == 0
+            ? static_cast<double>(plan.patch->numPixels * plan.axes.back().tile)
+            : batch * extents[side] * depth;
+    double staged = elements * bytes;
     // The rows of a chain stay in registers.
     if (inner && (sides[side] & problem.m || (side == 0 && !problem.m)) &&
         (&contraction != inner || !isLooped)) {
@@ -132,61 +214,83 @@ Demand Model::addContraction(const Contraction &contraction,
           getRegisters(own[side] * depth) * (&contraction == inner ? 1 : 0.5);
       continue;
     }
-    trip.memory += staged / family.cacheBytesPerCycle;
+    addLoads(trip, contraction, side, elements, isLooped || inner);
+    // The windows of a patch conflict unless a wave's pixels lie in one row.
+    if (plan.patch && side == 0 &&
+        plan.axes[plan.patch->sides.back().axis].tile % 16)
+      trip.lds +=
+          3 * workers * own[side] * depth * bytes / (family.ldsBanks * 4);
     trip.lds += (staged + workers * ownBatch * own[side] * depth * bytes *
                               (form ? copies : 0.25)) /
                 (family.ldsBanks * 4 * family.cusPerUnit);
     ldsBytes +=
         staged * (plan.config.numStages > 2 && (isLooped || inner) ? 2 : 1);
-    if (isLooped || inner)
-      registers += staged / 4 / threads;
   }
-  trip.latency = kBarrierCycles * (plan.config.numStages > 2 ? 1 : 2);
+  addVectorWork(trip, threads * (inner ? 20 : 8));
+  // With one buffer, the writes wait for all reads and hold up the next ones.
+  trip.latency = plan.config.numStages > 2 ? kBarrierCycles
+                                           : 2 * kBarrierCycles + trip.lds / 6;
+  if (!inner && copies > 1 && depth > 2 * slice)
+    registers += 8;
+  if (!inner && copies == 1)
+    registers +=
+        (plan.config.numStages < 3 ? 8 : 0) + (family.cusPerUnit > 1 ? 14 : 0);
   if (!inner || isLooped)
     trip.latency += plan.config.numStages < 2
                         ? kMemoryLatency
-                        : std::max(0.0, kMemoryLatency - trip.getBusyCycles());
+                        : std::max(0.0, kMemoryLatency - trip.getBusyCycles(2));
   return trip;
 }
 
 ConfigEstimate Model::run() {
   Demand loops;
+  ends.latency = 2 * kMemoryLatency;
   for (auto [contraction, dot] : zip(problem.contractions, plan.dots)) {
     Demand trip = addContraction(contraction, dot);
-    if (isa<rock::AttentionOp>(contraction.op))
-      trip.vector += getVectorCycles(8 * getTile(contraction.lhs) +
-                                     getTile(contraction.result));
+    if (isa<rock::AttentionOp>(contraction.op)) {
+      addVectorWork(trip,
+                    (family.cusPerUnit > 1 ? 5 : 8) * getTile(contraction.lhs));
+      registers += 16;
+    }
+    // Nothing hides the first trip's loads, and the last trip stores for
+    // nothing.
+    ends.memory += 1.5 * trip.memory;
+    ends.lds += trip.lds;
     VariableSet looped =
         (contraction.lhs | contraction.rhs) & ~problem.parallel;
     loops.add(trip, std::ceil(static_cast<double>(plan.getNumTiles(looped)) /
                               static_cast<double>(plan.depthShares)));
   }
 
-  Demand ends;
-  ends.latency = 2 * kMemoryLatency;
-  for (Operation *op : problem.ops) {
-    Value tensor =
-        isa<rock::StoreOp>(op) ? op->getOperand(0) : op->getResult(0);
-    VariableSet dims = rock::getVaryingDims(tensor);
+  double instructions = 0;
+  for (auto [dims, count] : problem.arithmetic) {
+    double operations = getTile(dims) * static_cast<double>(count);
+    instructions += operations / threads;
     if (dims & ~problem.parallel)
-      continue;
-    ends.vector +=
-        getVectorCycles(getTile(dims) * (op->getNumOperands() ? 1 : 0));
-    if (isa<rock::StoreOp>(op))
-      ends.memory += getTile(dims) *
-                     getElementTypeOrSelf(tensor).getIntOrFloatBitWidth() / 8 /
-                     family.cacheBytesPerCycle * (plan.accumulation ? 8 : 2);
+      addVectorWork(loops, operations *
+                               static_cast<double>(
+                                   plan.getNumTiles(dims & ~problem.parallel) /
+                                   plan.depthShares));
+    else
+      addVectorWork(ends, operations);
   }
+  for (rock::StoreOp store : problem.stores)
+    ends.memory += getTile(rock::getVaryingDims(store.getValue())) *
+                   store.getValue().getType().getElementTypeBitWidth() / 8 /
+                   family.cacheBytesPerCycle *
+                   (plan.depthShares > 1 ? 16 : 1.5);
   if (problem.contractions.empty())
     registers += 2 * getTile(problem.parallel) / threads;
 
+  ldsBytes = std::max(ldsBytes, endLdsBytes);
   ConfigEstimate estimate;
   estimate.registers = static_cast<int64_t>(registers + fragmentRegisters);
   estimate.ldsBytes = static_cast<int64_t>(ldsBytes);
   double wavesPerSimd = machine.target->getWavesPerSimd(
       std::min<int64_t>(estimate.registers, 1 << 16));
-  estimate.fitsRegisters =
-      estimate.registers <= family.maxRegisters && 4 * wavesPerSimd >= waves;
+  estimate.fitsRegisters = estimate.registers <= family.maxRegisters &&
+                           4 * wavesPerSimd >= waves &&
+                           instructions <= kMaxInstructions;
 
   double units = std::max<double>(
       static_cast<double>(machine.numCUs / family.cusPerUnit), 1);
@@ -202,12 +306,23 @@ ConfigEstimate Model::run() {
     for (Demand demand : {loops, ends}) {
       demand.matrix /= filled;
       demand.vector /= filled;
-      double busy = demand.getBusyCycles();
+      double busy = demand.getBusyCycles(count * waves / 4);
       cycles += std::max(count * busy + demand.latency / (count * count),
                          busy + demand.latency);
     }
     return cycles;
   };
+  // Workgroups of unequal length fill each other's gaps, but none ends before
+  // the longest.
+  if (problem.hasUnequalRows) {
+    double load =
+        static_cast<double>(plan.getGridSize()) / units *
+        (0.5 + 0.5 / static_cast<double>(plan.getNumTiles(problem.m)));
+    estimate.cycles = std::max(load / resident * getRoundCycles(resident) +
+                                   0.2 * getRoundCycles(resident),
+                               getRoundCycles(1));
+    return estimate;
+  }
   double rest = std::fmod(perUnit, resident);
   estimate.cycles =
       (std::floor(perUnit / resident) * getRoundCycles(resident) +
@@ -247,6 +362,12 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Problem &problem,
       !isMatrix ? 64
                 : problem.getExtent(inner ? main->getContracted() : problem.n);
 
+  bool hasLargeForm =
+      isMatrix && any_of(machine.target->family.matrixInstructions,
+                         [](const MatrixInstruction &instruction) {
+                           return instruction.form->getExtent('m') == 32;
+                         });
+
   SmallVector<std::pair<double, PerfConfig>, 0> ranked;
   PerfConfig config;
   config.isChained = inner;
@@ -257,29 +378,55 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Problem &problem,
         estimate.ldsBytes <= machine.target->family.ldsBytes)
       ranked.emplace_back(estimate.cycles, config);
   };
-  for (int64_t rows :
-       getSizes(isMatrix && !inner ? ArrayRef(kTiles) : kPowers, m)) {
-    for (int64_t columns :
-         getSizes(isMatrix && !inner ? ArrayRef(kTiles) : kPowers, n)) {
-      for (int64_t depthBytes : getSizes(kDepthBytes, depth * bytes)) {
-        if ((rows + columns) * depthBytes > machine.target->family.ldsBytes &&
-            !inner)
-          break;
+  auto considerAll = [&] {
+    for (config.numStages = 2; config.numStages <= 3; ++config.numStages)
+      for (config.splitKFactor = 1;
+           config.splitKFactor <= (problem.sharedDepth ? 32 : 1);
+           config.splitKFactor *= 2)
+        for (int64_t rows : {0, 32})
+          for (int64_t width : {0, 64}) {
+            std::tie(config.matrixInstrNonkdim, config.nPerBlockG1) =
+                std::pair(rows, width);
+            if ((!width || (inner && problem.getExtent(problem.n) > 128)) &&
+                (!rows || (hasLargeForm && config.mPerBlock % 32 == 0 &&
+                           config.nPerBlock % 32 == 0)) &&
+                // In a chain each wave owns whole rows, if there are enough.
+                (!inner || m < 64 ||
+                 config.numWaves * std::max<int64_t>(rows, 16) <=
+                     config.mPerBlock))
+              consider();
+          }
+  };
+
+  SmallVector<int64_t> depths;
+  for (int64_t depthBytes : getSizes(kDepthBytes, depth * bytes))
+    depths.push_back(depthBytes / bytes);
+  int64_t taps = 1;
+  for (const Window &window : reverse(problem.windows)) {
+    taps *= problem.extents[window.tap];
+    if (!llvm::isPowerOf2_64(taps))
+      depths.append({taps * 32 / bytes, taps * 64 / bytes});
+  }
+  ArrayRef<int64_t> sizes = isMatrix && !inner ? ArrayRef(kTiles) : kPowers;
+  for (int64_t rows : getSizes(sizes, m)) {
+    for (int64_t columns : getSizes(sizes, n)) {
+      // One odd factor gives enough freedom to fill the last round.
+      if (!llvm::isPowerOf2_64(rows) && !llvm::isPowerOf2_64(columns))
+        continue;
+      for (int64_t tileDepth : depths) {
+        if ((inner && tileDepth < std::min<int64_t>(depth, 128)) ||
+            (llvm::isPowerOf2_64(tileDepth) && !inner ? rows + columns
+                                                      : columns) *
+                    tileDepth * bytes >
+                machine.target->family.ldsBytes)
+          continue;
         for (int64_t waves : {4, 8, 2, 1}) {
-          if (waves < 4 ? rows * columns > 64 * 64 * waves
-                        : rows * columns * depthBytes < 4096 * waves)
+          if (waves < 4 && rows * (inner ? 64 : columns) > 1024 * waves)
             continue;
           std::tie(config.mPerBlock, config.nPerBlock, config.kPerBlock,
                    config.numWaves) =
-              std::tuple(rows, columns, depthBytes / bytes, waves);
-          for (config.numStages = 2; config.numStages <= 3; ++config.numStages)
-            for (config.splitKFactor = 1;
-                 config.splitKFactor <= (problem.sharedDepth ? 32 : 1);
-                 config.splitKFactor *= 2)
-              for (int64_t width : {0, 64})
-                if (config.nPerBlockG1 = width;
-                    !width || (inner && problem.getExtent(problem.n) > 128))
-                  consider();
+              std::tuple(rows, columns, tileDepth, waves);
+          considerAll();
         }
       }
     }

@@ -17,6 +17,20 @@ struct Machine {
   static FailureOr<Machine> get(func::FuncOp kernel);
 };
 
+/// How an operand lies in memory, by its largest load.
+struct OperandSource {
+  /// The dimension along which elements are neighbours, if any, and how many
+  /// are.
+  VariableSet contiguous = 0;
+  int64_t run = 1;
+  unsigned elementBits = 32;
+  /// The dimensions that its masks depend on.
+  VariableSet masked = 0;
+  int64_t numLoads = 0;
+
+  static OperandSource get(Value operand, ArrayRef<int64_t> extents);
+};
+
 /// A `rock.contract` or `rock.attention`.
 struct Contraction {
   Operation *op;
@@ -24,6 +38,7 @@ struct Contraction {
 
   /// Whether both operands are ScaledOperands.
   bool isScaled = false;
+  std::array<OperandSource, 2> sources;
 
   explicit Contraction(Operation *op);
   VariableSet getContracted() const { return lhs & ~result; }
@@ -77,6 +92,12 @@ struct Problem {
 
   /// Outermost first.
   SmallVector<DimGroup> groups;
+
+  /// Roughly how many instructions an element takes, for each shape of tensor.
+  SmallVector<std::pair<VariableSet, int64_t>> arithmetic;
+
+  /// Whether some rows of attention see fewer keys than others.
+  bool hasUnequalRows = false;
 
   /// Of the main contraction's left operand, outermost first.
   SmallVector<Window, 3> windows;

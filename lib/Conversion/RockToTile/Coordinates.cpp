@@ -74,7 +74,7 @@ void Tiler::locateWorkgroup(Value workgroup) {
   IndexExpr number = addSymbol(workgroup, size);
   // Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and
   // so each L2 cache, a run of neighbouring tiles.
-  if (chiplets > 1 && size > chiplets) {
+  if (chiplets > 1 && size > chiplets && !problem.hasUnequalRows) {
     IndexExpr chiplet = number.mod(chiplets);
     Value renumbered =
         emitScalar(chiplet * (size / chiplets) + number.floorDiv(chiplets));
@@ -98,6 +98,12 @@ void Tiler::locateWorkgroup(Value workgroup) {
   SmallVector<IndexExpr> digits =
       delinearize(number, {plan.getNumTiles(batch), plan.depthShares,
                            down / panel, plan.getNumTiles(columns), panel});
+  // Under a causal mask the last rows take longest, so they start first.
+  if (problem.hasUnequalRows && plan.depthShares == 1) {
+    SmallVector<IndexExpr> byRow = delinearize(
+        number, {down, plan.getNumTiles(batch), plan.getNumTiles(columns)});
+    digits = {byRow[1], 0, 0, byRow[2], IndexExpr(down - 1) - byRow[0]};
+  }
   setTileNumbers(batch, digits[0]);
   setTileNumbers(rows, digits[2] * panel + digits[4]);
   setTileNumbers(columns, digits[3]);

@@ -5,6 +5,7 @@
 #include "Backend.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/TargetParser.h"
 
 using namespace pumice;
 using namespace pumice::thread;
@@ -160,6 +161,17 @@ void AmdBackend::barrier() {
     b.record(op, Unit::Barrier);
   };
   fence(LLVM::AtomicOrdering::release);
+  // LLVM may drop the fence's own wait at the top of a loop, judging by the
+  // first trip alone. It keeps one that is asked for.
+  constexpr int64_t kLdsOnlyBeforeGfx11 = 0xc07f, kLdsOnlyOnGfx11 = 0xfc07;
+  unsigned generation =
+      llvm::AMDGPU::getIsaVersion(workgroup.target->chip).Major;
+  b.record(generation >= 12
+               ? b.call("amdgcn.s.wait.dscnt", {}, b.zero(b.getI16Type()))
+               : b.call("amdgcn.s.waitcnt", {},
+                        b.i32(generation == 11 ? kLdsOnlyOnGfx11
+                                               : kLdsOnlyBeforeGfx11)),
+           Unit::Barrier);
   b.record(b.call("amdgcn.s.barrier", {}, {}), Unit::Barrier);
   fence(LLVM::AtomicOrdering::acquire);
 }

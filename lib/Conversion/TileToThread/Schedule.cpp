@@ -19,6 +19,10 @@ using namespace pumice::thread;
 /// waits for.
 static constexpr int64_t kBarrierLead = 64;
 
+/// The multiplications that go beside LDS writes need all their operands read
+/// first, so spreading the writes further would cost too many registers.
+static constexpr double kMaxWriteSpan = 400;
+
 //===----------------------------------------------------------------------===//
 // Dead code
 //===----------------------------------------------------------------------===//
@@ -187,7 +191,7 @@ void Scheduler::assignTimes() {
   }
   // All four SIMDs write at once, and reads need LDS too.
   double writePace =
-      std::min(6.0, 0.4 * static_cast<double>(length) /
+      std::min(6.0, std::min(0.4 * static_cast<double>(length), kMaxWriteSpan) /
                         std::max<double>(static_cast<double>(writeCycles), 1));
 
   int64_t limit = length, earliest = length, nextWrite = length;

@@ -17,16 +17,18 @@ using namespace pumice::tile;
 /// Staging a result should not cost a kernel its occupancy.
 static constexpr int64_t kMaxRoundBytes = 16 * 1024;
 
-/// The position bits that number the rounds. They are register bits on both
-/// sides, so each round moves whole registers.
+/// The position bits that number the rounds. They are register bits of the
+/// reader, so each round fills whole registers. If they are the writer's too,
+/// no thread sits out a round.
 static Bits chooseRoundBits(ConvertLayoutOp op, ArrayRef<Bits> vector,
                             unsigned elementBits) {
   if (any_of(op->getUsers(), llvm::IsaPred<DotOp>))
     return 0;
   const LinearLayout &from = *getLayout(op.getSource());
-  Bases common =
-      splitBits(getSupport(from.registers) &
-                getSupport(getLayout(op)->registers) & ~getSupport(vector));
+  Bits allowed = getSupport(getLayout(op)->registers) & ~getSupport(vector);
+  Bases common;
+  for (const Bases *bases : {&from.lanes, &from.waves, &from.registers})
+    common.append(splitBits(getSupport(*bases) & allowed));
   Bits rounds = 0;
   for (int64_t bytes = from.shape.getNumElements() * elementBits / 8;
        bytes > kMaxRoundBytes && !common.empty(); bytes /= 2)
