@@ -33,9 +33,10 @@ struct Demand {
 
   /// The units overlap, but never perfectly, and least within a single wave.
   double getBusyCycles(double wavesPerSimd) const {
-    double most = std::max({matrix, vector, lds, memory});
-    return most + (0.12 + 0.25 / std::max(wavesPerSimd, 1.0)) *
-                      (matrix + vector + lds + memory - most);
+    double power = 1.2 + 0.8 * std::min(wavesPerSimd, 2.5), sum = 0;
+    for (double cycles : {matrix, vector, lds, memory})
+      sum += std::pow(cycles, power);
+    return std::pow(sum, 1 / power);
   }
 };
 
@@ -117,7 +118,7 @@ void Model::addLoads(Demand &trip, const Contraction &contraction,
     registers +=
         loads / threads *
         (std::max(width * bytes / 4, 1.0) +
-         (isGathered            ? 2.5
+         (isGathered            ? 3.5
           : isRagged || isPatch ? 0.5
                                 : 0) +
          static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));

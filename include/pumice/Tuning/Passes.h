@@ -5,6 +5,7 @@
 #ifndef PUMICE_TUNING_PASSES_H
 #define PUMICE_TUNING_PASSES_H
 
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 #include "pumice/Dialect/Tile/Transforms/LayoutPolicy.h"

@@ -146,10 +146,21 @@ static BufferAddress getBufferAddress(ThreadBuilder &b, Backend &backend,
   return {resource, threadOffset, uniformOffset};
 }
 
+static bool isNeverWritten(Value buffer) {
+  if (auto resource = buffer.getDefiningOp<BufferRsrcOp>())
+    buffer = resource.getBuffer();
+  auto isLoad = llvm::IsaPred<LoadOp>;
+  return all_of(buffer.getUsers(), [&](Operation *user) {
+    return isLoad(user) ||
+           (isa<BufferRsrcOp>(user) && all_of(user->getUsers(), isLoad));
+  });
+}
+
 void Expansion::expandLoad(LoadOp op) {
   Indexer indexer(*this, op, getLayoutOf(op));
   Value buffer = registers[op.getBuffer()][0].container;
   unsigned bits = std::max(getElementBits(op), 4U);
+  bool isUnordered = isNeverWritten(op.getBuffer());
   Registers result(indexer.map.addresses.size(),
                    {b.zero(b.getIntegerType(getElementBits(op)))});
   for (const ThreadMap::Vector &vector : getVectors(indexer.map, bits)) {
@@ -171,6 +182,7 @@ void Expansion::expandLoad(LoadOp op) {
                                         std::max(bits / 8, 1U));
           });
     }
+    b.work[data.getDefiningOp()].isUnordered = isUnordered;
     if (vector.size * bits < 8) {
       IndexExpr half =
           (indexer.map.bases[vector.first.base] + vector.first.constant).mod(2);

@@ -23,6 +23,9 @@ static constexpr int64_t kBarrierLead = 64;
 /// first, so spreading the writes further would cost too many registers.
 static constexpr double kMaxWriteSpan = 400;
 
+/// What the reads of an epilogue may tie up beside the accumulators.
+static constexpr unsigned kMaxRegistersInFlight = 48;
+
 //===----------------------------------------------------------------------===//
 // Dead code
 //===----------------------------------------------------------------------===//
@@ -100,6 +103,8 @@ struct Node {
   /// It is, or merely renames, the result of a slow unit.
   bool isPending = false;
   bool isPlaced = false;
+  /// The first node with work of its own that needs it.
+  unsigned firstUser = UINT_MAX;
 
   bool is(Unit unit) const { return work && work->unit == unit; }
 };
@@ -115,6 +120,7 @@ private:
   void buildGraph();
   void assignTimes();
   void timeGlobalAccesses();
+  void readAheadOf(unsigned store);
   void place(unsigned index);
   void placeWithNeeds(unsigned index);
 
@@ -123,6 +129,9 @@ private:
   Backend &backend;
   std::vector<Node> nodes;
   DenseMap<Operation *, unsigned> indices;
+  /// Reads that only stores wait for. They are issued a little ahead of each
+  /// store.
+  SmallVector<unsigned> streamed;
   int64_t length = 0;
 };
 } // namespace
@@ -199,8 +208,11 @@ void Scheduler::assignTimes() {
     if (node.is(Unit::Matrix))
       continue;
     node.time = length;
-    for (unsigned user : node.users)
+    for (unsigned user : node.users) {
       node.time = std::min(node.time, nodes[user].time);
+      node.firstUser = std::min(
+          node.firstUser, nodes[user].work ? user : nodes[user].firstUser);
+    }
     if (node.is(Unit::LdsRead)) {
       node.time = std::min(node.time - backend.getLdsLead(), limit);
     } else if (node.is(Unit::LdsWrite)) {
@@ -233,6 +245,12 @@ void Scheduler::timeGlobalAccesses() {
       continue;
     if (isAccess)
       node.time = now;
+    if (node.is(Unit::GlobalRead) && node.work->isUnordered && !loop &&
+        node.firstUser < nodes.size() &&
+        nodes[node.firstUser].is(Unit::GlobalWrite)) {
+      streamed.push_back(index);
+      continue;
+    }
 
     OpOperand *use =
         node.is(Unit::GlobalRead) ? &*node.op->use_begin() : nullptr;
@@ -306,12 +324,29 @@ void Scheduler::placeWithNeeds(unsigned root) {
   }
 }
 
+/// Issues the reads of a store, and as many for later stores as registers
+/// allow.
+void Scheduler::readAheadOf(unsigned store) {
+  unsigned registers = 0;
+  for (unsigned index : streamed) {
+    const Node &read = nodes[index];
+    if (read.firstUser < store)
+      continue;
+    registers +=
+        llvm::divideCeil(getBitWidth(read.op->getResult(0).getType()), 32);
+    if (registers > kMaxRegistersInFlight && read.firstUser > store)
+      break;
+    if (!read.isPlaced)
+      placeWithNeeds(index);
+  }
+}
+
 void Scheduler::run() {
   buildGraph();
   assignTimes();
   SmallVector<unsigned> timed;
   for (auto [index, node] : enumerate(nodes)) {
-    if (node.work)
+    if (node.work && !is_contained(streamed, index))
       timed.push_back(index);
     else if (isa<LLVM::ConstantOp>(node.op))
       node.isPlaced = true;
@@ -319,9 +354,17 @@ void Scheduler::run() {
   stable_sort(timed, [&](unsigned x, unsigned y) {
     return nodes[x].time < nodes[y].time;
   });
-  for (unsigned index : llvm::concat<const unsigned>(
-           timed, to_vector(llvm::seq<unsigned>(nodes.size()))))
+  stable_sort(streamed, [&](unsigned x, unsigned y) {
+    return nodes[x].firstUser < nodes[y].firstUser;
+  });
+  for (unsigned index : timed) {
+    if (nodes[index].is(Unit::GlobalWrite))
+      readAheadOf(index);
     if (!nodes[index].isPlaced)
+      placeWithNeeds(index);
+  }
+  for (auto [index, node] : enumerate(nodes))
+    if (!node.isPlaced)
       placeWithNeeds(index);
 }
 

@@ -30,6 +30,8 @@ struct Work {
   Unit unit;
   /// How long it keeps the unit busy.
   unsigned cycles = 0;
+  /// A read of memory that the kernel never writes.
+  bool isUnordered = false;
 };
 
 using WorkMap = DenseMap<Operation *, Work>;

@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Measure Pumice and the Triton peer side by side, and print a Markdown table."""
+
+import argparse
+import json
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / "build" / "bin"
+TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
+CASES = (
+    "gemm_f16",
+    "gemm_bias_gelu",
+    "gemm_i8",
+    "conv3x3_nhwc_relu",
+    "conv_groupnorm_stats",
+    "attention_d64",
+    "attention_causal_d128",
+)
+
+
+def run(*command: object) -> str:
+    """Return what a command prints; end the script if it fails."""
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(done.returncode)
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """What one compiler made of one case."""
+
+    compile_ms: float
+    stats: dict[str, Any]
+
+    @staticmethod
+    def model(launch: Path, compile_ms: float) -> "Kernel":
+        stats = launch.with_suffix(".stats")
+        run(TOOLS / "pumice", "sim", launch, "--sample", "--stats-json", stats)
+        return Kernel(compile_ms, json.loads(stats.read_text()))
+
+    @property
+    def cycles(self) -> float:
+        return float(self.stats["modelled_cycles"])
+
+    @property
+    def other_instructions(self) -> float:
+        counts = self.stats["instructions"]
+        return float(counts["total"] - counts["matrix"])
+
+
+# Each column is printed as "Pumice / Triton".
+COLUMNS: dict[str, Callable[[Kernel], str]] = {
+    "Compile ms": lambda k: f"{k.compile_ms:.0f}",
+    "VGPRs": lambda k: str(k.stats["model"]["vgprs"]),
+    "LDS KiB": lambda k: f"{k.stats['model']['lds_bytes'] / 1024:.0f}",
+    "Other instructions, M": lambda k: f"{k.other_instructions / 1e6:.1f}",
+    "LDS conflict cycles, k": lambda k: f"{k.stats['lds_conflict_cycles'] / 1e3:.0f}",
+    "Modelled cycles, k": lambda k: f"{k.cycles / 1e3:.1f}",
+    "Share of peak, %": lambda k: f"{100 * k.stats['model']['matrix_peak_share']:.0f}",
+}
+
+
+def measure_pumice(case: str, target: str, folder: Path) -> Kernel:
+    module = ROOT / "test" / "corpus" / "models" / f"{case}.mlir"
+    launch = folder / "pumice.json"
+    outputs = ("-o", folder / "pumice.hsaco", "--launch-json", launch)
+    run(TOOLS / "pumice", "compile", module, "--arch", target, *outputs)
+    return Kernel.model(launch, float(run(TOOLS / "pumice-compile-time", module, target)))
+
+
+def measure_peer(case: str, target: str, folder: Path) -> Kernel:
+    launch = folder / f"{case}.{target}.json"
+    return Kernel.model(launch, json.loads(launch.read_text())["compile_cpu_ms"]["total"])
+
+
+def geometric_mean(values: list[float]) -> float:
+    return math.exp(sum(map(math.log, values)) / len(values))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--case", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--arch", nargs="+", choices=TARGETS, default=TARGETS)
+    args = parser.parse_args()
+
+    run("cmake", "--build", ROOT / "build", "-t", "pumice", "pumice-compile-time")
+    python = run(ROOT / "bench" / "peer" / "install").strip()
+    rows: list[tuple[Kernel, Kernel]] = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        selection = ("--case", *args.case, "--arch", *args.arch)
+        run(python, ROOT / "bench/peer/triton_peer.py", "--out", folder, *selection)
+        print("| Case | Target |", " | ".join(COLUMNS), "| Fewer cycles |")
+        print("|---" * (len(COLUMNS) + 3) + "|")
+        for case in args.case:
+            for target in args.arch:
+                ours = measure_pumice(case, target, folder)
+                peer = measure_peer(case, target, folder)
+                rows.append((ours, peer))
+                cells = [f"{show(ours)} / {show(peer)}" for show in COLUMNS.values()]
+                cells.append(f"{peer.cycles / ours.cycles:.2f}x")
+                print(f"| `{case}` | {target} |", " | ".join(cells), "|", flush=True)
+
+    compiling = [peer.compile_ms / ours.compile_ms for ours, peer in rows]
+    running = [peer.cycles / ours.cycles for ours, peer in rows]
+    print()
+    for what, ratios in (("compile time", compiling), ("modelled cycles", running)):
+        mean, least = geometric_mean(ratios), min(ratios)
+        print(f"Triton's {what} over Pumice's: mean {mean:.2f}, least {least:.2f}")
+
+
+if __name__ == "__main__":
+    main()
