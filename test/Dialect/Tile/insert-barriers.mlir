@@ -1,0 +1,98 @@
+// RUN: pumice-opt %s --tile-insert-barriers --split-input-file --verify-diagnostics \
+// RUN:   | FileCheck %s --implicit-check-not=tile.barrier
+
+!tile = tensor<64xf32>
+!lds = !tile.lds<1 x 64 x f32>
+!double = !tile.lds<2 x 64 x f32>
+
+// Two reads need nothing between them.
+// CHECK-LABEL: func @one_buffer
+// CHECK:      tile.lds_store
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.lds_load
+// CHECK-NEXT: tile.lds_load
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.lds_store
+func.func @one_buffer(%v: !tile) {
+  %a = tile.lds_alloc at 0 : !lds
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  %0 = tile.lds_load %a <(64) -> d0> : !lds -> !tile
+  %1 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  tile.lds_store %1, %a <(64) -> d0> : !tile, !lds
+  return
+}
+
+// CHECK-LABEL: func @neighbours
+func.func @neighbours(%v: !tile) {
+  %a = tile.lds_alloc at 0 : !lds
+  %b = tile.lds_alloc at 256 : !lds
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  tile.lds_store %v, %b <(64) -> d0> : !tile, !lds
+  return
+}
+
+// CHECK-LABEL: func @shared_bytes
+// CHECK:      tile.lds_store
+// CHECK-NEXT: tile.barrier
+func.func @shared_bytes(%v: !tile) {
+  %a = tile.lds_alloc at 0 : !lds
+  %b = tile.lds_alloc at 240 : !lds
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  tile.lds_store %v, %b <(64) -> d0> : !tile, !lds
+  return
+}
+
+// The barrier is in one branch only, so the other needs one too.
+// CHECK-LABEL: func @branch
+// CHECK:      scf.if
+// CHECK-NEXT:   tile.barrier
+// CHECK-NEXT: }
+// CHECK-NEXT: tile.barrier
+func.func @branch(%v: !tile, %condition: i1) {
+  %a = tile.lds_alloc at 0 : !lds
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  scf.if %condition {
+    tile.barrier
+  }
+  %0 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  return
+}
+
+// The store must wait for the read of the trip before.
+// CHECK-LABEL: func @loop
+// CHECK:      scf.for
+// CHECK-NEXT:   tile.barrier
+// CHECK-NEXT:   tile.lds_store
+// CHECK-NEXT:   tile.barrier
+func.func @loop(%v: !tile, %from: i32, %to: i32, %by: i32) {
+  %a = tile.lds_alloc at 0 : !lds
+  scf.for %i = %from to %to step %by : i32 {
+    tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+    %0 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  }
+  return
+}
+
+// With two stages, one barrier a trip is enough.
+// CHECK-LABEL: func @two_stages
+// CHECK:      scf.for
+// CHECK-NEXT:   tile.barrier
+func.func @two_stages(%v: !tile, %to: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %a = tile.lds_alloc at 0 : !double
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !double
+  scf.for %i = %c0 to %to step %c1 : i32 {
+    %0 = tile.lds_load %a <(64) -> 63 - d0> trip %i : !double -> !tile
+    tile.lds_store %v, %a <(64) -> d0> trip %i stage 1 : !tile, !double
+  }
+  return
+}
+
+// -----
+
+func.func @unplanned() {
+  // expected-error @below {{has no offset; run tile-plan-lds first}}
+  %a = tile.lds_alloc : !tile.lds<1 x 64 x f32>
+  return
+}

@@ -1,0 +1,56 @@
+// RUN: pumice-opt %s --tile-lower-reductions | FileCheck %s
+
+// Rows lie across the two waves, and columns across the lanes.
+!tile = tensor<4x32xf32, #tile.layout<(4, 32), register = [[1, 0]], lane = [[0, 1], [0, 2], [0, 4], [0, 8], [0, 16]], wave = [[2, 0]]>>
+!rows = tensor<4x1xf32, #tile.layout<(4, 1), register = [[1, 0]], lane = [[0, 0], [0, 0], [0, 0], [0, 0], [0, 0]], wave = [[2, 0]]>>
+!columns = tensor<1x32xf32, #tile.layout<(1, 32), register = [], lane = [[0, 1], [0, 2], [0, 4], [0, 8], [0, 16]], wave = [[0, 0]]>>
+
+module attributes {rock.arch = "gfx1100"} {
+
+// CHECK-LABEL: func @within_waves
+// CHECK-NEXT: tile.partial_reduce max {{.*}} -> tensor<4x1xf32,
+// CHECK-NEXT: return
+func.func @within_waves(%a: !tile) -> !rows attributes {tile.waves = 2} {
+  %0 = tile.reduce max %a : !tile -> !rows
+  return %0 : !rows
+}
+
+// Only one value for each wave and column changes hands.
+// CHECK-LABEL: func @across_waves
+// CHECK-NEXT: tile.partial_reduce sum {{.*}} -> tensor<2x32xf32,
+// CHECK-NEXT: tile.convert_layout {{.*}} -> tensor<2x32xf32,
+// CHECK-NEXT: tile.partial_reduce sum {{.*}} -> tensor<1x32xf32,
+func.func @across_waves(%a: !tile) -> !columns attributes {tile.waves = 2} {
+  %0 = tile.reduce sum %a : !tile -> !columns
+  return %0 : !columns
+}
+
+// Each lane keeps a sum of its own until the loop ends.
+// CHECK-LABEL: func @carried_sum
+// CHECK: %[[LOOP:.*]] = scf.for {{.*}} -> (tensor<4x32xf32,
+// CHECK: tile.partial_reduce sum %[[LOOP]] {{.*}} -> tensor<4x1xf32,
+func.func @carried_sum(%a: !tile, %from: i32, %to: i32, %by: i32) -> !rows attributes {tile.waves = 2} {
+  %zero = arith.constant dense<0.0> : !rows
+  %sum = scf.for %i = %from to %to step %by iter_args(%old = %zero) -> !rows : i32 {
+    %0 = tile.reduce sum %a : !tile -> !rows
+    %1 = arith.addf %old, %0 : !rows
+    scf.yield %1 : !rows
+  }
+  return %sum : !rows
+}
+
+// CHECK-LABEL: func @sum_that_the_loop_reads
+// CHECK: scf.for {{.*}} -> (tensor<4x1xf32,
+// CHECK-NEXT: tile.partial_reduce sum {{.*}} -> tensor<4x1xf32,
+func.func @sum_that_the_loop_reads(%a: !tile, %out: memref<4xf32>, %from: i32, %to: i32, %by: i32) -> !rows attributes {tile.waves = 2} {
+  %zero = arith.constant dense<0.0> : !rows
+  %sum = scf.for %i = %from to %to step %by iter_args(%old = %zero) -> !rows : i32 {
+    %0 = tile.reduce sum %a : !tile -> !rows
+    %1 = arith.addf %old, %0 : !rows
+    tile.store %old, %out <(4, 1) -> d0> : !rows, memref<4xf32>
+    scf.yield %1 : !rows
+  }
+  return %sum : !rows
+}
+
+}
