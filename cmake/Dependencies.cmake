@@ -1,4 +1,4 @@
-# Finds LLVM, MLIR, lld and the ROCm device library.
+# Finds LLVM, MLIR and the ROCm device library.
 
 find_program(PUMICE_LLVM_CONFIG NAMES llvm-config-22 llvm-config)
 if(PUMICE_LLVM_CONFIG)
@@ -8,7 +8,6 @@ if(PUMICE_LLVM_CONFIG)
 endif()
 
 find_package(MLIR REQUIRED CONFIG)
-find_package(LLD REQUIRED CONFIG)
 find_package(AMDDeviceLibs REQUIRED CONFIG)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Pumice needs LLVM 22, but found ${LLVM_VERSION} in "

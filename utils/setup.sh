@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 build_packages=(
-  cmake ninja-build ccache clang-22 lld-22 liblld-22-dev llvm-22-dev
+  cmake ninja-build ccache clang-22 lld-22 llvm-22-dev
   llvm-22-tools libmlir-22-dev mlir-22-tools rocm-device-libs libgtest-dev
   python3-numpy
 )

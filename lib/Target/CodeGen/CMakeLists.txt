@@ -5,8 +5,6 @@ add_pumice_library(PumiceCodeGen
 
   LINK
   PumiceTarget
-  lldELF
-  lldCommon
 )
 
 get_target_property(ocml_path ocml IMPORTED_LOCATION)

@@ -7,7 +7,7 @@
 
 namespace pumice {
 
-/// Links a relocatable object into a code object, with lld.
+/// Links one relocatable object into a code object.
 llvm::Expected<std::string> linkCodeObject(llvm::StringRef object);
 
 } // namespace pumice
