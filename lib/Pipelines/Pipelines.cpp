@@ -29,8 +29,9 @@ void pumice::addHighLevelPipeline(OpPassManager &passes) {
 void pumice::addKernelPipeline(OpPassManager &passes,
                                const SelectConfigOptions &options) {
   OpPassManager &kernel = passes.nest<func::FuncOp>();
-  kernel.addPass(createSelectConfig(options));
-  addTilingPasses(kernel, options);
+  SelectConfigOptions selectAndTile = options;
+  selectAndTile.keepTiles = true;
+  kernel.addPass(createSelectConfig(selectAndTile));
   kernel.addPass(tile::createPlanLds());
   kernel.addPass(tile::createInsertBarriers());
 }

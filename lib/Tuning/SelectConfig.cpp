@@ -7,7 +7,7 @@
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Tuning/ConfigModel.h"
-#include "llvm/ADT/ScopeExit.h"
+#include "pumice/Tuning/Kernel.h"
 
 namespace pumice {
 #define GEN_PASS_DEF_SELECTCONFIG
@@ -29,83 +29,165 @@ void pumice::addTilingPasses(OpPassManager &passes,
   passes.addPass(tile::createPipeline());
 }
 
+/// Drops what means nothing for `kernel`, and cuts tiles that are far too large
+/// down to its extents. Tiling gives the same for both configs.
+static PerfConfig adapt(const TunableKernel &kernel, PerfConfig config) {
+  config.isChained = any_of(kernel.problems, [](const Problem &problem) {
+    return problem.getInner() != nullptr;
+  });
+  if (!config.isChained)
+    config.nPerBlockG1 = 0;
+  if (none_of(kernel.problems, [](const Problem &problem) {
+        return problem.sharedDepth && !problem.sharedReduction;
+      }))
+    config.splitKFactor = 1;
+  if (kernel.getWrittenLdsBytes(config) <= kernel.getAvailableLdsBytes())
+    return config;
+
+  const Problem &problem = kernel.getLeading();
+  const Contraction *main = problem.getMain(), *inner = problem.getInner();
+  auto cut = [&](int64_t &tile, VariableSet dims) {
+    int64_t covering = 1;
+    for (const DimGroup &group : problem.groups)
+      if (group.set & dims)
+        covering *= static_cast<int64_t>(llvm::PowerOf2Ceil(group.extent));
+    tile = std::min(tile, std::max<int64_t>(covering, 16));
+  };
+  cut(config.mPerBlock, problem.m);
+  cut(config.nPerBlock, inner ? main->getContracted() : problem.n);
+  cut(config.nPerBlockG1, problem.n);
+  cut(config.kPerBlock, (inner ? inner : main)->getContracted());
+  return config;
+}
+
 namespace {
-struct SelectConfigPass : pumice::impl::SelectConfigBase<SelectConfigPass> {
+class SelectConfigPass
+    : public pumice::impl::SelectConfigBase<SelectConfigPass> {
+public:
   using Base::Base;
 
-  FailureOr<int64_t> getLdsBytes(const PerfConfig &config);
-  LogicalResult select();
+  void getDependentDialects(DialectRegistry &registry) const override {
+    OpPassManager passes(func::FuncOp::getOperationName());
+    addTilingPasses(passes, {layoutPolicy, narrowLoads});
+    passes.getDependentDialects(registry);
+  }
 
   void runOnOperation() override {
     if (failed(select()))
       signalPassFailure();
   }
+
+private:
+  OwningOpRef<func::FuncOp> tileCopy(const PerfConfig &config);
+  OwningOpRef<func::FuncOp> shrinkToFit(const TunableKernel &kernel,
+                                        PerfConfig &config);
+  LogicalResult select();
 };
 } // namespace
 
-FailureOr<int64_t> SelectConfigPass::getLdsBytes(const PerfConfig &config) {
-  // A nested pipeline can run only on an op inside the pass's own.
+OwningOpRef<func::FuncOp> SelectConfigPass::tileCopy(const PerfConfig &config) {
+  // A nested pipeline can run only on an op inside the pass's own, and a
+  // function verifies only inside a module.
   func::FuncOp kernel = getOperation(), copy = kernel.clone();
-  kernel.front().push_front(copy);
-  llvm::scope_exit eraseCopy([&] { copy.erase(); });
+  OwningOpRef<ModuleOp> holder = ModuleOp::create(kernel.getLoc());
+  holder->push_back(copy);
+  kernel.front().push_front(*holder);
   copy->setAttr(rock::kPerfConfigAttr,
                 StringAttr::get(&getContext(), config.str()));
   OpPassManager passes(func::FuncOp::getOperationName());
   addTilingPasses(passes, {layoutPolicy, narrowLoads});
   if (failed(runPipeline(passes, copy)))
-    return failure();
-  return tile::LdsPlan::get(copy).bytes;
+    return {};
+  copy->remove();
+  return copy;
 }
 
-LogicalResult SelectConfigPass::select() {
-  func::FuncOp kernel = getOperation();
-  FailureOr<SmallVector<Problem, 1>> problems = Problem::find(kernel);
-  if (failed(problems))
-    return failure();
-  FailureOr<Machine> machine = Machine::get(kernel);
-  if (failed(machine))
-    return failure();
-  const Problem &largest =
-      *llvm::max_element(*problems, [](const Problem &a, const Problem &b) {
-        return a.contractions.size() < b.contractions.size();
-      });
-
-  auto given = kernel->getAttrOfType<StringAttr>(rock::kPerfConfigAttr);
-  bool isGiven = given && !given.empty();
-  llvm::Expected<PerfConfig> wished =
-      isGiven ? PerfConfig::parse(given.getValue())
-              : rankConfigs(largest, *machine).front();
-  if (!wished)
-    return emitFailure(kernel.getLoc(), wished.takeError());
-
-  PerfConfig config = *wished;
+/// Gives the kernel as tiled with the final `config`. If even the smallest
+/// needs too much LDS, the planner's pass is left to say so.
+OwningOpRef<func::FuncOp>
+SelectConfigPass::shrinkToFit(const TunableKernel &kernel, PerfConfig &config) {
+  const Machine &machine = kernel.machine;
   while (true) {
-    auto overflows = [&](const Problem &problem) {
-      return !estimateConfig(TilingPlan::get(problem, *machine, config),
-                             *machine)
-                  .fitsRegisters;
-    };
-    const Problem *overflowing = find_if(*problems, overflows);
-    bool lacksRegisters = overflowing != problems->end();
-    std::optional<PerfConfig> smaller =
-        shrinkConfig(TilingPlan::get(lacksRegisters ? *overflowing : largest,
-                                     *machine, config),
-                     lacksRegisters);
+    const Problem *overflowing =
+        find_if(kernel.problems, [&](const Problem &problem) {
+          return !estimateConfig(TilingPlan::get(problem, machine, config),
+                                 machine)
+                      .fitsRegisters;
+        });
+    bool lacksRegisters = overflowing != kernel.problems.end();
+    std::optional<PerfConfig> smaller = shrinkConfig(
+        TilingPlan::get(lacksRegisters ? *overflowing : kernel.getLeading(),
+                        machine, config),
+        lacksRegisters);
     if (!smaller)
-      break;
-    if (!lacksRegisters) {
-      FailureOr<int64_t> bytes = getLdsBytes(config);
-      if (failed(bytes))
-        return failure();
-      if (*bytes <= machine->target->family.ldsBytes)
-        break;
+      return tileCopy(config);
+    if (!lacksRegisters &&
+        kernel.getWrittenLdsBytes(config) <= kernel.getAvailableLdsBytes()) {
+      OwningOpRef<func::FuncOp> tiled = tileCopy(config);
+      if (!tiled ||
+          tile::LdsPlan::get(*tiled).bytes <= kernel.getAvailableLdsBytes())
+        return tiled;
     }
     config = *smaller;
   }
-  if (isGiven && config != *wished)
-    emitRemark(kernel.getLoc(), "the config does not fit ")
-        << machine->target->chip << ", so it was shrunk to " << config.str();
-  kernel->setAttr(rock::kPerfConfigAttr,
-                  StringAttr::get(&getContext(), config.str()));
+}
+
+LogicalResult SelectConfigPass::select() {
+  func::FuncOp function = getOperation();
+  FailureOr<TunableKernel> kernel = TunableKernel::get(function);
+  if (failed(kernel))
+    return failure();
+  Location loc = function.getLoc();
+  StringRef chip = kernel->machine.target->chip;
+
+  PerfConfig config;
+  OwningOpRef<func::FuncOp> tiled;
+  auto given = function->getAttrOfType<StringAttr>(rock::kPerfConfigAttr);
+  std::optional<std::string> refusal;
+  if (given && !given.empty()) {
+    llvm::Expected<PerfConfig> wished = PerfConfig::parse(given.getValue());
+    if (!wished)
+      return emitFailure(loc, wished.takeError());
+    if (given.getValue().contains("scheduleHint"))
+      emitWarning(loc, "the config's scheduleHint has no effect; drop it");
+    config = adapt(*kernel, *wished);
+    {
+      // A client has no second choice, so a config may not be why it fails.
+      MutedDiagnostics muted(&getContext());
+      if (!(tiled = shrinkToFit(*kernel, config)))
+        refusal = muted.getError().text;
+    }
+    PerfConfig same = *wished;
+    same.isChained = config.isChained;
+    same.splitKFactor = config.splitKFactor;
+    if (!config.isChained)
+      same.nPerBlockG1 = 0;
+    if (tiled && config.isChained != wished->isChained)
+      emitRemark(loc, "the config is for another kind of kernel, so it was "
+                      "read as ")
+          << same.str();
+    if (tiled && config.splitKFactor != wished->splitKFactor)
+      emitRemark(loc, "this kernel cannot split its depth, so splitKFactor "
+                      "became 1");
+    if (tiled && config != same)
+      emitRemark(loc, "the config does not fit ")
+          << chip << ", so it was shrunk to " << config.str();
+  }
+  if (!tiled) {
+    config = rankConfigs(kernel->getLeading(), kernel->machine).front();
+    if (!(tiled = shrinkToFit(*kernel, config)))
+      return failure();
+    if (refusal)
+      emitRemark(loc, "the config was replaced by ")
+          << config.str() << ", because " << *refusal;
+  }
+
+  if (keepTiles) {
+    function.getBody().takeBody(tiled->getBody());
+    function->setAttrs((*tiled)->getAttrDictionary());
+  } else {
+    function->setAttr(rock::kPerfConfigAttr,
+                      (*tiled)->getAttr(rock::kPerfConfigAttr));
+  }
   return success();
 }

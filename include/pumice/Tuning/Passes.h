@@ -19,6 +19,9 @@ namespace pumice {
 /// LDS buffers are known, but not yet placed.
 void addTilingPasses(OpPassManager &passes, const SelectConfigOptions &options);
 
+/// Why `rock-set-options` would refuse `options`.
+llvm::Error checkOptions(const SetOptionsOptions &options);
+
 } // namespace pumice
 
 #endif // PUMICE_TUNING_PASSES_H

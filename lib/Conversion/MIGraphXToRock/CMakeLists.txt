@@ -1,6 +1,7 @@
 add_pumice_library(PumiceMIGraphXToRock MLIR
   Arithmetic.cpp
   Contractions.cpp
+  Description.cpp
   Literals.cpp
   MIGraphXToRock.cpp
   Part.cpp

@@ -6,6 +6,7 @@
 #include "pumice/Conversion/Passes.h"
 
 #include "Arithmetic.h"
+#include "Description.h"
 #include "Part.h"
 #include "pumice/Dialect/Rock/IR/Rock.h"
 #include "pumice/Support/Diagnostics.h"
@@ -116,6 +117,7 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
     if (Attribute config = op.getAttr("perf_config");
         config && !original->hasAttr(rock::kPerfConfigAttr))
       kernel->setAttr(rock::kPerfConfigAttr, config);
+  recordConvolution(original, kernel);
   builder.setInsertionPointToStart(kernel.addEntryBlock());
   return kernel;
 }

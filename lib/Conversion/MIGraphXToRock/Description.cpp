@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Description.h"
+
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Support/MLIR.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace pumice;
+using namespace pumice::migraphx;
+
+static SmallVector<int64_t> getPermutation(TransposeOp transpose) {
+  return map_to_vector(transpose.getPermutation(), [](Attribute axis) {
+    return cast<IntegerAttr>(axis).getInt();
+  });
+}
+
+/// The strides that `value` is read with. Only those of arguments are sure, so
+/// it is followed back as far as its axes stay apart.
+static SmallVector<int64_t> getLoadStrides(Value value) {
+  auto axes = to_vector(llvm::seq(getShapedType(value).getRank()));
+  while (Operation *op = value.getDefiningOp()) {
+    if (auto transpose = dyn_cast<TransposeOp>(op)) {
+      SmallVector<int64_t> permutation = getPermutation(transpose);
+      for (int64_t &axis : axes)
+        axis = permutation[axis];
+    } else if (!op->hasTrait<Elementwise>() && !isa<SliceOp>(op)) {
+      break;
+    }
+    value = op->getOperand(0);
+  }
+  return map_to_vector(axes, [&](int64_t axis) {
+    return getShapedType(value).getStrides()[axis];
+  });
+}
+
+/// Likewise, forward to a result.
+static SmallVector<int64_t> getStoreStrides(Value value) {
+  auto axes = to_vector(llvm::seq(getShapedType(value).getRank()));
+  while (value.hasOneUse()) {
+    Operation *op = *value.user_begin();
+    if (auto transpose = dyn_cast<TransposeOp>(op)) {
+      SmallVector<int64_t> permutation = getPermutation(transpose);
+      for (int64_t &axis : axes)
+        axis = find(permutation, axis) - permutation.begin();
+    } else if (!op->hasTrait<Elementwise>()) {
+      break;
+    }
+    value = op->getResult(0);
+  }
+  return map_to_vector(axes, [&](int64_t axis) {
+    return getShapedType(value).getStrides()[axis];
+  });
+}
+
+/// The axes from the outermost, as in NGC01. Groups divide `groupedAxis`.
+static std::string getOrder(ArrayRef<int64_t> strides, size_t groupedAxis) {
+  auto axes = to_vector(llvm::seq(strides.size()));
+  llvm::stable_sort(
+      axes, [&](size_t a, size_t b) { return strides[a] > strides[b]; });
+  std::string order;
+  for (size_t axis : axes) {
+    if (axis == groupedAxis)
+      order += 'G';
+    order += "NC012"[axis];
+  }
+  return order;
+}
+
+static std::string describe(Operation *conv, const ConvGeometry &geometry) {
+  bool isBackward = isa<BackwardsDataConvolutionOp>(conv);
+  Value image = conv->getOperand(0), filter = conv->getOperand(1);
+  Value result = conv->getResult(0);
+  std::string input = getOrder(getLoadStrides(image), 1);
+  std::string output = getOrder(getStoreStrides(result), 1);
+  // The key speaks of the forward convolution.
+  if (isBackward) {
+    std::swap(image, result);
+    std::swap(input, output);
+  }
+  ArrayRef<int64_t> shape = getShapedType(image).getShape();
+  ArrayRef<int64_t> filterShape = getShapedType(filter).getShape();
+
+  std::string text = llvm::formatv(
+      "-F {0} -f {1} -I {2} -O {3} -n {4} -c {5}", 1 + isBackward,
+      getOrder(getLoadStrides(filter), 0), input, output, shape[0], shape[1]);
+  llvm::raw_string_ostream os(text);
+  // A third axis follows the second after an x; a missing one is `neutral`.
+  auto addAxes = [&](char first, char second, ArrayRef<int64_t> values,
+                     int64_t neutral) {
+    os << " -" << first << ' ' << values[0] << " -" << second << ' ';
+    if (values.size() == 1)
+      os << neutral;
+    llvm::interleave(values.drop_front(), os, "x");
+  };
+  addAxes('H', 'W', shape.drop_front(2), 1);
+  os << " -k " << filterShape[0];
+  addAxes('y', 'x', filterShape.drop_front(2), 1);
+  addAxes('p', 'q', geometry.padLow, 0);
+  addAxes('u', 'v', geometry.strides, 1);
+  addAxes('l', 'j', geometry.dilations, 1);
+  os << " -g " << geometry.groups;
+  return text;
+}
+
+void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel) {
+  for (Operation &op : reverse(original.front()))
+    TypeSwitch<Operation *>(&op)
+        .Case<ConvolutionOp, QuantConvolutionOp, BackwardsDataConvolutionOp>(
+            [&](auto conv) {
+              kernel->setAttr(
+                  "rock.convolution",
+                  StringAttr::get(kernel.getContext(),
+                                  describe(conv, conv.getGeometry())));
+            });
+}

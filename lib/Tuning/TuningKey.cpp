@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Describes a problem in the flags that rocMLIR's tuning keys use. The key is
+// read off the kernel as it will be tiled, so modules that differ only in their
+// views or their fused arithmetic share one.
+
+#include "pumice/Tuning/TuningSpace.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace pumice;
+using llvm::formatv;
+
+static std::string getTypeName(Type type) {
+  if (isa<Float8E4M3FNType, Float8E4M3FNUZType>(type))
+    return "fp8";
+  if (isa<Float8E5M2Type, Float8E5M2FNUZType>(type))
+    return "bf8";
+  return formatv("{0}", type);
+}
+
+/// 8-bit floats come in pairs, as do operands of two types.
+static std::string getOperandTypes(const Contraction &contraction) {
+  Type lhs = getElementTypeOrSelf(contraction.op->getOperand(0));
+  Type rhs = getElementTypeOrSelf(contraction.op->getOperand(1));
+  if (lhs == rhs && !lhs.isFloat(8))
+    return getTypeName(lhs);
+  return getTypeName(lhs) + "_" + getTypeName(rhs);
+}
+
+/// Whether `rows` run faster in memory than `columns`.
+static bool isTransposed(VariableSet rows, VariableSet columns,
+                         function_ref<int64_t(unsigned)> getStride) {
+  auto getLeast = [&](VariableSet dims) {
+    int64_t least = INT64_MAX;
+    for (; dims; dims &= dims - 1)
+      if (int64_t stride = std::abs(getStride(llvm::countr_zero(dims))))
+        least = std::min(least, stride);
+    return least;
+  };
+  return columns && getLeast(rows) < getLeast(columns);
+}
+
+static bool isTransposed(const Contraction &contraction, unsigned side,
+                         VariableSet rows, VariableSet columns) {
+  return isTransposed(rows, columns, [&](unsigned dim) {
+    return Problem::getLoadStride(contraction.op->getOperand(side), dim);
+  });
+}
+
+static rock::StoreOp getWidestStore(const Problem &problem) {
+  return *max_element(problem.stores, [](rock::StoreOp a, rock::StoreOp b) {
+    return a.getValue().getType().getNumElements() <
+           b.getValue().getType().getNumElements();
+  });
+}
+
+static bool isOutputTransposed(const Problem &problem) {
+  rock::StoreOp store = getWidestStore(problem);
+  return isTransposed(problem.m, problem.n, [&](unsigned dim) {
+    return store.getMap().getValue().getTypicalStride(dim);
+  });
+}
+
+static int64_t getBatch(const Problem &problem) {
+  return problem.getExtent(problem.parallel & ~problem.m & ~problem.n);
+}
+
+/// Whether a mask on `scores` compares positions of queries and of keys.
+static bool isCausal(Value scores, VariableSet queries, VariableSet keys) {
+  auto joinsBoth = [&](VariableSet dims) {
+    return (dims & queries) && (dims & keys);
+  };
+  auto isPosition = [](Value value) {
+    return any_of(getSlice(value), llvm::IsaPred<rock::IndexOp>);
+  };
+  return any_of(getSlice(scores), [&](Operation *op) {
+    if (auto valid = dyn_cast<rock::ValidOp>(op))
+      return any_of(
+          valid.getMap().getValue().validity,
+          [&](const Bound &bound) { return joinsBoth(bound.getVariables()); });
+    if (!isa<arith::CmpIOp>(op) || !isPosition(op->getResult(0)))
+      return false;
+    VariableSet dims = 0;
+    for (Operation *source : getSlice(op->getResult(0)))
+      if (auto index = dyn_cast<rock::IndexOp>(source))
+        dims |= index.getMap().getValue().getUsedVariables();
+    return joinsBoth(dims);
+  });
+}
+
+static std::string describeScales(const Problem &problem) {
+  const Contraction &gemm = *problem.getMain();
+  VariableSet k = gemm.getContracted();
+  std::array<std::string, 2> types;
+  std::array<bool, 2> transposed = {};
+  for (unsigned side = 0; side < 2; ++side) {
+    Value scale = matchScaledOperand(gemm.op->getOperand(side), k)->scale;
+    Operation *source = getSlice(scale).front();
+    types[side] = getTypeName(getElementTypeOrSelf(source->getResult(0)));
+    auto load = dyn_cast<rock::LoadOp>(source);
+    transposed[side] =
+        load && isTransposed(side ? k : problem.m, side ? problem.n : k,
+                             [&](unsigned dim) {
+                               return load.getMap().getValue().getTypicalStride(
+                                   dim, k & variableBit(dim) ? kScaleRun : 1);
+                             });
+  }
+  return formatv(" -scaledGemm -scale_a_dtype {0} -scale_b_dtype {1} "
+                 "-transScaleA {2} -transScaleB {3}",
+                 types[0], types[1], transposed[0], transposed[1]);
+}
+
+static std::string describeGemm(const Problem &problem) {
+  const Contraction &gemm = *problem.getMain();
+  VariableSet k = gemm.getContracted();
+  return formatv(
+      "-t {0} -out_datatype {1} -transA {2} -transB {3} -transO {4}{5} -g {6} "
+      "-m {7} -n {8} -k {9}",
+      gemm.isScaled ? "f4E2M1FN" : getOperandTypes(gemm),
+      getTypeName(getElementTypeOrSelf(getWidestStore(problem).getValue())),
+      isTransposed(gemm, 0, problem.m, k), isTransposed(gemm, 1, k, problem.n),
+      isOutputTransposed(problem), gemm.isScaled ? describeScales(problem) : "",
+      getBatch(problem), problem.getExtent(problem.m),
+      problem.getExtent(problem.n), problem.getExtent(k));
+}
+
+static std::string describeConvolution(const Problem &problem,
+                                       StringRef geometry) {
+  std::string types = getOperandTypes(*problem.getMain());
+  return formatv("conv{0} {1}",
+                 llvm::StringSwitch<StringRef>(types)
+                     .Case("f32", "")
+                     .Case("f16", "fp16")
+                     .Case("bf16", "bfp16")
+                     .Case("i8", "int8")
+                     .Default(types),
+                 geometry);
+}
+
+static std::string describeChain(const Problem &problem, StringRef geometry) {
+  const Contraction &first = *problem.getInner(), &second = *problem.getMain();
+  VariableSet m = problem.m, n = second.getContracted(), o = problem.n;
+  VariableSet k = first.getContracted();
+  bool isFedOnLeft = is_contained(getSlice(second.op->getOperand(0)), first.op);
+  std::string types = getOperandTypes(first);
+  bool transA = isTransposed(first, 0, m, k);
+  bool transB = isTransposed(first, 1, k, n);
+  bool transC = isTransposed(second, isFedOnLeft, n, o);
+  bool transO = isOutputTransposed(problem);
+
+  // Query heads that share their keys are tiled as more rows of one head.
+  if (auto attention = dyn_cast<rock::AttentionOp>(second.op))
+    return formatv(
+        "-t {0} -transQ {1} -transK {2} -transV {3} -transO {4} -causal {5} "
+        "-return_lse {6} -split_kv 1 -num_heads_q 1 -num_heads_kv 1 -g {7} "
+        "-seq_len_q {8} -seq_len_k {9} -head_dim_qk {10} -head_dim_v {11}",
+        types, transA, transB, transC, transO,
+        isCausal(attention.getScores(), m, n), !attention.getSum().use_empty(),
+        getBatch(problem), problem.getExtent(m), problem.getExtent(n),
+        problem.getExtent(k), problem.getExtent(o));
+  if (geometry.empty())
+    return formatv("-t {0} -transA {1} -transB {2} -transC {3} -transO {4} "
+                   "-g {5} -m {6} -n {7} -k {8} -gemmO {9}",
+                   types, transA, transB, transC, transO, getBatch(problem),
+                   problem.getExtent(m), problem.getExtent(n),
+                   problem.getExtent(k), problem.getExtent(o));
+  return formatv("-t {0} {1} -transC {2} -transO {3} {4} -gemmO {5}", types,
+                 geometry.slice(geometry.find("-f"), geometry.find(" -O")),
+                 transC, transO, geometry.substr(geometry.find("-n")),
+                 problem.getExtent(o));
+}
+
+std::optional<std::string> pumice::getTuningKey(const TunableKernel &kernel) {
+  const Problem &problem = kernel.getLeading();
+  if (!problem.getMain())
+    return std::nullopt;
+  auto getText = [&](StringRef name) {
+    auto text = dyn_cast_or_null<StringAttr>(
+        rock::getKernelAttr(kernel.function, name));
+    return text ? text.getValue() : "";
+  };
+  StringRef geometry = getText("rock.convolution");
+  return formatv("{0}\t{1}\t{2}\t{3}", getText(rock::kArchAttr),
+                 kernel.machine.numCUs, kernel.machine.numChiplets,
+                 problem.getInner()  ? describeChain(problem, geometry)
+                 : !geometry.empty() ? describeConvolution(problem, geometry)
+                                     : describeGemm(problem))
+      .str();
+}
