@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "mlir-c/Dialect/Rock.h"
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/IR/Verifier.h"
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Tuning/Fit.h"
+#include "pumice/Tuning/TuningSpace.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <mutex>
+
+using namespace pumice;
+
+namespace {
+using Space = SmallVector<PerfConfig>;
+
+struct Table {
+  struct Entry {
+    std::string config;
+    float time;
+  };
+  std::mutex mutex;
+  llvm::StringMap<Entry> entries;
+};
+} // namespace
+
+DEFINE_C_API_PTR_METHODS(MlirRockTuningSpace, Space)
+DEFINE_C_API_PTR_METHODS(MlirRockTuningParam, std::string)
+DEFINE_C_API_PTR_METHODS(MlirRockTuningTable, Table)
+
+static size_t copyOut(StringRef text, char *buffer, size_t length) {
+  if (buffer)
+    std::fill(llvm::copy(text.take_front(length), buffer), buffer + length, 0);
+  return text.size();
+}
+
+/// The function with a contraction, before or after the high-level pipeline.
+static func::FuncOp findTunable(MlirModule module) {
+  if (!module.ptr)
+    return {};
+  for (auto function : unwrap(module).getOps<func::FuncOp>())
+    for (Operation &op : function.getOps())
+      if (isa<rock::ContractOp, rock::AttentionOp>(op) ||
+          op.hasTrait<migraphx::Contraction>())
+        return function;
+  return {};
+}
+
+static FailureOr<TunableKernel> getKernel(MlirModule module) {
+  func::FuncOp function = findTunable(module);
+  if (!function || failed(verify(function)))
+    return failure();
+  return TunableKernel::get(function);
+}
+
+static std::optional<std::string> getKey(MlirModule module) {
+  FailureOr<TunableKernel> kernel = getKernel(module);
+  return succeeded(kernel) ? getTuningKey(*kernel) : std::nullopt;
+}
+
+//===----------------------------------------------------------------------===//
+// Spaces and their entries
+//===----------------------------------------------------------------------===//
+
+MlirRockTuningSpace mlirRockTuningSpaceCreate(MlirModule module,
+                                              RocmlirTuningParamSetKind kind) {
+  FailureOr<TunableKernel> kernel = getKernel(module);
+  if (failed(kernel))
+    return wrap(new Space);
+  return wrap(new Space(getTuningSpace(
+      *kernel, kind == RocmlirTuningParamSetKindQuick ? SpaceKind::Quick
+               : kind == RocmlirTuningParamSetKindFull
+                   ? SpaceKind::Full
+                   : SpaceKind::Exhaustive)));
+}
+
+void mlirRockTuningSpaceDestroy(MlirRockTuningSpace space) {
+  delete unwrap(space);
+}
+
+unsigned mlirRockTuningGetNumParams(MlirRockTuningSpace space) {
+  return space.ptr ? unwrap(space)->size() : 0;
+}
+
+MlirRockTuningParam mlirRockTuningParamCreate() {
+  return wrap(new std::string);
+}
+
+void mlirRockTuningParamDestroy(MlirRockTuningParam param) {
+  delete unwrap(param);
+}
+
+bool mlirRockTuningParamGet(MlirRockTuningSpace space, unsigned pos,
+                            MlirRockTuningParam param) {
+  if (!param.ptr || pos >= mlirRockTuningGetNumParams(space))
+    return false;
+  *unwrap(param) = (*unwrap(space))[pos].str();
+  return true;
+}
+
+size_t mlirRockTuningParamToString(MlirRockTuningParam param, char *buf,
+                                   size_t bufLen) {
+  return copyOut(param.ptr ? StringRef(*unwrap(param)) : "", buf, bufLen);
+}
+
+RocmlirSplitKSelectionLikelihood mlirIsSplitKFaster(int64_t, int64_t, int64_t,
+                                                    int64_t, int64_t,
+                                                    RocmlirTuningParamSetKind) {
+  return never;
+}
+
+//===----------------------------------------------------------------------===//
+// A module's key and config
+//===----------------------------------------------------------------------===//
+
+size_t mlirRockTuningGetKey(MlirModule module, char *buf, size_t bufLen) {
+  std::optional<std::string> key = getKey(module);
+  return key ? copyOut(*key, buf, bufLen) : SIZE_MAX;
+}
+
+bool mlirRockTuningSetFromStr(MlirModule module, MlirStringRef perfConfig) {
+  func::FuncOp function = findTunable(module);
+  if (!function)
+    return false;
+  function->setAttr(rock::kPerfConfigAttr,
+                    StringAttr::get(function.getContext(), unwrap(perfConfig)));
+  return true;
+}
+
+bool mlirRockTuningSetParam(MlirModule module, MlirRockTuningParam param) {
+  return param.ptr &&
+         mlirRockTuningSetFromStr(module, wrap(StringRef(*unwrap(param))));
+}
+
+bool mlirIsModuleFusible(MlirModule module, MlirStringRef perfConfig) {
+  return module.ptr && compilesWith(unwrap(module), unwrap(perfConfig));
+}
+
+//===----------------------------------------------------------------------===//
+// Tables
+//===----------------------------------------------------------------------===//
+
+MlirRockTuningTable mlirRockTuningTableCreate() { return wrap(new Table); }
+
+void mlirRockTuningTableDestroy(MlirRockTuningTable table) {
+  delete unwrap(table);
+}
+
+bool mlirRockTuningUpdateTable(MlirRockTuningTable table, MlirStringRef key,
+                               MlirStringRef perfConfig, float time) {
+  if (!table.ptr || !key.length || std::isnan(time))
+    return false;
+  std::scoped_lock lock(unwrap(table)->mutex);
+  auto [entry, isNew] = unwrap(table)->entries.try_emplace(unwrap(key));
+  if (!isNew && entry->second.time <= time)
+    return false;
+  entry->second = {unwrap(perfConfig).str(), time};
+  return true;
+}
+
+bool mlirRockTuningSetFromTable(MlirRockTuningTable table, MlirModule module) {
+  std::optional<std::string> key = getKey(module);
+  if (!table.ptr || !key)
+    return false;
+  std::scoped_lock lock(unwrap(table)->mutex);
+  auto entry = unwrap(table)->entries.find(*key);
+  return entry != unwrap(table)->entries.end() &&
+         mlirRockTuningSetFromStr(module,
+                                  wrap(StringRef(entry->second.config)));
+}

@@ -1,0 +1,4 @@
+# Answers find_package(rocMLIR) with the Pumice that is installed beside it.
+
+include("${CMAKE_CURRENT_LIST_DIR}/../Pumice/PumiceConfig.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/RocMLIRTarget.cmake")
