@@ -5,6 +5,7 @@ add_pumice_executable(pumice MLIR
   Run.cpp
   Sim.cpp
   Targets.cpp
+  Tune.cpp
 
   LINK
   PumicePipelines

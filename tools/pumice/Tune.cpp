@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// `pumice tune`: compiles a tuning space, times each kernel and names the best.
+
+#include "ModuleInput.h"
+
+#include "mlir/Parser/Parser.h"
+#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Runtime/SimulatedLaunch.h"
+#include "pumice/Support/Error.h"
+#include "pumice/Tuning/TuningSpace.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <mutex>
+
+using namespace pumice;
+using llvm::Error;
+using llvm::Expected;
+using llvm::formatv;
+namespace cl = llvm::cl;
+
+static Error tune();
+
+static Command command("tune", "Find the fastest config for a module", tune);
+static ModuleFlags moduleFlags(command);
+static cl::opt<SpaceKind> spaceFlag(
+    "space", cl::desc("Which configs to try"), cl::init(SpaceKind::Quick),
+    cl::values(clEnumValN(SpaceKind::Quick, "quick",
+                          "the model's best few (the default)"),
+               clEnumValN(SpaceKind::Full, "full", "its best few dozen"),
+               clEnumValN(SpaceKind::Exhaustive, "exhaustive", "all that fit")),
+    cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<unsigned> threadsFlag(
+    "threads", cl::desc("Configs to try at once (default: one for each core)"),
+    cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
+
+namespace {
+struct Candidate {
+  std::string config;
+  double time = INFINITY;
+  std::optional<FailureInfo> failure = std::nullopt;
+};
+
+/// A bar on standard error, if that is a terminal. Any thread may advance it.
+class ProgressBar {
+public:
+  explicit ProgressBar(size_t total) : total(total) { draw(); }
+  ~ProgressBar() {
+    if (isShown)
+      llvm::errs() << "\r\033[K";
+  }
+
+  void advance() {
+    std::scoped_lock lock(mutex);
+    ++done;
+    draw();
+  }
+
+private:
+  void draw() const {
+    constexpr size_t kWidth = 30;
+    std::string bar(kWidth * done / total, '#');
+    bar.resize(kWidth, '.');
+    if (isShown)
+      llvm::errs()
+          << formatv("\r[{0}] {1}/{2} configs", bar, done, total).str();
+  }
+
+  std::mutex mutex;
+  size_t total, done = 0;
+  bool isShown = llvm::errs().is_displayed();
+};
+} // namespace
+
+/// How long one launch takes, in modelled cycles. Many threads call it at once.
+static Expected<double> timeKernel(const CompiledKernel &kernel,
+                                   const Machine &machine) {
+  sim::Options options;
+  options.threads = 1;
+  options.computeUnits = machine.numCUs;
+  Expected<sim::Stats> stats = sampleLaunch(
+      kernel.launch, llvm::arrayRefFromStringRef(kernel.codeObject), options);
+  if (!stats)
+    return stats.takeError();
+  return static_cast<double>(stats->modelledCycles);
+}
+
+/// Compiles in a context of its own, as each thread of a client does.
+static Expected<CompiledKernel> compileText(StringRef text,
+                                            const CompileOptions &options) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  MutedDiagnostics muted(&context);
+  if (auto module = parseSourceString<ModuleOp>(text, &context)) {
+    Expected<CompiledKernel> kernel = compileKernel(*module, options);
+    if (kernel)
+      return kernel;
+    llvm::consumeError(kernel.takeError());
+  }
+  FailureInfo failure = muted.getError();
+  return llvm::make_error<Failure>(failure.kind, failure.text);
+}
+
+static void timeAll(MutableArrayRef<Candidate> candidates,
+                    const ModuleInput &input, const Machine &machine) {
+  std::string text;
+  llvm::raw_string_ostream(text) << input.getModule();
+  ProgressBar progress(candidates.size());
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threadsFlag));
+  for (Candidate &candidate : candidates)
+    pool.async([&] {
+      CompileOptions options = input.getOptions();
+      options.perfConfig = candidate.config;
+      Expected<CompiledKernel> kernel = compileText(text, options);
+      Error error = kernel
+                        ? timeKernel(*kernel, machine).moveInto(candidate.time)
+                        : kernel.takeError();
+      if (error)
+        candidate.failure = takeFailure(std::move(error));
+      progress.advance();
+    });
+  pool.wait();
+}
+
+static Error tune() {
+  Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
+  if (!input)
+    return input.takeError();
+  ModuleOp module = (*input)->getModule();
+  const CompileOptions &options = (*input)->getOptions();
+  Expected<std::string> rockText = printKernel(module, Stage::Rock, options);
+  if (!rockText)
+    return rockText.takeError();
+  auto lowered = parseSourceString<ModuleOp>(*rockText, module.getContext());
+  if (!lowered)
+    return invalid("");
+
+  FailureOr<TunableKernel> kernel = failure();
+  {
+    MutedDiagnostics muted(module.getContext());
+    if (FailureOr<func::FuncOp> function = getOnlyFunction(*lowered);
+        succeeded(function))
+      kernel = TunableKernel::get(*function);
+    if (failed(kernel))
+      return llvm::make_error<Failure>(muted.getError().kind,
+                                       muted.getError().text);
+  }
+  std::optional<std::string> key = getTuningKey(*kernel);
+  if (!key)
+    return unsupported("the module has no dot or convolution, so there is "
+                       "nothing to tune; compile it as it is");
+
+  std::vector<Candidate> candidates;
+  for (const PerfConfig &config : getTuningSpace(*kernel, spaceFlag))
+    candidates.push_back({config.str()});
+  // A config that the user has now is one to beat.
+  if (!options.perfConfig.empty()) {
+    Expected<PerfConfig> given = PerfConfig::parse(options.perfConfig);
+    if (!given)
+      return given.takeError();
+    if (none_of(candidates, [&](const Candidate &candidate) {
+          return candidate.config == given->str();
+        }))
+      candidates.push_back({given->str()});
+  }
+  timeAll(candidates, **input, kernel->machine);
+
+  llvm::stable_sort(candidates, [](const Candidate &a, const Candidate &b) {
+    return a.time < b.time;
+  });
+  if (std::optional<FailureInfo> failure = candidates[0].failure)
+    return llvm::make_error<Failure>(
+        failure->kind, "no config could be timed: " + failure->text);
+  llvm::outs() << "modelled cycles  config\n";
+  for (const Candidate &candidate : candidates)
+    if (candidate.failure)
+      llvm::outs() << formatv("{0,15}  {1}: {2}\n", "failed", candidate.config,
+                              candidate.failure->text);
+    else
+      llvm::outs() << formatv("{0,15:F0}  {1}\n", candidate.time,
+                              candidate.config);
+  llvm::outs() << "key: " << *key << "\nwinner: " << candidates[0].config
+               << "\n";
+  return Error::success();
+}
