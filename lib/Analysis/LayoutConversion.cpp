@@ -219,7 +219,7 @@ Bases pumice::chooseSwizzle(const LinearLayout &writer,
 
 int64_t pumice::getGlobalAccessCost(const IndexMap &map,
                                     const LinearLayout &layout,
-                                    unsigned elementBits) {
+                                    unsigned elementBits, bool isWrite) {
   ThreadMap thread(map, layout);
   std::vector<ThreadMap::Vector> vectors =
       thread.getVectors(kVectorBits / elementBits, elementBits < 8 ? 2 : 1);
@@ -235,7 +235,8 @@ int64_t pumice::getGlobalAccessCost(const IndexMap &map,
   }
   return static_cast<int64_t>(vectors.size()) *
          (kGlobalInstructionCost + kSectorCost * sectors.size() +
-          kLineCost * lines.size());
+          // Nothing waits for a write, so only its throughput counts.
+          kLineCost * lines.size() / (isWrite ? 4 : 1));
 }
 
 int64_t pumice::getLdsAccessCost(const IndexMap &map,

@@ -150,7 +150,8 @@ llvm::Expected<std::string> pumice::printKernel(ModuleOp module, Stage stage,
     return compilation.getError();
   if (stage < Stage::LLVM) {
     std::string text;
-    llvm::raw_string_ostream(text) << *compilation.module << "\n";
+    llvm::raw_string_ostream stream(text);
+    compilation.module->print(stream);
     return text;
   }
   FailureOr<std::string> code = translateKernel(

@@ -13,6 +13,8 @@ using namespace pumice;
 static constexpr double kMemoryLatency = 700, kBarrierCycles = 130;
 /// Registers for addresses and temporaries.
 static constexpr double kSpareRegisters = 24;
+/// A spill costs far more than a tile that is one size too small.
+static constexpr int64_t kRegisterMargin = 5;
 /// Instructions of a thread beyond which LLVM gets slow.
 static constexpr double kMaxInstructions = 6000;
 
@@ -227,7 +229,8 @@ Demand Model::addContraction(const Contraction &contraction,
     ldsBytes +=
         staged * (plan.config.numStages > 2 && (isLooped || inner) ? 2 : 1);
   }
-  addVectorWork(trip, threads * (inner ? 20 : 8));
+  addVectorWork(
+      trip, threads * ((inner ? 20 : 6) + (plan.config.numStages > 2 ? 8 : 0)));
   // With one buffer, the writes wait for all reads and hold up the next ones.
   trip.latency = plan.config.numStages > 2 ? kBarrierCycles
                                            : 2 * kBarrierCycles + trip.lds / 6;
@@ -289,9 +292,9 @@ ConfigEstimate Model::run() {
   estimate.ldsBytes = static_cast<int64_t>(ldsBytes);
   double wavesPerSimd = machine.target->getWavesPerSimd(
       std::min<int64_t>(estimate.registers, 1 << 16));
-  estimate.fitsRegisters = estimate.registers <= family.maxRegisters &&
-                           4 * wavesPerSimd >= waves &&
-                           instructions <= kMaxInstructions;
+  estimate.fitsRegisters =
+      estimate.registers <= family.maxRegisters - kRegisterMargin &&
+      4 * wavesPerSimd >= waves && instructions <= kMaxInstructions;
 
   double units = std::max<double>(
       static_cast<double>(machine.numCUs / family.cusPerUnit), 1);

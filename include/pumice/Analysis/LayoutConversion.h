@@ -58,7 +58,7 @@ Bases chooseSwizzle(const LinearLayout &writer, const LinearLayout &reader,
                     unsigned elementBits, const Target &target);
 
 int64_t getGlobalAccessCost(const IndexMap &map, const LinearLayout &layout,
-                            unsigned elementBits);
+                            unsigned elementBits, bool isWrite = false);
 int64_t getLdsAccessCost(const IndexMap &map, const LinearLayout &layout,
                          unsigned elementBits);
 int64_t getReductionCost(const LinearLayout &source, const TileShape &result);

@@ -248,8 +248,9 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   // lanes.
   unsigned resultVector = use.vectorBits;
   if ((swaps ? dot.getRhs() : dot.getLhs()).getDefiningOp<LdsLoadOp>())
-    resultVector =
-        std::min<unsigned>(resultVector, form.accumulator.elements.count('m'));
+    for (MatrixBit bit : form.accumulator.getLaneBits())
+      if (bit.axis == 'm')
+        resultVector = std::min(resultVector, bit.bit);
   Bases resultRegisters =
       assign('m', form.accumulator, bits.rows, resultVector);
   resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));

@@ -18,8 +18,9 @@ int64_t tile::getOpCost(Operation *op, const LinearLayout &layout) {
   if (Value tile = getAccessedTile(op)) {
     const IndexMap &map = cast<MappedOpInterface>(op).getMapAttr().getValue();
     unsigned bits = std::max(getElementBits(tile), 4U);
-    return isa<LoadOp, StoreOp>(op) ? getGlobalAccessCost(map, layout, bits)
-                                    : getLdsAccessCost(map, layout, bits);
+    return isa<LoadOp, StoreOp>(op)
+               ? getGlobalAccessCost(map, layout, bits, isa<StoreOp>(op))
+               : getLdsAccessCost(map, layout, bits);
   }
   if (auto reduce = dyn_cast<ReduceOp>(op))
     return getReductionCost(layout, TileShape(getShape(reduce)));

@@ -14,15 +14,28 @@ namespace pumice::tile {
 using namespace pumice;
 using namespace pumice::tile;
 
-/// Staging a result should not cost a kernel its occupancy.
-static constexpr int64_t kMaxRoundBytes = 16 * 1024;
+static bool feedsDot(ConvertLayoutOp op) {
+  return any_of(op->getUsers(), llvm::IsaPred<DotOp>);
+}
+
+/// Staging a result should not cost a kernel its occupancy, so a round takes
+/// about what the operands of the dots do.
+static int64_t getRoundBytes(func::FuncOp kernel) {
+  constexpr int64_t kLeast = 16 * 1024, kMost = 64 * 1024;
+  int64_t bytes = 0;
+  kernel.walk([&](ConvertLayoutOp op) {
+    if (feedsDot(op))
+      bytes += op.getType().getNumElements() * getElementBits(op) / 8;
+  });
+  return std::clamp(bytes, kLeast, kMost);
+}
 
 /// The position bits that number the rounds. They are register bits of the
 /// reader, so each round fills whole registers. If they are the writer's too,
 /// no thread sits out a round.
 static Bits chooseRoundBits(ConvertLayoutOp op, ArrayRef<Bits> vector,
-                            unsigned elementBits) {
-  if (any_of(op->getUsers(), llvm::IsaPred<DotOp>))
+                            unsigned elementBits, int64_t roundBytes) {
+  if (feedsDot(op))
     return 0;
   const LinearLayout &from = *getLayout(op.getSource());
   Bits allowed = getSupport(getLayout(op)->registers) & ~getSupport(vector);
@@ -31,7 +44,7 @@ static Bits chooseRoundBits(ConvertLayoutOp op, ArrayRef<Bits> vector,
     common.append(splitBits(getSupport(*bases) & allowed));
   Bits rounds = 0;
   for (int64_t bytes = from.shape.getNumElements() * elementBits / 8;
-       bytes > kMaxRoundBytes && !common.empty(); bytes /= 2)
+       bytes > roundBytes && !common.empty(); bytes /= 2)
     rounds |= common.pop_back_val();
   return rounds;
 }
@@ -49,11 +62,12 @@ static std::pair<IndexExpr, IndexExpr> splitElement(IndexExpr element,
 }
 
 static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
-                   ArrayRef<Bits> vector, const Target &target) {
+                   ArrayRef<Bits> vector, const Target &target,
+                   int64_t roundBytes) {
   Location loc = op.getLoc();
   const LinearLayout &from = *getLayout(source), &to = *getLayout(op);
   Type element = getElementTypeOrSelf(source);
-  Bits rounds = chooseRoundBits(op, vector, getElementBits(source));
+  Bits rounds = chooseRoundBits(op, vector, getElementBits(source), roundBytes);
   Bases swizzle =
       chooseSwizzle(from, to, vector, rounds, getElementBits(source), target);
   Value buffer = LdsAllocOp::create(
@@ -107,7 +121,8 @@ static Value castBits(OpBuilder &builder, Value tile, Type type) {
   return builder.createOrFold<arith::BitcastOp>(loc, as(type), tile);
 }
 
-static void stageIfNeeded(ConvertLayoutOp op, const Target &target) {
+static void stageIfNeeded(ConvertLayoutOp op, const Target &target,
+                          int64_t roundBytes) {
   Value source = op.getSource();
   const LinearLayout &from = *getLayout(source), &to = *getLayout(op);
   unsigned bits = getElementBits(source);
@@ -118,7 +133,7 @@ static void stageIfNeeded(ConvertLayoutOp op, const Target &target) {
   bool isWidened = getLdsElementBits(from, to, plan.vector, bits) != bits;
   if (isWidened)
     source = castBits(builder, source, builder.getI8Type());
-  Value result = stage(builder, op, source, plan.vector, target);
+  Value result = stage(builder, op, source, plan.vector, target, roundBytes);
   if (isWidened)
     result = castBits(builder, result, op.getType().getElementType());
   op.replaceAllUsesWith(result);
@@ -151,8 +166,10 @@ struct StageThroughLdsPass
     FailureOr<Workgroup> workgroup = Workgroup::get(kernel);
     if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)))
       return signalPassFailure();
-    kernel.walk(
-        [&](ConvertLayoutOp op) { stageIfNeeded(op, *workgroup->target); });
+    int64_t roundBytes = getRoundBytes(kernel);
+    kernel.walk([&](ConvertLayoutOp op) {
+      stageIfNeeded(op, *workgroup->target, roundBytes);
+    });
     SmallVector<LdsLoadOp> loads;
     kernel.walk([&](LdsLoadOp load) { loads.push_back(load); });
     for_each(loads, sinkToFirstUse);
