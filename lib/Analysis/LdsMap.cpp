@@ -10,6 +10,16 @@
 using namespace llvm;
 using namespace pumice;
 
+LinearLayout pumice::getLayoutBeforeTransposing(const LinearLayout &result) {
+  LinearLayout fetched = result;
+  for (unsigned bit : {0, 1}) {
+    fetched.registers[bit] = result.lanes[bit];
+    fetched.lanes[bit] = result.lanes[2 + bit];
+    fetched.lanes[2 + bit] = result.registers[bit];
+  }
+  return fetched;
+}
+
 Bits LdsMap::apply(Bits index) const {
   return applyBases(swizzle, index) | index >> swizzle.size() << swizzle.size();
 }
@@ -43,7 +53,7 @@ static Bits getPossibleBits(const IndexExpr &index) {
   return upTo & static_cast<Bits>(-(multiple & -multiple));
 }
 
-LdsMap::LdsMap(const ThreadMap &map, Bases order, unsigned elementBits)
+LdsMap::LdsMap(const ThreadMap &map, Bases order, unsigned size)
     : swizzle(std::move(order)) {
   auto intern = [&](const IndexExpr &index, Bits flipped) -> unsigned {
     const Base *known = find_if(bases, [&](const Base &base) {
@@ -87,7 +97,6 @@ LdsMap::LdsMap(const ThreadMap &map, Bases order, unsigned elementBits)
     address.base = intern(index, apply(constant) & moving);
   }
 
-  unsigned size = 128 / elementBits;
   vectors =
       groupIntoVectors(addresses, size, size, [&](unsigned index) -> int64_t {
         const Base &base = bases[index];

@@ -414,6 +414,10 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Problem &problem,
   ArrayRef<int64_t> sizes = isMatrix && !inner ? ArrayRef(kTiles) : kPowers;
   for (int64_t rows : getSizes(sizes, m)) {
     for (int64_t columns : getSizes(sizes, n)) {
+      // With enough rows, more keys a trip only lengthen the wait for the
+      // softmax.
+      if (inner && m >= 64 && columns > 128)
+        continue;
       // One odd factor gives enough freedom to fill the last round.
       if (!llvm::isPowerOf2_64(rows) && !llvm::isPowerOf2_64(columns))
         continue;

@@ -44,8 +44,12 @@ FailureOr<std::string> pumice::translateKernel(ModuleOp module, CodeForm form) {
     return failure();
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
+  // They are for the launch, and the translation would warn about them.
+  Attribute argumentAttrs = kernel->removeArgAttrsAttr();
   std::unique_ptr<llvm::Module> translated =
       translateModuleToLLVMIR(module, context, "pumice");
+  if (argumentAttrs)
+    kernel->setArgAttrsAttr(cast<ArrayAttr>(argumentAttrs));
   if (!translated)
     return failure();
   llvm::Expected<std::string> code = generateCode(*translated, *arch, form);

@@ -25,6 +25,10 @@ public:
     return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
   }
   void barrier() override;
+  // WMMA runs in the vector unit itself.
+  int64_t getSlotsBeside(unsigned cycles) const override {
+    return family.waveSize == 64 ? cycles / 4 - 1 : 0;
+  }
   // RDNA has more waves to switch to, and fewer registers to spare.
   int64_t getLdsLead() const override {
     return family.waveSize == 64 ? 160 : 64;
@@ -55,6 +59,11 @@ public:
         value.getType().isF32() ? LLVM::AtomicBinOp::fadd
                                 : LLVM::AtomicBinOp::add,
         pointer, value, LLVM::AtomicOrdering::monotonic, "agent");
+  }
+
+  Operation *readTransposing(Value pointer) override {
+    return b.call("amdgcn.ds.read.tr16.b64", VectorType::get(4, b.getI16Type()),
+                  pointer);
   }
 
   Value makeUniform(Value word) override {

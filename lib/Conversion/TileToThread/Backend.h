@@ -29,6 +29,9 @@ public:
   virtual void barrier() = 0;
   /// The cycles of multiplication to put between an LDS read and its use.
   virtual int64_t getLdsLead() const = 0;
+  /// How many vector instructions can issue while a multiplication of `cycles`
+  /// runs.
+  virtual int64_t getSlotsBeside(unsigned cycles) const = 0;
   /// Keeps LLVM from moving instructions across this point.
   virtual void pinSchedule() = 0;
 
@@ -41,6 +44,9 @@ public:
   virtual Operation *store(const BufferAddress &address, Value value) = 0;
   virtual Operation *atomicAdd(const BufferAddress &address, Value value) = 0;
   virtual Operation *atomicAdd(Value pointer, Value value) = 0;
+
+  /// Reads 64 bits of LDS, as getLayoutBeforeTransposing describes.
+  virtual Operation *readTransposing(Value pointer) = 0;
 
   // Moves of an i32 between lanes.
   /// Tells the compiler that all lanes hold the same.

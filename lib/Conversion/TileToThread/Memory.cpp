@@ -259,11 +259,21 @@ Value Expansion::applyBases(Value value, ArrayRef<Bits> bases) {
   return result ? result : b.i32(0);
 }
 
-static LdsMap getLdsMap(const ThreadMap &map, Value buffer) {
+static bool isTransposing(Operation *op, const Workgroup &workgroup) {
+  if (!isa<LdsLoadOp>(op) || !op->hasAttr("tile.transposing"))
+    return false;
+  const LinearLayout &layout = *getLayout(op->getResult(0));
+  return workgroup.target->family.hasTransposingRead &&
+         getElementBits(op->getResult(0)) == 16 &&
+         layout.registers.size() >= 2 && layout.lanes[0] && layout.lanes[1];
+}
+
+static LdsMap getLdsMap(const ThreadMap &map, Value buffer, bool transposes) {
   auto alloc = buffer.getDefiningOp<LdsAllocOp>();
   ArrayRef<int32_t> swizzle = alloc.getSwizzle().value_or(ArrayRef<int32_t>());
   return LdsMap(map, Bases(swizzle.begin(), swizzle.end()),
-                alloc.getType().getElementType().getIntOrFloatBitWidth());
+                (transposes ? 64 : 128) /
+                    alloc.getType().getElementType().getIntOrFloatBitWidth());
 }
 
 template <typename Op>
@@ -277,8 +287,10 @@ LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
   unsigned bits = getElementBits(tile);
   int toBytes = static_cast<int>(llvm::Log2_32(bits)) - 3;
   const LinearLayout &layout = getLayoutOf(tile);
-  Indexer indexer(*this, op, layout);
-  LdsMap map = getLdsMap(indexer.map, op.getBuffer());
+  bool transposes = isTransposing(op, workgroup);
+  Indexer indexer(*this, op,
+                  transposes ? getLayoutBeforeTransposing(layout) : layout);
+  LdsMap map = getLdsMap(indexer.map, op.getBuffer(), transposes);
 
   auto start = static_cast<int64_t>(*alloc.getOffset());
   Value stageOffset = b.i32(0);
@@ -304,6 +316,12 @@ LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
   for (const ThreadMap::Vector &vector : map.vectors) {
     if (vector.size * bits < 8)
       return op.emitOpError("would access half a byte; widen the tile to i8");
+    if (transposes &&
+        (vector.size != 4 || any_of(vector.registers, [](auto entry) {
+           return entry.first % 4 != entry.second;
+         })))
+      return op.emitOpError("cannot transpose: its first two lane bits are not "
+                            "neighbours in LDS");
     const LdsMap::Base &base = map.bases[vector.first.base];
     Value offset =
         base.threadBases ? applyBases(backend->getThreadId(), *base.threadBases)
@@ -346,8 +364,12 @@ LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
     } else {
       // LLVM sinks a plain load towards its use in a later block, even past a
       // barrier.
-      Value data = LLVM::LoadOp::create(b, b.loc, packer.getRawType(bytes * 8),
-                                        pointer, bytes, /*isVolatile=*/true);
+      Value data =
+          transposes
+              ? backend->readTransposing(pointer)->getResult(0)
+              : LLVM::LoadOp::create(b, b.loc, packer.getRawType(bytes * 8),
+                                     pointer, bytes, /*isVolatile=*/true)
+                    .getResult();
       b.record(data.getDefiningOp(), Unit::LdsRead, cycles);
       for (auto [reg, position] : vector.registers)
         result[reg] = {data, position * bits};
@@ -363,13 +385,16 @@ template LogicalResult Expansion::expandLdsAccess(LdsStoreOp, Value);
 
 std::optional<RegisterGroups> Expansion::getLoadGroups(Operation *op) {
   Value tile = op->getResult(0);
+  bool transposes = isTransposing(op, workgroup);
   ThreadMap map(cast<MappedOpInterface>(op).getMapAttr().getValue(),
-                getLayoutOf(tile));
+                transposes ? getLayoutBeforeTransposing(getLayoutOf(tile))
+                           : getLayoutOf(tile));
   RegisterGroups groups;
   size_t count = 0;
   for (const ThreadMap::Vector &vector :
-       isa<LoadOp>(op) ? getVectors(map, std::max(getElementBits(tile), 4U))
-                       : getLdsMap(map, op->getOperand(0)).vectors) {
+       isa<LoadOp>(op)
+           ? getVectors(map, std::max(getElementBits(tile), 4U))
+           : getLdsMap(map, op->getOperand(0), transposes).vectors) {
     if (vector.registers.size() != vector.size)
       return std::nullopt;
     groups.push_back(to_vector<8>(make_first_range(vector.registers)));

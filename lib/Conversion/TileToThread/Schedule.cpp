@@ -120,6 +120,7 @@ private:
   void buildGraph();
   void assignTimes();
   void timeGlobalAccesses();
+  void fillShadowOf(const Node &multiplication);
   void readAheadOf(unsigned store);
   void place(unsigned index);
   void placeWithNeeds(unsigned index);
@@ -132,6 +133,8 @@ private:
   /// Reads that only stores wait for. They are issued a little ahead of each
   /// store.
   SmallVector<unsigned> streamed;
+  /// Arithmetic that multiplications wait for, the most urgent last.
+  SmallVector<unsigned> feeding;
   int64_t length = 0;
 };
 } // namespace
@@ -324,6 +327,29 @@ void Scheduler::placeWithNeeds(unsigned root) {
   }
 }
 
+/// Starts on the arithmetic for later multiplications while this one runs.
+void Scheduler::fillShadowOf(const Node &multiplication) {
+  constexpr int64_t kMaxLead = 256;
+  int64_t slots = backend.getSlotsBeside(multiplication.work->cycles);
+  while (!feeding.empty() && nodes[feeding.back()].isPlaced)
+    feeding.pop_back();
+  for (unsigned index : reverse(feeding)) {
+    Node &node = nodes[index];
+    if (slots <= 0 || node.time > multiplication.time + kMaxLead)
+      break;
+    if (node.isPlaced || !all_of(node.needs, [&](unsigned need) {
+          // A result that is still on its way would stall the wave.
+          const Node &source = nodes[need];
+          return source.isPlaced &&
+                 (!source.is(Unit::Matrix) ||
+                  source.time + kMaxLead / 4 < multiplication.time);
+        }))
+      continue;
+    place(index);
+    slots -= !onlyRenames(node.op);
+  }
+}
+
 /// Issues the reads of a store, and as many for later stores as registers
 /// allow.
 void Scheduler::readAheadOf(unsigned store) {
@@ -350,7 +376,14 @@ void Scheduler::run() {
       timed.push_back(index);
     else if (isa<LLVM::ConstantOp>(node.op))
       node.isPlaced = true;
+    else if (!node.work && !node.op->getNumRegions() &&
+             node.firstUser < nodes.size() &&
+             nodes[node.firstUser].is(Unit::Matrix))
+      feeding.push_back(index);
   }
+  sort(feeding, [&](unsigned x, unsigned y) {
+    return std::pair(nodes[x].time, x) > std::pair(nodes[y].time, y);
+  });
   stable_sort(timed, [&](unsigned x, unsigned y) {
     return nodes[x].time < nodes[y].time;
   });
@@ -362,6 +395,8 @@ void Scheduler::run() {
       readAheadOf(index);
     if (!nodes[index].isPlaced)
       placeWithNeeds(index);
+    if (nodes[index].is(Unit::Matrix))
+      fillShadowOf(nodes[index]);
   }
   for (auto [index, node] : enumerate(nodes))
     if (!node.isPlaced)

@@ -59,6 +59,14 @@ unsigned tile::countContiguousBits(const IndexMap &map, ArrayRef<Bits> bits,
   return count;
 }
 
+bool tile::canTransposeOnRead(ArrayRef<Bits> written,
+                              const LinearLayout &operand, unsigned elementBits,
+                              const Target &target) {
+  return target.family.hasTransposingRead && elementBits == 16 &&
+         operand.registers.size() >= 2 &&
+         written.take_front(2) == ArrayRef(operand.lanes).take_front(2);
+}
+
 LinearLayout tile::getCoalescedLayout(const IndexMap &map, unsigned elementBits,
                                       ArrayRef<Bits> wanted,
                                       const Workgroup &workgroup) {

@@ -24,6 +24,11 @@ LinearLayout getCoalescedLayout(const IndexMap &map, unsigned elementBits,
                                 ArrayRef<Bits> wanted,
                                 const Workgroup &workgroup);
 
+/// Whether a transposing read can give `operand`, if LDS is written in vectors
+/// along the bits `written`.
+bool canTransposeOnRead(ArrayRef<Bits> written, const LinearLayout &operand,
+                        unsigned elementBits, const Target &target);
+
 /// How the result of a dot is used.
 struct DotUse {
   /// The result's position bits, those best kept side by side first.

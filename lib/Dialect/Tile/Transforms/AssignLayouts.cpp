@@ -135,7 +135,17 @@ LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
   if (sink && getShape(sink->get()) == getShape(tile)) {
     if (auto dot = dots.find(sink->getOwner()); dot != dots.end()) {
       const DotLayouts &layouts = dot->second;
-      wanted = (sink->getOperandNumber() ? layouts.rhs : layouts.lhs).registers;
+      const LinearLayout &operand =
+          sink->getOperandNumber() ? layouts.rhs : layouts.lhs;
+      auto canTranspose = [&](ArrayRef<Bits> written) {
+        return canTransposeOnRead(written, operand, getElementBits(sink->get()),
+                                  *workgroup.target);
+      };
+      if (canTranspose(sortBitsByStride(map)))
+        if (LinearLayout plain = getCoalescedLayout(map, bits, {}, workgroup);
+            canTranspose(plain.registers))
+          return plain;
+      wanted = operand.registers;
       wanted.truncate(std::min<size_t>(layouts.depthVectorBits, wanted.size()));
     } else if (auto store = dyn_cast<LdsStoreOp>(sink->getOwner())) {
       const IndexMap &staged = store.getMap().getValue();

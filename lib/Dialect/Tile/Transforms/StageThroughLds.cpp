@@ -2,9 +2,11 @@
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
+#include "AnchorLayouts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Analysis/LdsMap.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_STAGETHROUGHLDS
@@ -68,8 +70,20 @@ static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
   const LinearLayout &from = *getLayout(source), &to = *getLayout(op);
   Type element = getElementTypeOrSelf(source);
   Bits rounds = chooseRoundBits(op, vector, getElementBits(source), roundBytes);
-  Bases swizzle =
-      chooseSwizzle(from, to, vector, rounds, getElementBits(source), target);
+  bool transposes =
+      canTransposeOnRead(from.registers, to, getElementBits(source), target) &&
+      feedsDot(op);
+  LinearLayout fetched = transposes ? getLayoutBeforeTransposing(to) : to;
+  // A wider write would leave the read's lanes only half of the banks.
+  if (transposes)
+    vector =
+        ArrayRef(from.registers)
+            .take_front(from.registers.size() > 2 &&
+                                is_contained(fetched.lanes, from.registers[2])
+                            ? 3
+                            : 2);
+  Bases swizzle = chooseSwizzle(from, fetched, vector, rounds,
+                                getElementBits(source), target);
   Value buffer = LdsAllocOp::create(
       builder, loc,
       builder.getType<LdsType>(
@@ -91,6 +105,8 @@ static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
                        nullptr);
     Value part = LdsLoadOp::create(builder, loc, getTileType(to, element),
                                    buffer, getMap(place, {}), {}, nullptr);
+    if (transposes)
+      part.getDefiningOp()->setAttr("tile.transposing", builder.getUnitAttr());
     // The choice is fixed for each register, so it costs no instruction.
     if (result)
       part = arith::SelectOp::create(
