@@ -22,6 +22,8 @@ namespace {
 /// What one workgroup asks of each unit, in cycles of the whole compute unit.
 struct Demand {
   double matrix = 0, vector = 0, lds = 0, memory = 0;
+  /// What overlaps with nothing.
+  double issue = 0;
   /// Waiting that only other workgroups can fill.
   double latency = 0;
 
@@ -30,6 +32,7 @@ struct Demand {
     vector += other.vector * times;
     lds += other.lds * times;
     memory += other.memory * times;
+    issue += other.issue * times;
     latency += other.latency * times;
   }
 
@@ -38,7 +41,7 @@ struct Demand {
     double power = 1.2 + 0.8 * std::min(wavesPerSimd, 2.5), sum = 0;
     for (double cycles : {matrix, vector, lds, memory})
       sum += std::pow(cycles, power);
-    return std::pow(sum, 1 / power);
+    return std::pow(sum, 1 / power) + issue;
   }
 };
 
@@ -110,6 +113,8 @@ void Model::addLoads(Demand &trip, const Contraction &contraction,
   trip.memory +=
       std::max({elements * bytes, lines * 48}) / family.cacheBytesPerCycle +
       std::max(loads / 16, lines) / 2;
+  // Each request also costs its wave an issue slot and some scalar arithmetic.
+  trip.issue += loads / 32;
   bool isGathered = !isPatch && (source.masked & depth);
   double perLoad =
       1 + (isGathered ? (source.contiguous & depth) && width > 1 ? 5 : 12 : 0);
@@ -120,8 +125,7 @@ void Model::addLoads(Demand &trip, const Contraction &contraction,
     registers +=
         loads / threads *
         (std::max(width * bytes / 4, 1.0) +
-         (isGathered            ? 3.5
-          : isRagged || isPatch ? 0.5
+         (isGathered ? 5 : isRagged || isPatch ? 0.5
                                 : 0) +
          static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));
 }
@@ -254,7 +258,8 @@ ConfigEstimate Model::run() {
     if (isa<rock::AttentionOp>(contraction.op)) {
       addVectorWork(trip,
                     (family.cusPerUnit > 1 ? 5 : 8) * getTile(contraction.lhs));
-      registers += 16;
+      // Waves that share rows also hold what they trade through LDS.
+      registers += getTile(problem.m) < 16 * waves ? 56 : 16;
     }
     // Nothing hides the first trip's loads, and the last trip stores for
     // nothing.

@@ -17,19 +17,7 @@ using namespace pumice::rock;
 #define GET_ATTRDEF_CLASSES
 #include "pumice/Dialect/Rock/IR/RockAttrs.cpp.inc"
 
-namespace {
-/// Prints maps at the top of the module, to keep ops short.
-struct MapAliases : OpAsmDialectInterface {
-  using OpAsmDialectInterface::OpAsmDialectInterface;
 
-  AliasResult getAlias(Attribute attr, raw_ostream &os) const override {
-    if (!isa<MapAttr>(attr))
-      return AliasResult::NoAlias;
-    os << "map";
-    return AliasResult::FinalAlias;
-  }
-};
-} // namespace
 
 void RockDialect::initialize() {
   addAttributes<
@@ -40,7 +28,7 @@ void RockDialect::initialize() {
 #define GET_OP_LIST
 #include "pumice/Dialect/Rock/IR/RockOps.cpp.inc"
       >();
-  addInterfaces<MapAliases>();
+  
 }
 
 static double getMagnitude(const IndexExpr &expr) {
