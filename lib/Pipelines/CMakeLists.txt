@@ -3,6 +3,7 @@ add_pumice_library(PumicePipelines MLIR
   Pipelines.cpp
 
   LINK
+  PumiceHip
   PumiceMIGraphXToRock
   PumiceRuntime
   PumiceThreadToBinary

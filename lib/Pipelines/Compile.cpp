@@ -5,11 +5,28 @@
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Conversion/ThreadToBinary.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Hip/Hip.h"
 #include "pumice/Pipelines/Pipelines.h"
 #include "pumice/Support/Diagnostics.h"
+#include "pumice/WaveSize/WaveSize.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
+
+static bool isThreadCode(ModuleOp module) {
+  return module.getOps<func::FuncOp>().empty() &&
+         !module.getOps<LLVM::LLVMFuncOp>().empty();
+}
+
+static LogicalResult checkOverrides(ModuleOp module,
+                                    const CompileOptions &options) {
+  if (!isThreadCode(module) ||
+      (options.arch.empty() && options.perfConfig.empty()))
+    return success();
+  return emitError(module.getLoc(),
+                   "thread code cannot take another target or config; compile "
+                   "the original module instead");
+}
 
 namespace {
 /// A copy of a module on its way through the pipelines.
@@ -38,6 +55,13 @@ public:
 
   /// Adds the passes up to `stage`, from wherever the module stands.
   void addPasses(Stage stage) {
+    if (!isThreadCode(*module))
+      addPassesToThread(stage);
+    if (stage >= Stage::LLVM)
+      addControlFlowPasses(passes);
+  }
+
+  void addPassesToThread(Stage stage) {
     bool isTiled = false, isRock = false;
     for (auto function : module->getOps<func::FuncOp>()) {
       isTiled = function->hasAttr(tile::kWavesAttr);
@@ -49,8 +73,6 @@ public:
       addKernelPipeline(passes, {options.layoutPolicy, options.narrowLoads});
     if (stage >= Stage::Thread)
       addThreadPasses(passes);
-    if (stage >= Stage::LLVM)
-      addControlFlowPasses(passes);
   }
 
   llvm::Error getError() const {
@@ -84,6 +106,11 @@ static std::optional<DataType> getDataType(Type element) {
 }
 
 static void describeType(LaunchArgument &argument, Type type) {
+  // Thread code knows nothing about its pointers.
+  if (isa<LLVM::LLVMPointerType>(type)) {
+    argument.role = LaunchArgument::Role::Output;
+    return;
+  }
   if (auto buffer = dyn_cast<MemRefType>(type)) {
     argument.bytes = llvm::divideCeil(
         buffer.getNumElements() * buffer.getElementTypeBitWidth(), 8);
@@ -99,14 +126,15 @@ static void describeType(LaunchArgument &argument, Type type) {
   }
 }
 
-static LaunchFile describeLaunch(tile::BinaryOp binary, func::FuncOp function) {
+static LaunchFile describeLaunch(tile::BinaryOp binary,
+                                 FunctionOpInterface function) {
   LaunchFile launch;
   launch.arch = binary.getArch();
   launch.symbol = binary.getKernel();
   launch.grid[0] = binary.getGrid();
   launch.block[0] = binary.getBlock();
   launch.waveSize = binary.getWaveSize();
-  launch.anyWaveSize = false;
+  launch.anyWaveSize = binary->hasAttr(kAnyWaveSizeAttr);
   launch.perfConfig = binary.getPerfConfig();
   launch.ldsBytes = binary.getLdsBytes();
   for (auto [index, type] : enumerate(llvm::concat<const Type>(
@@ -130,33 +158,43 @@ static LaunchFile describeLaunch(tile::BinaryOp binary, func::FuncOp function) {
 
 llvm::Expected<CompiledKernel>
 pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
+  if (failed(checkOverrides(module, options)))
+    return invalid("");
+  bool isHip = options.route == Route::Hip;
+  if (isHip)
+    if (llvm::Error error = checkHipCompiler())
+      return error;
   Compilation compilation(module, options);
-  compilation.addPasses(Stage::LLVM);
-  compilation.passes.addPass(createThreadToBinary());
+  compilation.addPasses(isHip ? Stage::Hip : Stage::LLVM);
+  compilation.passes.addPass(isHip ? createThreadToHipBinary()
+                                   : createThreadToBinary());
   if (failed(compilation.passes.run(*compilation.module)))
     return compilation.getError();
   tile::BinaryOp binary = *compilation.module->getOps<tile::BinaryOp>().begin();
   return CompiledKernel{
       binary.getObject().str(),
-      describeLaunch(binary,
-                     module.lookupSymbol<func::FuncOp>(binary.getKernel()))};
+      describeLaunch(binary, module.lookupSymbol<FunctionOpInterface>(
+                                 binary.getKernel()))};
 }
 
 llvm::Expected<std::string> pumice::printKernel(ModuleOp module, Stage stage,
                                                 const CompileOptions &options) {
+  if (failed(checkOverrides(module, options)))
+    return invalid("");
   Compilation compilation(module, options);
   compilation.addPasses(stage);
   if (failed(compilation.passes.run(*compilation.module)))
     return compilation.getError();
-  if (stage < Stage::LLVM) {
+  if (stage <= Stage::Thread) {
     std::string text;
     llvm::raw_string_ostream stream(text);
     compilation.module->print(stream);
     return text;
   }
-  FailureOr<std::string> code = translateKernel(
-      *compilation.module,
-      stage == Stage::LLVM ? CodeForm::LLVM : CodeForm::Assembly);
+  CodeForm form = stage == Stage::LLVM ? CodeForm::LLVM : CodeForm::Assembly;
+  FailureOr<std::string> code =
+      stage == Stage::Hip ? printHipSource(*compilation.module)
+                          : translateKernel(*compilation.module, form);
   if (failed(code))
     return compilation.getError();
   return std::move(*code);

@@ -11,6 +11,8 @@
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
+#include "pumice/Hip/Hip.h"
+#include "pumice/WaveSize/WaveSize.h"
 
 using namespace pumice;
 
@@ -37,7 +39,9 @@ void pumice::addKernelPipeline(OpPassManager &passes,
 }
 
 void pumice::addThreadPasses(OpPassManager &passes) {
-  passes.addNestedPass<func::FuncOp>(tile::createLowerBufferRsrc());
+  OpPassManager &kernel = passes.nest<func::FuncOp>();
+  kernel.addPass(createCheckWaveSize());
+  kernel.addPass(tile::createLowerBufferRsrc());
   passes.addPass(createTileToThread());
 }
 
@@ -65,7 +69,9 @@ struct KernelPipelineOptions : PassPipelineOptions<KernelPipelineOptions> {
 
 void pumice::registerPasses() {
   registerConversionPasses();
+  registerHipPasses();
   registerTuningPasses();
+  registerWaveSizePasses();
   tile::registerTilePasses();
   registerCanonicalizerPass();
   registerCSEPass();

@@ -11,13 +11,14 @@ using namespace llvm;
 using namespace pumice;
 
 namespace {
+/// The stages, in their order, and then the code object.
 enum class Form : uint8_t {
   Rock,
   Tile,
   Thread,
+  Hip,
   LLVM,
   Assembly,
-  Hip,
   CodeObject
 };
 } // namespace
@@ -36,10 +37,15 @@ static cl::opt<Form> formFlag(
                           "a code object (the default)"),
                clEnumValN(Form::Assembly, "asm", "assembly"),
                clEnumValN(Form::LLVM, "llvm", "LLVM IR"),
-               clEnumValN(Form::Hip, "hip", "HIP source (not supported yet)"),
+               clEnumValN(Form::Hip, "hip", "HIP C++ source"),
                clEnumValN(Form::Thread, "thread", "MLIR of one thread"),
                clEnumValN(Form::Tile, "tile", "MLIR of one workgroup"),
                clEnumValN(Form::Rock, "rock", "MLIR of the whole kernel")),
+    cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<Route> routeFlag(
+    "route", cl::desc("How the code object is made"),
+    cl::values(clEnumValN(Route::LLVM, "llvm", "from LLVM IR (the default)"),
+               clEnumValN(Route::Hip, "hip", "from HIP source, by clang")),
     cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<std::string>
     launchFlag("launch-json", cl::desc("Also write how to launch the kernel"),
@@ -68,22 +74,23 @@ static Error compile() {
   Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
   if (!input)
     return input.takeError();
-  if (form == Form::Hip)
-    return unsupported(
-        "HIP source cannot be emitted yet; use --emit llvm or asm");
+  CompileOptions options = (*input)->getOptions();
+  options.route = routeFlag;
+  if (options.route == Route::Hip &&
+      (form == Form::LLVM || form == Form::Assembly))
+    return invalid("--route hip makes no LLVM IR or assembly; use --emit hip, "
+                   "and compile that with clang's -S");
 
   CompiledKernel kernel;
   if (form == Form::CodeObject || !launchPath.empty())
     if (Error error =
-            compileKernel((*input)->getModule(), (*input)->getOptions())
-                .moveInto(kernel))
+            compileKernel((*input)->getModule(), options).moveInto(kernel))
       return error;
   std::string contents = kernel.codeObject;
   if (form != Form::CodeObject)
-    if (Error error =
-            printKernel((*input)->getModule(), static_cast<Stage>(form),
-                        (*input)->getOptions())
-                .moveInto(contents))
+    if (Error error = printKernel((*input)->getModule(),
+                                  static_cast<Stage>(form), options)
+                          .moveInto(contents))
       return error;
 
   if (Error error = writeOutputFile(output, contents))

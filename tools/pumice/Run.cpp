@@ -14,7 +14,6 @@ using namespace pumice;
 
 namespace {
 enum class Device : uint8_t { Simulator, Hip };
-enum class Route : uint8_t { LLVM, Hip };
 
 /// The options that are read after compiling.
 struct Request {
@@ -96,8 +95,9 @@ static Error verifyResults(mlir::func::FuncOp function,
 }
 
 static Error runModule(const ModuleInput &input, const Request &request) {
-  Expected<CompiledKernel> kernel =
-      compileKernel(input.getModule(), input.getOptions());
+  CompileOptions options = input.getOptions();
+  options.route = route;
+  Expected<CompiledKernel> kernel = compileKernel(input.getModule(), options);
   if (!kernel)
     return kernel.takeError();
   auto function = reference::getFunction(input.getModule());
@@ -142,9 +142,6 @@ static Error run() {
   auto input = moduleFlags.open();
   if (!input)
     return input.takeError();
-  if (route == Route::Hip)
-    return unsupported("Pumice cannot compile through HIP source; use "
-                       "--route llvm");
   if (device == Device::Hip)
     return unavailable("Pumice has no HIP runtime to launch with; use --device "
                        "sim, or load the output of 'pumice compile' yourself");

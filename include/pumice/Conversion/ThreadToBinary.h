@@ -3,10 +3,31 @@
 #ifndef PUMICE_CONVERSION_THREADTOBINARY_H
 #define PUMICE_CONVERSION_THREADTOBINARY_H
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "pumice/Support/MLIR.h"
 #include "pumice/Target/CodeGen.h"
 
 namespace pumice {
+
+/// A kernel after `tile-to-thread` and how to launch it, for either route to
+/// its code object.
+struct ThreadKernel {
+  LLVM::LLVMFuncOp function;
+  Arch arch;
+  StringRef archName, perfConfig;
+  int64_t grid, block, ldsBytes;
+  SmallVector<int64_t> zeroPrefill;
+  bool anyWaveSize;
+
+  /// Reports a module without one.
+  static FailureOr<ThreadKernel> find(ModuleOp module);
+
+  StringRef getName() const { return LLVM::LLVMFuncOp(function).getName(); }
+
+  /// Leaves the module with nothing but a `tile.binary` of `object`.
+  void replaceByBinary(StringRef object);
+};
 
 /// The code of a module that holds one kernel in the `llvm` dialect. Failures
 /// are reported as diagnostics.

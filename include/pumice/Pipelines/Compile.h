@@ -11,6 +11,10 @@
 
 namespace pumice {
 
+/// How thread code becomes a code object: by LLVM in this process, or as HIP
+/// source by clang.
+enum class Route : uint8_t { LLVM, Hip };
+
 struct CompileOptions {
   /// Overrides the module's `rock.arch`, unless empty.
   std::string arch;
@@ -18,6 +22,7 @@ struct CompileOptions {
   std::string perfConfig;
   tile::LayoutPolicy layoutPolicy = tile::LayoutPolicy::Cost;
   bool narrowLoads = true;
+  Route route = Route::LLVM;
 };
 
 struct CompiledKernel {
@@ -27,11 +32,13 @@ struct CompiledKernel {
   LaunchFile launch;
 };
 
-/// The forms that a kernel passes through, in order.
-enum class Stage : uint8_t { Rock, Tile, Thread, LLVM, Assembly };
+/// The forms that a kernel passes through, in order. Each route has only its
+/// own forms after `Thread`.
+enum class Stage : uint8_t { Rock, Tile, Thread, Hip, LLVM, Assembly };
 
 // Both functions leave `module` as it is and report through the diagnostics of
-// its context. The error that they return has the right kind and no text.
+// its context. The error that they return has the right kind, and text only if
+// the HIP route lacks a tool.
 
 llvm::Expected<CompiledKernel> compileKernel(mlir::ModuleOp module,
                                              const CompileOptions &options);

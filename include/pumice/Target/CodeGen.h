@@ -16,6 +16,10 @@ namespace pumice {
 
 enum class CodeForm : uint8_t { LLVM, Assembly, CodeObject };
 
+/// Those features of `arch` that its chip has, such as "-xnack". LLVM would
+/// warn about the others.
+llvm::SmallVector<llvm::StringRef> getChipFeatures(const Arch &arch);
+
 /// Links the device library into `module`, optimises it, and gives it in
 /// `form`.
 llvm::Expected<std::string> generateCode(llvm::Module &module, const Arch &arch,

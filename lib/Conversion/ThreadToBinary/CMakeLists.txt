@@ -4,4 +4,5 @@ add_pumice_library(PumiceThreadToBinary MLIR
   LINK
   PumiceCodeGen
   PumiceTile
+  PumiceWaveSize
 )

@@ -7,6 +7,7 @@
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 #include "pumice/Support/Diagnostics.h"
+#include "pumice/WaveSize/WaveSize.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -18,7 +19,7 @@ namespace pumice {
 
 using namespace pumice;
 
-static FailureOr<LLVM::LLVMFuncOp> findKernel(ModuleOp module) {
+static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (!function->getAttrOfType<IntegerAttr>(tile::kWavesAttr) ||
         !function->getAttrOfType<IntegerAttr>(tile::kGridAttr))
@@ -29,69 +30,99 @@ static FailureOr<LLVM::LLVMFuncOp> findKernel(ModuleOp module) {
       return emitError(function.getLoc(),
                        "a kernel's name must be printable ASCII, and "
                        "start with neither '.' nor 'llvm.'");
+    if (function.isExternal() ||
+        function.getCConv() != LLVM::CConv::AMDGPU_KERNEL ||
+        !function.getResultTypes().empty() ||
+        !all_of(function.getArgumentTypes(),
+                llvm::IsaPred<LLVM::LLVMPointerType>))
+      return emitError(function.getLoc(),
+                       "a kernel is an amdgpu_kernelcc function with a body, "
+                       "which takes pointers and returns nothing");
     return function;
   }
   return emitError(module.getLoc(),
                    "expected a kernel with a grid; run tile-to-thread first");
 }
 
-FailureOr<std::string> pumice::translateKernel(ModuleOp module, CodeForm form) {
-  FailureOr<LLVM::LLVMFuncOp> kernel = findKernel(module);
-  if (failed(kernel))
+FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
+  FailureOr<LLVM::LLVMFuncOp> found = findFunction(module);
+  if (failed(found))
     return failure();
-  FailureOr<Arch> arch = rock::getArch(*kernel);
+  LLVM::LLVMFuncOp function = *found;
+  FailureOr<Arch> arch = rock::getArch(function);
   if (failed(arch))
     return failure();
+  auto getNumber = [&](StringRef name) {
+    auto attr = function->getAttrOfType<IntegerAttr>(name);
+    return attr ? attr.getValue().getSExtValue() : 0;
+  };
+  auto getText = [&](StringRef name) {
+    auto attr =
+        dyn_cast_or_null<StringAttr>(rock::getKernelAttr(function, name));
+    return attr ? attr.getValue() : "";
+  };
+  SmallVector<int64_t> prefill;
+  for (unsigned index = 0; index < function.getNumArguments(); ++index)
+    if (function.getArgAttr(index, rock::kZeroPrefillAttr))
+      prefill.push_back(index);
+  return ThreadKernel{.function = function,
+                      .arch = *arch,
+                      .archName = getText(rock::kArchAttr),
+                      .perfConfig = getText(rock::kPerfConfigAttr),
+                      .grid = getNumber(tile::kGridAttr),
+                      .block = getNumber(tile::kWavesAttr) *
+                               arch->target->family.waveSize,
+                      .ldsBytes = getNumber(tile::kLdsBytesAttr),
+                      .zeroPrefill = std::move(prefill),
+                      .anyWaveSize = allowsAnyWaveSize(function)};
+}
+
+void ThreadKernel::replaceByBinary(StringRef object) {
+  OpBuilder builder(function.getContext());
+  auto binary = tile::BinaryOp::create(
+      builder, function.getLoc(), getName(), object, archName, perfConfig, grid,
+      block, arch.target->family.waveSize, ldsBytes, zeroPrefill);
+  if (anyWaveSize)
+    binary->setDiscardableAttr(kAnyWaveSizeAttr, builder.getUnitAttr());
+  Block *body = function->getBlock();
+  body->clear();
+  body->push_back(binary);
+}
+
+static FailureOr<std::string> translate(ThreadKernel &kernel, CodeForm form) {
+  // They are for the launch, and the translation would warn about them.
+  kernel.function.removeArgAttrsAttr();
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
-  // They are for the launch, and the translation would warn about them.
-  Attribute argumentAttrs = kernel->removeArgAttrsAttr();
-  std::unique_ptr<llvm::Module> translated =
-      translateModuleToLLVMIR(module, context, "pumice");
-  if (argumentAttrs)
-    kernel->setArgAttrsAttr(cast<ArrayAttr>(argumentAttrs));
+  std::unique_ptr<llvm::Module> translated = translateModuleToLLVMIR(
+      kernel.function->getParentOp(), context, "pumice");
   if (!translated)
     return failure();
-  llvm::Expected<std::string> code = generateCode(*translated, *arch, form);
+  llvm::Expected<std::string> code =
+      generateCode(*translated, kernel.arch, form);
   if (!code)
-    return emitFailure(kernel->getLoc(), code.takeError());
+    return emitFailure(kernel.function.getLoc(), code.takeError());
   return std::move(*code);
+}
+
+FailureOr<std::string> pumice::translateKernel(ModuleOp module, CodeForm form) {
+  FailureOr<ThreadKernel> kernel = ThreadKernel::find(module);
+  if (failed(kernel))
+    return failure();
+  return translate(*kernel, form);
 }
 
 namespace {
 struct ThreadToBinaryPass
     : pumice::impl::ThreadToBinaryBase<ThreadToBinaryPass> {
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    FailureOr<std::string> object =
-        translateKernel(module, CodeForm::CodeObject);
+    FailureOr<ThreadKernel> kernel = ThreadKernel::find(getOperation());
+    if (failed(kernel))
+      return signalPassFailure();
+    FailureOr<std::string> object = translate(*kernel, CodeForm::CodeObject);
     if (failed(object))
       return signalPassFailure();
-
-    LLVM::LLVMFuncOp kernel = *findKernel(module);
-    auto getNumber = [&](StringRef name) {
-      auto attr = kernel->getAttrOfType<IntegerAttr>(name);
-      return attr ? attr.getValue().getSExtValue() : 0;
-    };
-    auto getText = [&](StringRef name) {
-      auto attr =
-          dyn_cast_or_null<StringAttr>(rock::getKernelAttr(kernel, name));
-      return attr ? attr.getValue() : "";
-    };
-    SmallVector<int64_t> prefill;
-    for (unsigned index = 0; index < kernel.getNumArguments(); ++index)
-      if (kernel.getArgAttr(index, rock::kZeroPrefillAttr))
-        prefill.push_back(index);
-    unsigned waveSize = rock::getArch(kernel)->target->family.waveSize;
-
-    OpBuilder builder(&getContext());
-    auto binary = tile::BinaryOp::create(
-        builder, kernel.getLoc(), kernel.getName(), *object,
-        getText(rock::kArchAttr), getText(rock::kPerfConfigAttr),
-        getNumber(tile::kGridAttr), getNumber(tile::kWavesAttr) * waveSize,
-        waveSize, getNumber(tile::kLdsBytesAttr), prefill);
-    module.getBody()->clear();
-    module.push_back(binary);
+    kernel->replaceByBinary(*object);
   }
 };
 } // namespace

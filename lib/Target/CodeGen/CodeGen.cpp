@@ -21,6 +21,18 @@
 using namespace llvm;
 using namespace pumice;
 
+SmallVector<StringRef> pumice::getChipFeatures(const Arch &arch) {
+  SmallVector<StringRef> features;
+  unsigned has =
+      AMDGPU::getArchAttrAMDGCN(AMDGPU::parseArchAMDGCN(arch.target->chip));
+  for (StringRef feature : split(arch.features, ','))
+    if (!feature.empty() &&
+        (has & (feature.ends_with("xnack") ? AMDGPU::FEATURE_XNACK
+                                           : AMDGPU::FEATURE_SRAMECC)))
+      features.push_back(feature);
+  return features;
+}
+
 static Expected<std::unique_ptr<TargetMachine>>
 createMachine(const Arch &arch) {
   static std::once_flag once;
@@ -38,19 +50,11 @@ createMachine(const Arch &arch) {
     return unavailable("this build of LLVM cannot compile for " +
                        arch.target->chip);
 
-  // LLVM would print a warning about a feature that the chip does not have.
-  SmallVector<StringRef> features;
-  unsigned has = AMDGPU::getArchAttrAMDGCN(kind);
-  for (StringRef feature : split(arch.features, ','))
-    if (!feature.empty() &&
-        (has & (feature.ends_with("xnack") ? AMDGPU::FEATURE_XNACK
-                                           : AMDGPU::FEATURE_SRAMECC)))
-      features.push_back(feature);
   // The code arrives scheduled and free of redundancy. Higher levels would take
   // much longer to find that out.
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, arch.target->chip, join(features, ","), {}, Reloc::PIC_,
-      std::nullopt, CodeGenOptLevel::Less));
+      triple, arch.target->chip, join(getChipFeatures(arch), ","), {},
+      Reloc::PIC_, std::nullopt, CodeGenOptLevel::Less));
 }
 
 /// Only library functions need cleaning up, once they know their settings.

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_HIP_PASSES_TD
+#define PUMICE_HIP_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ThreadToHipBinary : Pass<"thread-to-hip-binary", "::mlir::ModuleOp"> {
+  let summary = "Print the kernel as HIP C++, and compile that with clang";
+  let description = [{
+    Expects the kernel as `tile-to-thread` leaves it, with its `scf` control
+    flow, and replaces it by a `tile.binary`. An op or type that HIP C++ cannot
+    spell is unsupported.
+  }];
+  let dependentDialects = ["::pumice::tile::TileDialect"];
+}
+
+#endif // PUMICE_HIP_PASSES_TD

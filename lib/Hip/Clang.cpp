@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Compiles a HIP file as its reader would: with the clang in PATH, and the
+// flags that the file itself gives.
+
+#include "Source.h"
+
+#include "pumice/Dialect/Tile/IR/Tile.h"
+#include "pumice/Hip/Hip.h"
+#include "pumice/Support/Diagnostics.h"
+#include "pumice/Support/OutputFile.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+
+namespace pumice {
+#define GEN_PASS_DEF_THREADTOHIPBINARY
+#include "pumice/Hip/Passes.h.inc"
+} // namespace pumice
+
+using namespace pumice;
+namespace fs = llvm::sys::fs;
+
+static llvm::Expected<std::string> findClang() {
+  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName("clang-22");
+  if (!path)
+    return unavailable("the HIP route needs clang-22 in PATH; install it, or "
+                       "use --route llvm");
+  if (!fs::exists(PUMICE_DEVICE_LIBS "/ocml.bc"))
+    return unavailable("the HIP route needs " PUMICE_DEVICE_LIBS "/ocml.bc; "
+                       "install rocm-device-libs, or use --route llvm");
+  return std::move(*path);
+}
+
+llvm::Error pumice::checkHipCompiler() { return findClang().takeError(); }
+
+static llvm::Expected<std::string> compile(const hip::Source &source) {
+  llvm::Expected<std::string> clang = findClang();
+  if (!clang)
+    return clang.takeError();
+  SmallString<128> folder;
+  if (std::error_code error = fs::createUniqueDirectory("pumice", folder))
+    return unavailable("clang needs a temporary folder: " + error.message() +
+                       "; set TMPDIR to a writable one");
+  llvm::scope_exit removeFolder([&] { (void)fs::remove_directories(folder); });
+  std::string input = (folder + "/kernel.hip").str(),
+              output = (folder + "/kernel.hsaco").str(),
+              log = (folder + "/log").str();
+  if (llvm::Error error = writeOutputFile(input, source.text))
+    return error;
+
+  // Clang would otherwise put a hash of the path into the code object.
+  SmallVector<StringRef> arguments = {*clang, "-fuse-cuid=none"};
+  llvm::append_range(arguments, source.flags);
+  arguments.append({input, "-o", output});
+  std::string why;
+  int status = llvm::sys::ExecuteAndWait(*clang, arguments, std::nullopt,
+                                         {"", log, log}, 0, 0, &why);
+  auto result = llvm::MemoryBuffer::getFile(status == 0 ? output : log);
+  StringRef contents = result ? (*result)->getBuffer() : "";
+  if (status == 0 && result)
+    return contents.str();
+  constexpr size_t kMaxLogBytes = 2000;
+  return unsupported("clang cannot compile the HIP source; use --route llvm. " +
+                     why + "\n" + contents.take_front(kMaxLogBytes));
+}
+
+namespace {
+struct ThreadToHipBinaryPass
+    : pumice::impl::ThreadToHipBinaryBase<ThreadToHipBinaryPass> {
+  void runOnOperation() override {
+    FailureOr<ThreadKernel> kernel = ThreadKernel::find(getOperation());
+    if (failed(kernel))
+      return signalPassFailure();
+    FailureOr<hip::Source> source = hip::printSource(*kernel);
+    if (failed(source))
+      return signalPassFailure();
+    llvm::Expected<std::string> object = compile(*source);
+    if (!object) {
+      emitFailure(kernel->function.getLoc(), object.takeError());
+      return signalPassFailure();
+    }
+    kernel->replaceByBinary(*object);
+  }
+};
+} // namespace
