@@ -3,12 +3,14 @@
 
 add_library(rockCompiler SHARED
   lib/Binary.cpp
+  lib/Launch.cpp
   lib/Lds.cpp
   lib/Pipelines.cpp
   lib/Registration.cpp
   lib/Status.cpp
   lib/Tuning.cpp
   lib/Types.cpp
+  lib/WaveSize.cpp
 )
 add_library(Pumice::rockCompiler ALIAS rockCompiler)
 
@@ -16,6 +18,7 @@ add_library(Pumice::rockCompiler ALIAS rockCompiler)
 # imported target would bring a second, static MLIR along.
 get_target_property(mlir_c_api MLIRCAPIIR LOCATION)
 target_link_libraries(rockCompiler PRIVATE
+  PumiceDevice
   PumiceOptions
   PumicePipelines
   $<LINK_LIBRARY:WHOLE_ARCHIVE,${mlir_c_api}>

@@ -1,6 +1,7 @@
 add_subdirectory(Support)
 add_subdirectory(Runtime)
 add_subdirectory(Simulator)
+add_subdirectory(Device)
 add_subdirectory(Dialect/MIGraphX/IR)
 add_subdirectory(Reference)
 add_subdirectory(Runner)

@@ -1,4 +1,5 @@
 add_custom_target(pumice-test-depends DEPENDS pumice pumice-opt)
+add_subdirectory(Device)
 add_subdirectory(tools)
 add_subdirectory(unit)
 

@@ -9,7 +9,7 @@ build=$root/build
 build_packages=(
   cmake ninja-build ccache clang-22 lld-22 llvm-22-dev
   llvm-22-tools libmlir-22-dev mlir-22-tools rocm-device-libs libgtest-dev
-  python3-numpy
+  python3-numpy libamdhip64-dev
 )
 
 say() { echo "pumice: $*" >&2; }

@@ -4,6 +4,6 @@ add_pumice_library(PumiceRunner MLIR
   Verify.cpp
 
   LINK
+  PumiceDevice
   PumiceReference
-  PumiceRuntime
 )

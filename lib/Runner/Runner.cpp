@@ -4,7 +4,6 @@
 
 #include "pumice/Reference/Inputs.h"
 #include "pumice/Runner/Buffers.h"
-#include "pumice/Simulator/Simulator.h"
 #include "pumice/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -83,66 +82,76 @@ static void prepareBuffer(MIXRShapedType type,
   packArray(type, unpackArray(element, poison), memory);
 }
 
-Expected<RunResult> pumice::runOnSimulator(func::FuncOp function,
-                                           StringRef codeObject,
-                                           const LaunchFile &file,
-                                           ArrayRef<NpyArray> arguments,
-                                           const RunOptions &options) {
-  SmallVector<MIXRShapedType> types = getBufferTypes(function);
-  if (file.args.size() != types.size())
+/// All but the prefill of an argument follows from the function's type, so that
+/// a kernel cannot pass by describing itself wrongly.
+static Expected<LaunchFile> describeByType(const LaunchFile &given,
+                                           ArrayRef<MIXRShapedType> types,
+                                           size_t numInputs) {
+  if (given.args.size() != types.size())
     return invalid(llvm::formatv(
         "the kernel takes {0} pointers, but the function needs {1}",
-        file.args.size(), types.size()));
-  sim::Launch launch;
-  launch.codeObject = llvm::arrayRefFromStringRef(codeObject);
-  launch.symbol = file.symbol;
-  launch.arch = file.arch;
-  launch.grid = file.grid;
-  launch.block = file.block;
-  launch.waveSize = file.waveSize;
+        given.args.size(), types.size()));
+  LaunchFile file = given;
+  for (auto [number, type, arg] : llvm::enumerate(types, file.args)) {
+    arg = {};
+    arg.name = given.args[number].name;
+    arg.offset = 8 * number;
+    arg.bytes = type.getSpanInBytes();
+    if (number < numInputs)
+      continue;
+    arg.role = LaunchArgument::Role::Output;
+    arg.zeroPrefill = given.args[number].zeroPrefill;
+    if (arg.zeroPrefill && !type.isPacked())
+      return invalid("the kernel asks to clear " + arg.name +
+                     ", whose gaps may hold other data");
+  }
+  return file;
+}
 
-  // All but the prefill follows from the function's type, so that a kernel
-  // cannot pass by describing itself wrongly.
+Expected<RunResult>
+pumice::runOnDevice(const Device &device, func::FuncOp function,
+                    StringRef codeObject, const LaunchFile &launch,
+                    ArrayRef<NpyArray> arguments, const RunOptions &options) {
+  SmallVector<MIXRShapedType> types = getBufferTypes(function);
+  Expected<LaunchFile> file = describeByType(launch, types, arguments.size());
+  if (!file)
+    return file.takeError();
+  auto kernel = device.load(codeObject, *file);
+  if (!kernel)
+    return kernel.takeError();
+
   std::vector<sim::LazyMemory> memories;
+  std::vector<LaunchBuffer> buffers;
   for (auto [number, type] : llvm::enumerate(types)) {
     auto memory = sim::LazyMemory::allocate(type.getSpanInBytes());
     if (!memory)
       return memory.takeError();
     unsigned elementBytes = llvm::divideCeil(type.getElementBitWidth(), 8);
-    sim::Buffer &buffer = launch.buffers.emplace_back();
-    buffer.name = file.args[number].name;
-    buffer.kernargOffset = 8 * number;
+    LaunchBuffer &buffer = buffers.emplace_back();
     buffer.bytes = memories.emplace_back(std::move(*memory)).getBytes();
     buffer.misalignment = options.misalign ? elementBytes : 0;
-    if (!file.args[number].zeroPrefill)
-      prepareBuffer(type, buffer.bytes);
-    if (number < arguments.size()) {
+    prepareBuffer(type, buffer.bytes);
+    if (number < arguments.size())
       packArray(type, arguments[number], buffer.bytes);
-      continue;
-    }
-    if (file.args[number].zeroPrefill && !type.isPacked())
-      return invalid("the kernel asks to clear " + buffer.name +
-                     ", whose gaps may hold other data");
-    buffer.role = sim::Buffer::Role::Output;
-    if (!type.isPacked() && type.getElementBitWidth() >= 8)
+    else if (!type.isPacked() && type.getElementBitWidth() >= 8)
       buffer.writable = {elementBytes, type.getShape(), type.getStrides()};
   }
 
-  Expected<sim::Stats> stats = sim::simulate(launch);
-  if (!stats)
-    return stats.takeError();
-  RunResult run = {{}, std::move(*stats)};
+  RunResult run;
+  if (Error error = (*kernel)->launch(buffers).moveInto(run.report))
+    return error;
   for (size_t number = arguments.size(); number < types.size(); ++number) {
     MIXRShapedType type = types[number];
-    const sim::Buffer &buffer = launch.buffers[number];
-    // The simulator protects whole bytes only.
-    if (type.getElementBitWidth() < 8 && !file.args[number].zeroPrefill &&
-        arePoisoned(type))
-      if (std::optional<int64_t> gap = findDamagedGap(type, buffer.bytes))
+    const LaunchArgument &arg = file->args[number];
+    // Only the simulator protects gaps, and only whole bytes.
+    bool isProtected = run.report.stats && type.getElementBitWidth() >= 8;
+    if (!isProtected && !arg.zeroPrefill && arePoisoned(type))
+      if (std::optional<int64_t> gap =
+              findDamagedGap(type, buffers[number].bytes))
         return invalid(llvm::formatv(
             "the kernel wrote offset {0} of {1}, which is not an element", *gap,
-            buffer.name));
-    run.results.push_back(unpackArray(type, buffer.bytes));
+            arg.name));
+    run.results.push_back(unpackArray(type, buffers[number].bytes));
   }
   return run;
 }

@@ -54,9 +54,7 @@ sim::Launch pumice::describeLaunch(const LaunchFile &file,
   return launch;
 }
 
-/// Data for a synthetic input to repeat. It is random, because a kernel may
-/// branch on it, and its length is prime, so that rows differ.
-static std::vector<uint8_t> makePattern(const LaunchArgument &arg) {
+std::vector<uint8_t> pumice::makeSyntheticData(const LaunchArgument &arg) {
   constexpr size_t kElements = 16381;
   // As f32 or bf16, pairs of these are ordinary numbers too.
   DataType type = arg.dtype.value_or(DataType::Float16);
@@ -160,7 +158,7 @@ Error HostBuffer::allocate(bool mustBeReal, sim::Buffer &buffer) {
   buffer = describeBuffer(arg);
   std::optional<uint64_t> size = arg.getBufferBytes();
   if (!array && !mustBeReal) {
-    pattern = makePattern(arg);
+    pattern = makeSyntheticData(arg);
     buffer.bytes = pattern;
     // With no size to check against, any offset will do.
     buffer.syntheticSize = size.value_or(sim::Buffer::kUnknownSize);

@@ -2,6 +2,7 @@
 
 #include "Chip.h"
 
+#include "pumice/Simulator/ChipInfo.h"
 #include "llvm/BinaryFormat/ELF.h"
 
 using namespace llvm;
@@ -42,6 +43,13 @@ const Chip *pumice::sim::findChip(StringRef arch) {
     if (chip.name == getChipName(arch))
       return &chip;
   return nullptr;
+}
+
+std::optional<ChipInfo> pumice::sim::getChipInfo(StringRef arch) {
+  const Chip *chip = findChip(arch);
+  if (!chip)
+    return std::nullopt;
+  return ChipInfo{chip->name, chip->isRdna() ? 32U : 64U, chip->computeUnits};
 }
 
 const Chip *pumice::sim::findChipByElfMachine(unsigned machine) {

@@ -17,4 +17,5 @@ add_pumice_unit_test(MIGraphXTests MLIR Dialect/MIGraphXTest.cpp LINK PumiceMIGr
 add_pumice_unit_test(RuntimeTests Runtime/FilesTest.cpp LINK PumiceRuntime)
 add_pumice_unit_test(TilingTests Tiling/PerfConfigTest.cpp LINK PumiceTiling)
 add_pumice_unit_test(HipTests MLIR Hip/RoutesTest.cpp LINK PumicePipelines)
+add_subdirectory(Device)
 add_subdirectory(Simulator)

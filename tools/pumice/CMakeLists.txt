@@ -1,5 +1,6 @@
 add_pumice_executable(pumice MLIR
   Compile.cpp
+  DeviceFlag.cpp
   Main.cpp
   ModuleInput.cpp
   Run.cpp

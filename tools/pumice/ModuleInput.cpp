@@ -55,7 +55,9 @@ ModuleFlags::ModuleFlags(Command &command)
                     cl::desc("Load whole tiles even where they repeat"),
                     cl::sub(command), cl::cat(getOptionCategory())) {}
 
-llvm::Expected<std::unique_ptr<ModuleInput>> ModuleFlags::open() const {
+llvm::Expected<std::unique_ptr<ModuleInput>>
+ModuleFlags::open(StringRef defaultArch) const {
   return ModuleInput::open(path,
-                           {arch, perfConfig, layoutPolicy, !noNarrowLoads});
+                           {arch.empty() ? defaultArch.str() : arch.getValue(),
+                            perfConfig, layoutPolicy, !noNarrowLoads});
 }

@@ -40,7 +40,9 @@ class ModuleFlags {
 public:
   explicit ModuleFlags(Command &command);
 
-  llvm::Expected<std::unique_ptr<ModuleInput>> open() const;
+  /// `defaultArch`, unless empty, stands in for a missing `--arch`.
+  llvm::Expected<std::unique_ptr<ModuleInput>>
+  open(llvm::StringRef defaultArch = "") const;
 
 private:
   llvm::cl::opt<std::string> path, arch, perfConfig;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "DeviceFlag.h"
 #include "ModuleInput.h"
 
 #include "pumice/Reference/Inputs.h"
@@ -13,8 +14,6 @@ using namespace llvm;
 using namespace pumice;
 
 namespace {
-enum class Device : uint8_t { Simulator, Hip };
-
 /// The options that are read after compiling.
 struct Request {
   std::vector<std::string> inputs, outputs;
@@ -22,6 +21,7 @@ struct Request {
   uint64_t seed;
   bool verify;
   RunOptions run;
+  Route route;
 };
 } // namespace
 
@@ -47,11 +47,7 @@ static cl::opt<uint64_t> seed("seed", cl::value_desc("N"),
 static cl::opt<bool>
     misalign("misalign", cl::desc("Align each buffer only to its elements"),
              cl::sub(command), cl::cat(getOptionCategory()));
-static cl::opt<Device> device(
-    "device", cl::desc("Where the kernel runs"),
-    cl::values(clEnumValN(Device::Simulator, "sim", "The simulator (default)"),
-               clEnumValN(Device::Hip, "hip", "An AMD GPU")),
-    cl::sub(command), cl::cat(getOptionCategory()));
+static DeviceFlag deviceFlag(command);
 static cl::opt<Route>
     route("route", cl::desc("How the code object is made"),
           cl::values(clEnumValN(Route::LLVM, "llvm", "From LLVM IR (default)"),
@@ -68,8 +64,9 @@ static Error writeFiles(const Request &request, const RunResult &result) {
       return error;
   if (request.statsPath.empty())
     return Error::success();
-  return writeOutputFile(request.statsPath,
-                         [&](raw_ostream &os) { result.stats.printJson(os); });
+  return writeOutputFile(request.statsPath, [&](raw_ostream &os) {
+    result.report.stats->printJson(os);
+  });
 }
 
 static Error verifyResults(mlir::func::FuncOp function,
@@ -94,9 +91,11 @@ static Error verifyResults(mlir::func::FuncOp function,
   return Error::success();
 }
 
-static Error runModule(const ModuleInput &input, const Request &request) {
+/// Runs on `gpu`, or on a simulated chip of the kernel's target without one.
+static Error runModule(const ModuleInput &input, const Request &request,
+                       std::optional<Gpu> gpu) {
   CompileOptions options = input.getOptions();
-  options.route = route;
+  options.route = request.route;
   Expected<CompiledKernel> kernel = compileKernel(input.getModule(), options);
   if (!kernel)
     return kernel.takeError();
@@ -119,8 +118,13 @@ static Error runModule(const ModuleInput &input, const Request &request) {
                              : readArguments(*function, request.inputs);
   if (!arguments)
     return arguments.takeError();
-  Expected<RunResult> result = runOnSimulator(
-      *function, kernel->codeObject, kernel->launch, *arguments, request.run);
+  Expected<std::unique_ptr<Device>> device =
+      gpu ? std::move(gpu->device) : Device::openSimulator(kernel->launch.arch);
+  if (!device)
+    return device.takeError();
+  Expected<RunResult> result =
+      runOnDevice(**device, *function, kernel->codeObject, kernel->launch,
+                  *arguments, request.run);
   if (!result)
     return result.takeError();
   if (Error error = writeFiles(request, *result))
@@ -128,8 +132,12 @@ static Error runModule(const ModuleInput &input, const Request &request) {
 
   bool isPiped = request.statsPath == "-" || is_contained(request.outputs, "-");
   raw_ostream &os = isPiped ? errs() : outs();
-  os << "Ran on a simulated " << kernel->launch.arch << " in "
-     << result->stats.modelledCycles << " modelled cycles.\n";
+  if (gpu)
+    os << formatv("Ran on {0} ({1}) in {2:F1} microseconds.\n", gpu->info.name,
+                  gpu->info.arch, result->report.nanoseconds / 1000);
+  else
+    os << "Ran on a simulated " << kernel->launch.arch << " in "
+       << result->report.stats->modelledCycles << " modelled cycles.\n";
   os.flush();
   if (!request.verify)
     return Error::success();
@@ -138,12 +146,16 @@ static Error runModule(const ModuleInput &input, const Request &request) {
 }
 
 static Error run() {
-  Request request = {inputs, outputs, statsPath, seed, verify, {misalign}};
-  auto input = moduleFlags.open();
+  Request request = {inputs, outputs,    statsPath, seed,
+                     verify, {misalign}, route};
+  Expected<std::optional<Gpu>> gpu = deviceFlag.open();
+  if (!gpu)
+    return gpu.takeError();
+  if (*gpu && !request.statsPath.empty())
+    return invalid("--stats-json gives the simulator's counters; use it with "
+                   "--device sim");
+  auto input = moduleFlags.open(*gpu ? (*gpu)->info.arch : "");
   if (!input)
     return input.takeError();
-  if (device == Device::Hip)
-    return unavailable("Pumice has no HIP runtime to launch with; use --device "
-                       "sim, or load the output of 'pumice compile' yourself");
-  return runModule(**input, request);
+  return runModule(**input, request, std::move(*gpu));
 }

@@ -2,6 +2,7 @@
 //
 // `pumice tune`: compiles a tuning space, times each kernel and names the best.
 
+#include "DeviceFlag.h"
 #include "ModuleInput.h"
 
 #include "mlir/Parser/Parser.h"
@@ -24,6 +25,7 @@ static Error tune();
 
 static Command command("tune", "Find the fastest config for a module", tune);
 static ModuleFlags moduleFlags(command);
+static DeviceFlag deviceFlag(command);
 static cl::opt<SpaceKind> spaceFlag(
     "space", cl::desc("Which configs to try"), cl::init(SpaceKind::Quick),
     cl::values(clEnumValN(SpaceKind::Quick, "quick",
@@ -73,9 +75,27 @@ private:
 };
 } // namespace
 
-/// How long one launch takes, in modelled cycles. Many threads call it at once.
+/// Nanoseconds. Kernels take turns, so that none slows another.
+static Expected<double> timeOnGpu(const CompiledKernel &kernel,
+                                  const Gpu &gpu) {
+  static std::mutex turn;
+  std::scoped_lock lock(turn);
+  auto loaded = gpu.device->load(kernel.codeObject, kernel.launch);
+  if (!loaded)
+    return loaded.takeError();
+  Expected<LaunchReport> report = (*loaded)->time();
+  if (!report)
+    return report.takeError();
+  return report->nanoseconds;
+}
+
+/// How long one launch takes: on `gpu`, or else in modelled cycles. Many
+/// threads call it at once.
 static Expected<double> timeKernel(const CompiledKernel &kernel,
-                                   const Machine &machine) {
+                                   const Machine &machine,
+                                   const std::optional<Gpu> &gpu) {
+  if (gpu)
+    return timeOnGpu(kernel, *gpu);
   sim::Options options;
   options.threads = 1;
   options.computeUnits = machine.numCUs;
@@ -104,7 +124,8 @@ static Expected<CompiledKernel> compileText(StringRef text,
 }
 
 static void timeAll(MutableArrayRef<Candidate> candidates,
-                    const ModuleInput &input, const Machine &machine) {
+                    const ModuleInput &input, const Machine &machine,
+                    const std::optional<Gpu> &gpu) {
   std::string text;
   llvm::raw_string_ostream(text) << input.getModule();
   ProgressBar progress(candidates.size());
@@ -114,9 +135,9 @@ static void timeAll(MutableArrayRef<Candidate> candidates,
       CompileOptions options = input.getOptions();
       options.perfConfig = candidate.config;
       Expected<CompiledKernel> kernel = compileText(text, options);
-      Error error = kernel
-                        ? timeKernel(*kernel, machine).moveInto(candidate.time)
-                        : kernel.takeError();
+      Error error =
+          kernel ? timeKernel(*kernel, machine, gpu).moveInto(candidate.time)
+                 : kernel.takeError();
       if (error)
         candidate.failure = takeFailure(std::move(error));
       progress.advance();
@@ -125,7 +146,11 @@ static void timeAll(MutableArrayRef<Candidate> candidates,
 }
 
 static Error tune() {
-  Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
+  Expected<std::optional<Gpu>> gpu = deviceFlag.open();
+  if (!gpu)
+    return gpu.takeError();
+  Expected<std::unique_ptr<ModuleInput>> input =
+      moduleFlags.open(*gpu ? (*gpu)->info.arch : "");
   if (!input)
     return input.takeError();
   ModuleOp module = (*input)->getModule();
@@ -165,7 +190,12 @@ static Error tune() {
         }))
       candidates.push_back({given->str()});
   }
-  timeAll(candidates, **input, kernel->machine);
+  timeAll(candidates, **input, kernel->machine, *gpu);
+  // A winner among the configs that ran before the GPU went would mislead.
+  for (const Candidate &candidate : candidates)
+    if (candidate.failure &&
+        candidate.failure->kind == FailureKind::Unavailable)
+      return unavailable(candidate.failure->text);
 
   llvm::stable_sort(candidates, [](const Candidate &a, const Candidate &b) {
     return a.time < b.time;
@@ -173,7 +203,8 @@ static Error tune() {
   if (std::optional<FailureInfo> failure = candidates[0].failure)
     return llvm::make_error<Failure>(
         failure->kind, "no config could be timed: " + failure->text);
-  llvm::outs() << "modelled cycles  config\n";
+  llvm::outs() << formatv("{0,15}  config\n",
+                          *gpu ? "nanoseconds" : "modelled cycles");
   for (const Candidate &candidate : candidates)
     if (candidate.failure)
       llvm::outs() << formatv("{0,15}  {1}: {2}\n", "failed", candidate.config,

@@ -7,9 +7,8 @@
 #ifndef PUMICE_RUNNER_RUNNER_H
 #define PUMICE_RUNNER_RUNNER_H
 
+#include "pumice/Device/Device.h"
 #include "pumice/Reference/Evaluate.h"
-#include "pumice/Runtime/LaunchFile.h"
-#include "pumice/Simulator/Stats.h"
 
 namespace pumice {
 
@@ -28,14 +27,13 @@ struct RunOptions {
 
 struct RunResult {
   std::vector<NpyArray> results;
-  sim::Stats stats;
+  LaunchReport report;
 };
 
-llvm::Expected<RunResult> runOnSimulator(mlir::func::FuncOp function,
-                                         llvm::StringRef codeObject,
-                                         const LaunchFile &launch,
-                                         llvm::ArrayRef<NpyArray> arguments,
-                                         const RunOptions &options = {});
+llvm::Expected<RunResult>
+runOnDevice(const Device &device, mlir::func::FuncOp function,
+            llvm::StringRef codeObject, const LaunchFile &launch,
+            llvm::ArrayRef<NpyArray> arguments, const RunOptions &options = {});
 
 /// What the reference must know of the way in which `launch` computes.
 reference::EvaluateOptions getEvaluateOptions(const LaunchFile &launch);

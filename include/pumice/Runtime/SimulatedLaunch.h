@@ -17,6 +17,10 @@ namespace pumice {
 sim::Launch describeLaunch(const LaunchFile &file,
                            llvm::ArrayRef<uint8_t> codeObject);
 
+/// Data for a synthetic buffer to repeat. An input's is random, because a
+/// kernel may branch on it, and its length is prime, so that rows differ.
+std::vector<uint8_t> makeSyntheticData(const LaunchArgument &arg);
+
 /// Models the launch on synthetic data, whatever the size of its buffers.
 llvm::Expected<sim::Stats> sampleLaunch(const LaunchFile &file,
                                         llvm::ArrayRef<uint8_t> codeObject,

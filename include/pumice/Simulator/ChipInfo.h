@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What a simulated chip would tell a program that asked its driver.
+
+#ifndef PUMICE_SIMULATOR_CHIPINFO_H
+#define PUMICE_SIMULATOR_CHIPINFO_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+
+namespace pumice::sim {
+
+struct ChipInfo {
+  llvm::StringRef name;
+  unsigned waveSize, computeUnits;
+};
+
+/// None if `arch` is not simulated.
+std::optional<ChipInfo> getChipInfo(llvm::StringRef arch);
+
+} // namespace pumice::sim
+
+#endif // PUMICE_SIMULATOR_CHIPINFO_H

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Device/Device.h"
+
+#include "pumice/Runtime/SimulatedLaunch.h"
+#include "pumice/Simulator/ChipInfo.h"
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace pumice;
+
+static Expected<LaunchReport> toReport(Expected<sim::Stats> stats) {
+  if (!stats)
+    return stats.takeError();
+  return LaunchReport{.stats = std::move(*stats)};
+}
+
+namespace {
+class SimulatedKernel final : public LoadedKernel {
+public:
+  SimulatedKernel(const Device &device, LaunchFile file, StringRef codeObject)
+      : LoadedKernel(device, std::move(file)),
+        codeObject(codeObject.bytes_begin(), codeObject.bytes_end()) {}
+
+private:
+  Expected<LaunchReport>
+  launchChecked(ArrayRef<LaunchBuffer> buffers) override {
+    sim::Launch launch = describeLaunch(file, codeObject);
+    for (auto [arg, host, buffer] :
+         zip(getBufferArguments(), buffers, launch.buffers)) {
+      buffer.bytes = host.bytes;
+      buffer.misalignment = host.misalignment;
+      if (host.writable)
+        buffer.writable = host.writable;
+      if (arg.zeroPrefill)
+        fill(host.bytes.take_front(arg.getBufferBytes().value_or(SIZE_MAX)), 0);
+    }
+    return toReport(sim::simulate(launch));
+  }
+
+  /// The model gives the same figure every time.
+  Expected<LaunchReport> timeChecked(unsigned) override {
+    return toReport(sampleLaunch(file, codeObject));
+  }
+
+  std::vector<uint8_t> codeObject;
+};
+
+class SimulatedDevice final : public Device {
+public:
+  explicit SimulatedDevice(sim::ChipInfo chip) : chip(chip) {}
+
+  Error checkAvailable() const override { return Error::success(); }
+
+  Expected<DeviceInfo> query() const override {
+    return DeviceInfo{("a simulated " + chip.name).str(), chip.name.str(),
+                      chip.waveSize, chip.computeUnits};
+  }
+
+private:
+  Expected<std::unique_ptr<LoadedKernel>>
+  loadChecked(StringRef codeObject, const LaunchFile &file) const override {
+    LaunchFile onThisChip = file;
+    onThisChip.arch = chip.name;
+    return std::make_unique<SimulatedKernel>(*this, std::move(onThisChip),
+                                             codeObject);
+  }
+
+  sim::ChipInfo chip;
+};
+} // namespace
+
+Expected<std::unique_ptr<Device>> Device::openSimulator(StringRef arch) {
+  if (std::optional<sim::ChipInfo> chip = sim::getChipInfo(arch))
+    return std::make_unique<SimulatedDevice>(*chip);
+  if (!arch.contains("gfx"))
+    return invalid("'" + arch + "' names no chip; write it like gfx942");
+  return unsupported("'" + arch +
+                     "' is not simulated; 'pumice targets' lists "
+                     "the chips that are");
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef PUMICE_TOOLS_PUMICE_DEVICEFLAG_H
+#define PUMICE_TOOLS_PUMICE_DEVICEFLAG_H
+
+#include "Commands.h"
+
+#include "pumice/Device/Device.h"
+
+namespace pumice {
+
+struct Gpu {
+  std::unique_ptr<Device> device;
+  DeviceInfo info;
+};
+
+/// `--device`, as an option of one command.
+class DeviceFlag {
+public:
+  explicit DeviceFlag(Command &command);
+
+  /// None for the simulator, whose chip follows from the kernel.
+  llvm::Expected<std::optional<Gpu>> open() const;
+
+private:
+  enum class Kind : uint8_t { Simulator, Hip };
+
+  llvm::cl::opt<Kind> kind;
+};
+
+} // namespace pumice
+
+#endif // PUMICE_TOOLS_PUMICE_DEVICEFLAG_H
