@@ -144,24 +144,41 @@ expand(const LayoutGraph &graph, std::vector<unsigned> labels, unsigned alpha) {
   return labels;
 }
 
-std::vector<unsigned> pumice::solveByCost(const LayoutGraph &graph) {
+/// Expands each label in turn, from the one after `alpha`, until none helps.
+/// Returns the cost.
+static int64_t descend(const LayoutGraph &graph, std::vector<unsigned> &labels,
+                       unsigned alpha) {
+  int64_t cost = graph.getCost(labels);
+  for (unsigned idle = 1; idle < graph.numLabels; ++idle) {
+    alpha = (alpha + 1) % graph.numLabels;
+    std::vector<unsigned> moved = expand(graph, labels, alpha);
+    if (int64_t movedCost = graph.getCost(moved); movedCost < cost) {
+      std::tie(labels, cost) = std::pair(std::move(moved), movedCost);
+      idle = 0;
+    }
+  }
+  return cost;
+}
+
+std::vector<unsigned> pumice::solveByCost(const LayoutGraph &graph,
+                                          int64_t negligible) {
   std::vector<unsigned> best;
-  int64_t bestCost = 0;
+  int64_t bestCost = INT64_MAX;
   for (unsigned start = 0; start < graph.numLabels; ++start) {
     std::vector<unsigned> labels;
     for (const LayoutGraph::Node &node : graph.nodes)
       labels.push_back(node.costs[start] < kForbidden ? start : node.label);
-    int64_t cost = graph.getCost(labels);
-    for (unsigned alpha = start, idle = 1; idle < graph.numLabels; ++idle) {
-      alpha = (alpha + 1) % graph.numLabels;
-      std::vector<unsigned> moved = expand(graph, labels, alpha);
-      if (int64_t movedCost = graph.getCost(moved); movedCost < cost) {
-        std::tie(labels, cost) = std::pair(std::move(moved), movedCost);
-        idle = 0;
-      }
-    }
-    if (best.empty() || cost < bestCost)
+    if (int64_t cost = descend(graph, labels, start); cost < bestCost)
       std::tie(best, bestCost) = std::pair(std::move(labels), cost);
+  }
+  if (graph.numLabels <= 2)
+    return best;
+  for (int64_t limit : {negligible, int64_t(0)}) {
+    std::vector<unsigned> labels = solveGreedily(graph, limit);
+    if (graph.getCost(labels) < bestCost) {
+      bestCost = descend(graph, labels, 0);
+      best = std::move(labels);
+    }
   }
   return best;
 }

@@ -1,6 +1,7 @@
 add_pumice_executable(pumice MLIR
   Compile.cpp
   DeviceFlag.cpp
+  Explain.cpp
   Main.cpp
   ModuleInput.cpp
   Run.cpp
@@ -9,6 +10,7 @@ add_pumice_executable(pumice MLIR
   Tune.cpp
 
   LINK
+  PumiceExplain
   PumicePipelines
   PumiceRunner
   PumiceRuntime

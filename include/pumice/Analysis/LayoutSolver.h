@@ -68,9 +68,10 @@ std::vector<unsigned> solveGreedily(const LayoutGraph &graph,
                                     int64_t negligible);
 
 /// Minimises the total cost: exactly for two labels, and by expansion moves
-/// from each uniform labelling for more. The result does not depend on the
-/// order of the nodes.
-std::vector<unsigned> solveByCost(const LayoutGraph &graph);
+/// from each uniform labelling for more. That search does not depend on the
+/// order of the nodes. In the rare case that it ends above a greedy solution,
+/// with or without `negligible`, it goes on from there.
+std::vector<unsigned> solveByCost(const LayoutGraph &graph, int64_t negligible);
 
 } // namespace pumice
 

@@ -7,11 +7,13 @@ add_pumice_library(PumiceTileTransforms MLIR
   HoistInvariants.cpp
   InsertBarriers.cpp
   LayoutChoices.cpp
+  LayoutRemarks.cpp
   LowerBufferRsrc.cpp
   LowerReductions.cpp
   NarrowLoads.cpp
   Pipeline.cpp
   PlanLds.cpp
+  Remarks.cpp
   RemoveLayoutConversions.cpp
   StageThroughLds.cpp
   Utils.cpp

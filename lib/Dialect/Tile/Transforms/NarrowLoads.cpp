@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "pumice/Dialect/Tile/Transforms/Remarks.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_NARROWREDUNDANTLOADS
@@ -111,6 +112,13 @@ static std::optional<Narrowing> narrow(const IndexMap &map,
   return blocked ? narrow(map, rock::keepDims(runs, ~blocked)) : narrowing;
 }
 
+static std::string describeLoad(LoadOp load) {
+  auto argument = dyn_cast<BlockArgument>(load.getBuffer());
+  return describeTile(load) + " from " +
+         (argument ? "argument " + std::to_string(argument.getArgNumber())
+                   : "a literal");
+}
+
 static void narrowLoad(LoadOp load) {
   auto type = dyn_cast<RankedTensorType>(load.getType());
   const IndexMap &map = load.getMap().getValue();
@@ -123,8 +131,12 @@ static void narrowLoad(LoadOp load) {
   std::optional<Narrowing> narrowing = narrow(map, runs);
   // E8M0 has no zero to select.
   if (!narrowing ||
-      (narrowing->needsMask && isa<Float8E8M0FNUType>(type.getElementType())))
+      (narrowing->needsMask && isa<Float8E8M0FNUType>(type.getElementType()))) {
+    if (getVaryingDims(runs) && hasListener(load))
+      report(load.getLoc(), kNarrowingRemarks, "NotNarrowed",
+             describeLoad(load) + " repeats, but its mask keeps it whole");
     return;
+  }
 
   OpBuilder builder(load);
   Location loc = load.getLoc();
@@ -132,6 +144,10 @@ static void narrowLoad(LoadOp load) {
   Value tile = LoadOp::create(builder, loc, type.clone(bound.map.getShape()),
                               load.getBuffer(),
                               bound.getAttr(type.getContext()), bound.symbols);
+  if (hasListener(load))
+    report(loc, kNarrowingRemarks, "Narrowed",
+           describeLoad(load) + " is loaded as " + describeTile(tile) +
+               (narrowing->needsMask ? ", and masked afterwards" : ""));
   tile = BroadcastOp::create(builder, loc, type, tile);
   if (narrowing->needsMask) {
     BoundMap mask = BoundMap::get(load);

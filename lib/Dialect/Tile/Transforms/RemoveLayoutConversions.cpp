@@ -5,9 +5,11 @@
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
 #include "LayoutChoices.h"
+#include "LayoutRemarks.h"
 #include "Utils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Dialect/Tile/Transforms/Remarks.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_REMOVELAYOUTCONVERSIONS
@@ -76,6 +78,10 @@ Value Provider::recompute(Value tile, const LinearLayout &layout) {
     if (isTile(use.get()))
       use.set(recompute(use.get(), adapt(layout, use.get())));
   setLayout(clone->getResult(0), layout);
+  if (isa<LoadOp>(clone) && hasListener(clone))
+    report(clone->getLoc(), kConversionRemarks, "Reloaded",
+           describeTile(tile) + " is loaded again instead of being converted",
+           {{"from", *getLayout(tile)}, {"to", layout}});
   return lookUp(tile, layout) = clone->getResult(0);
 }
 
@@ -116,11 +122,10 @@ struct RemoveLayoutConversionsPass
 
   std::vector<unsigned> solve(const LayoutGraph &graph,
                               const Workgroup &workgroup) {
+    int64_t negligible = int64_t(4) * workgroup.getNumThreads();
     if (policy == LayoutPolicy::Cost)
-      return solveByCost(graph);
-    return solveGreedily(graph, policy == LayoutPolicy::Negligible
-                                    ? 4 * workgroup.getNumThreads()
-                                    : 0);
+      return solveByCost(graph, negligible);
+    return solveGreedily(graph, policy == LayoutPolicy::First ? 0 : negligible);
   }
 
   void runOnOperation() override {
@@ -133,6 +138,8 @@ struct RemoveLayoutConversionsPass
     for (const LayoutComponent &component :
          open.getComponents(/*keepsOwnLayouts=*/policy != LayoutPolicy::Cost)) {
       std::vector<unsigned> labels = solve(component.graph, *workgroup);
+      if (hasListener(kernel))
+        reportConflict(open.choices, component, labels);
       for (auto [index, label] : zip(component.choices, labels)) {
         LinearLayout &layout = open.choices[index].layout;
         layout = component.layouts[label].adaptTo(layout.shape);
@@ -140,6 +147,8 @@ struct RemoveLayoutConversionsPass
     }
     apply(open.choices);
     rock::eraseDeadOps(kernel);
+    if (hasListener(kernel))
+      reportConversions(kernel);
   }
 };
 } // namespace

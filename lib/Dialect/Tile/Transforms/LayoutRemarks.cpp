@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "LayoutRemarks.h"
+
+#include "Utils.h"
+#include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Dialect/Tile/Transforms/Remarks.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace pumice;
+using namespace pumice::tile;
+using llvm::formatv;
+
+namespace {
+struct Candidate {
+  /// The op that proposes the layout: of several, the one that moves most.
+  const LayoutChoice *origin = nullptr;
+  std::optional<LayoutGraph::Anchor> anchor;
+  /// The open choices that took it.
+  unsigned takers = 0;
+};
+} // namespace
+
+static std::string describeOrigin(const LayoutChoice &choice) {
+  Value tile = choice.values.empty() ? choice.uses[0]->get() : choice.values[0];
+  return formatv("{0} {1} of {2}", describeTile(tile),
+                 choice.values.empty() ? "operand" : "result",
+                 choice.op->getName().getStringRef());
+}
+
+/// What the component costs if all that is open takes `label`.
+static int64_t getUniformCost(const LayoutGraph &graph, unsigned label) {
+  return graph.getCost(
+      map_to_vector(graph.nodes, [&](const LayoutGraph::Node &node) {
+        return node.costs[label] < LayoutGraph::kForbidden ? label : node.label;
+      }));
+}
+
+void tile::reportConflict(ArrayRef<LayoutChoice> choices,
+                          const LayoutComponent &component,
+                          ArrayRef<unsigned> labels) {
+  const LayoutGraph &graph = component.graph;
+  SmallVector<Candidate> candidates(graph.numLabels);
+  Operation *first = nullptr;
+  unsigned numOpen = 0;
+  for (auto [index, node, label] :
+       zip(component.choices, graph.nodes, labels)) {
+    const LayoutChoice &choice = choices[index];
+    if (!choice.isFixed) {
+      first = numOpen++ ? first : choice.op;
+      ++candidates[label].takers;
+    }
+    Candidate &own = candidates[node.label];
+    if (component.layouts[node.label] != choice.layout)
+      continue;
+    auto getRank = [&](const LayoutChoice &by,
+                       const std::optional<LayoutGraph::Anchor> &anchor) {
+      return std::tuple(anchor && anchor->isMatrix,
+                        anchor ? anchor->traffic : 0,
+                        isa<LoadOp, StoreOp>(by.op));
+    };
+    if (!own.origin ||
+        getRank(choice, node.anchor) > getRank(*own.origin, own.anchor)) {
+      own.origin = &choice;
+      own.anchor = node.anchor;
+    }
+  }
+
+  auto isInPlay = [](const Candidate &candidate) {
+    return candidate.anchor || candidate.takers ||
+           isa<LoadOp, StoreOp>(candidate.origin->op);
+  };
+  auto numInPlay = count_if(candidates, isInPlay);
+  if (!first || numInPlay < 2)
+    return;
+  const Candidate *winner =
+      llvm::max_element(candidates, [](const Candidate &a, const Candidate &b) {
+        return a.takers < b.takers;
+      });
+  report(first->getLoc(), kConflictRemarks, "Conflict",
+         formatv("{0} layouts compete for {1} op{2}; the outcome costs {3}",
+                 numInPlay, numOpen, numOpen == 1 ? "" : "s",
+                 graph.getCost(labels)));
+  for (auto [label, candidate] : enumerate(candidates)) {
+    if (!isInPlay(candidate))
+      continue;
+    std::string traffic = "no anchor";
+    if (const std::optional<LayoutGraph::Anchor> &anchor = candidate.anchor)
+      traffic = formatv("{0}{1} bytes", anchor->isMatrix ? "matrix, " : "",
+                        anchor->traffic);
+    report(candidate.origin->op->getLoc(), kConflictRemarks, kCandidateRemark,
+           formatv("{0}{1} ({2}): taken by {3}; for all it would cost {4}",
+                   &candidate == winner ? "winner: " : "",
+                   describeOrigin(*candidate.origin), traffic, candidate.takers,
+                   getUniformCost(graph, label)),
+           {{"layout", component.layouts[label]}});
+  }
+}
+
+static StringRef describeMeans(ConversionPlan::Kind kind) {
+  if (kind == ConversionPlan::Kind::Rename)
+    return "by renaming registers";
+  return kind == ConversionPlan::Kind::Lanes ? "across lanes" : "through LDS";
+}
+
+void tile::reportConversions(func::FuncOp kernel) {
+  kernel.walk([](ConvertLayoutOp op) {
+    const LinearLayout &from = *getLayout(op.getSource()), &to = *getLayout(op);
+    ConversionPlan plan = planConversion(from, to, getElementBits(op));
+    int64_t trips = getTripWeight(op->getBlock());
+    report(
+        op.getLoc(), kConversionRemarks, "Conversion",
+        formatv("{0} for {1}, {2}: cost {3}{4}", describeTile(op),
+                op->user_begin()->getName().getStringRef(),
+                describeMeans(plan.kind), plan.cost,
+                trips > 1 ? formatv(" in each of {0} trips", trips).str() : ""),
+        {{"from", from}, {"to", to}});
+  });
+}

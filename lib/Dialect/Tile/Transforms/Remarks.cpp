@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Dialect/Tile/Transforms/Remarks.h"
+
+#include "mlir/IR/Remarks.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace pumice;
+
+bool tile::hasListener(Operation *op) {
+  if (!op->getContext()->getRemarkEngine())
+    return false;
+  // rock-select-config tries configs on a copy that it nests in the kernel.
+  unsigned functions = 0;
+  for (; op; op = op->getParentOp())
+    functions += isa<func::FuncOp>(op);
+  return functions == 1;
+}
+
+void tile::report(Location loc, StringRef category, StringRef name,
+                  const Twine &sentence, ArrayRef<NamedLayout> layouts) {
+  auto remark =
+      remark::analysis(loc, remark::RemarkOpts::name(name).category(category));
+  remark << StringRef(sentence.str());
+  for (const NamedLayout &named : layouts)
+    remark << remark::detail::Remark::Arg(
+        named.name, LayoutAttr::get(loc.getContext(), named.layout));
+}
+
+std::string tile::describeTile(Value tile) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  for (int64_t extent : getShape(tile))
+    os << extent << 'x';
+  os << getElementTypeOrSelf(tile);
+  return text;
+}

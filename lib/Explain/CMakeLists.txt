@@ -1,0 +1,9 @@
+add_pumice_library(PumiceExplain MLIR
+  Explain.cpp
+  Html.cpp
+  RegisterUse.cpp
+  Text.cpp
+
+  LINK
+  PumicePipelines
+)

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "ModuleInput.h"
+
+#include "pumice/Explain/Explanation.h"
+#include "pumice/Support/OutputFile.h"
+
+using namespace llvm;
+using namespace pumice;
+
+static Error explain();
+
+static Command command("explain", "Say why a kernel looks as it does", explain);
+static ModuleFlags moduleFlags(command);
+static cl::opt<std::string>
+    htmlFlag("html", cl::desc("Write a web page with pictures, instead"),
+             cl::value_desc("file"), cl::sub(command),
+             cl::cat(getOptionCategory()));
+
+static Error explain() {
+  std::string htmlPath = htmlFlag;
+  Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
+  if (!input)
+    return input.takeError();
+  Expected<Explanation> explanation =
+      explainKernel((*input)->getModule(), (*input)->getOptions());
+  if (!explanation)
+    return explanation.takeError();
+  if (htmlPath.empty())
+    return writeOutputFile(
+        "-", [&](raw_ostream &os) { explanation->printText(os); });
+  return writeOutputFile(htmlPath,
+                         [&](raw_ostream &os) { explanation->printHtml(os); });
+}
