@@ -34,10 +34,13 @@
 // WIDE-NEXT:   none
 
 // Later stages can be explained too.
-// RUN: pumice compile %s --emit rock | pumice explain - %{flags} | FileCheck %s --check-prefix=ROCK
+// RUN: pumice-opt %s --rock-highlevel-pipeline --mlir-print-local-scope -o %t.rock
+// RUN: pumice explain - %{flags} < %t.rock | FileCheck %s --check-prefix=ROCK
 // ROCK: is loaded as 1x128x1xf16
-// RUN: pumice compile %s %{flags} --emit tile | pumice explain - | FileCheck %s --check-prefix=TILE
-// TILE: x f16, read as
+// RUN: pumice-opt %t.rock --rock-kernel-pipeline --mlir-print-local-scope | pumice explain - | FileCheck %s --check-prefix=TILE
+// TILE: Layout conflicts
+// TILE-NEXT: none
+// TILE: LDS over time
 
 // RUN: pumice explain %s %{flags} --html %t.html
 // RUN: FileCheck %s --check-prefix=HTML --input-file %t.html --implicit-check-not='{{<b>&|src=|href="[^#]|url\(}}'

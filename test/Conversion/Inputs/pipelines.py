@@ -16,15 +16,8 @@ def opt(text, *flags):
     command = ["pumice-opt", "--mlir-print-local-scope", *flags]
     result = subprocess.run(command, input=text, text=True, capture_output=True)
     assert result.returncode == 0, f"{command}\n{result.stderr[:3000]}"
-    return result
+    return result.stdout
 
-
-# The kernel pipeline's own passes, but for the first. That one tiles a copy of the
-# kernel inside the kernel, which the verifier refuses.
-dump = opt("", "--rock-kernel-pipeline", "--dump-pass-pipeline").stderr
-pipeline = "".join(dump[dump.index("builtin.module") :].split("\n"))
-pipeline, count = re.subn(r"rock-select-config{[^}]*},", "", pipeline)
-assert count == 1, dump
 
 modules = sorted(pathlib.Path(sys.argv[1]).glob("*.mlir"))
 assert modules
@@ -32,12 +25,11 @@ for number, path in enumerate(modules):
     target = TARGETS[number % len(TARGETS)]
     print(path.name, target, flush=True)
     text = re.sub(r'arch = "[^"]*"', f'arch = "{target}"', path.read_text())
-    text = opt(text, "--rock-highlevel-pipeline").stdout
+    text = opt(text, "--rock-highlevel-pipeline")
     assert "migraphx." not in text
-    text = opt(text, "--rock-select-config", "--verify-each=false").stdout
-    text = opt(text, f"--pass-pipeline={pipeline}").stdout
+    text = opt(text, "--rock-kernel-pipeline")
     assert "tile.lds_bytes" in text
-    assert "tile.binary" in opt(text, "--rock-backend-pipeline").stdout
+    assert "tile.binary" in opt(text, "--rock-backend-pipeline")
     # The thread stage lies inside the last pipeline. Its text must parse too.
-    text = opt(text, "--tile-lower-buffer-rsrc", "--tile-to-thread").stdout
-    assert "llvm.func" in opt(text).stdout
+    text = opt(text, "--tile-lower-buffer-rsrc", "--tile-to-thread")
+    assert "llvm.func" in opt(text)

@@ -1,4 +1,4 @@
-// DEFINE: %{select} = pumice-opt --rock-select-config --verify-each=false --mlir-print-op-on-diagnostic=false
+// DEFINE: %{select} = pumice-opt --rock-select-config --mlir-print-op-on-diagnostic=false
 // DEFINE: %{plan} = pumice compile - --emit tile
 
 // With no config, one is chosen.

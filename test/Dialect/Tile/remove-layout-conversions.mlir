@@ -11,6 +11,8 @@
 !b = tensor<32x32xf32, #b>
 !half_a = tensor<32x32xf16, #a>
 !half_b = tensor<32x32xf16, #b>
+!one = tensor<1x1xf32, #tile.layout<(1, 1), register = [], lane = [[0, 0], [0, 0], [0, 0], [0, 0], [0, 0]], wave = [[0, 0]]>>
+!column = tensor<32x1xf32, #tile.layout<(32, 1), register = [[8, 0], [16, 0]], lane = [[0, 0], [0, 0], [0, 0], [1, 0], [2, 0]], wave = [[4, 0]]>>
 !buffer = memref<1024xf32>
 
 module attributes {rock.arch = "gfx1100"} {
@@ -94,6 +96,19 @@ func.func @trip_counts(%x: !a) -> !a attributes {tile.waves = 2} {
     scf.yield %2 : !a
   }
   return %sum : !a
+}
+
+// The one candidate is a single element. Stretched to 32x32 and reduced, it must
+// be the layout that it gives a 32x1 tile.
+// CHECK-LABEL: func @candidate_smaller_than_all
+// CHECK: tile.lds_store
+func.func @candidate_smaller_than_all(%x: !one) attributes {tile.waves = 2} {
+  %0 = tile.broadcast %x : !one -> !a
+  %1 = tile.reduce sum %0 : !a -> !column
+  %2 = arith.negf %1 : !column
+  %lds = tile.lds_alloc : !tile.lds<1 x 32 x f32>
+  tile.lds_store %2, %lds <(32, 1) -> d0> : !column, !tile.lds<1 x 32 x f32>
+  return
 }
 
 // A small load is repeated in the second layout, instead of going through LDS.

@@ -107,6 +107,17 @@ static auto getKey(const LinearLayout &layout) {
                     layout.waves, layout.registers);
 }
 
+TileShape LayoutChoices::getCover(const LayoutComponent &component) const {
+  SmallVector<int64_t> extents(
+      choices[component.choices[0]].layout.shape.getRank(), 1);
+  // Repeats live in registers, so only the powers of two matter.
+  for (unsigned index : component.choices)
+    for (auto [extent, own] :
+         zip(extents, choices[index].layout.shape.getExtents()))
+      extent = std::max(extent, own & -own);
+  return {extents};
+}
+
 void LayoutChoices::fillComponent(LayoutComponent &component,
                                   bool keepsOwnLayouts) const {
   SmallVector<LinearLayout> &layouts = component.layouts;
@@ -125,12 +136,17 @@ void LayoutChoices::fillComponent(LayoutComponent &component,
     return getKey(a) < getKey(b);
   });
 
+  TileShape cover = getCover(component);
+  bool fitsPosition = cover.getNumBits() < 8 * sizeof(Bits);
+  for (const LinearLayout &layout : layouts)
+    component.widened.push_back(fitsPosition ? layout.adaptTo(cover) : layout);
+
   // Most values have one of a few types, so the tables are shared.
   std::map<SmallVector<int64_t>, SmallVector<LinearLayout>> adapted;
   auto adapt = [&](ArrayRef<int64_t> shape) -> ArrayRef<LinearLayout> {
     auto [entry, isNew] = adapted.try_emplace(to_vector(shape));
     if (isNew)
-      for (const LinearLayout &layout : layouts)
+      for (const LinearLayout &layout : component.widened)
         entry->second.push_back(layout.adaptTo(TileShape(shape)));
     return entry->second;
   };

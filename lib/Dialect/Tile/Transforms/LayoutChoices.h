@@ -36,6 +36,10 @@ struct LayoutComponent {
   SmallVector<unsigned> choices;
   /// What each label stands for, in an order that depends only on the layouts.
   SmallVector<LinearLayout> layouts;
+  /// The same, adapted to a shape that covers all tiles of the component. Only
+  /// shrinking a layout gives the same result in one step as in two, so tiles
+  /// that share a label agree only if all their layouts come from these.
+  SmallVector<LinearLayout> widened;
   LayoutGraph graph;
 };
 
@@ -53,6 +57,7 @@ private:
   void addOp(Operation *op);
   std::optional<LayoutGraph::Anchor>
   getAnchor(const LayoutChoice &choice) const;
+  TileShape getCover(const LayoutComponent &component) const;
   void fillComponent(LayoutComponent &component, bool keepsOwnLayouts) const;
 
   const Workgroup &workgroup;

@@ -8,13 +8,7 @@
 using namespace pumice;
 
 bool tile::hasListener(Operation *op) {
-  if (!op->getContext()->getRemarkEngine())
-    return false;
-  // rock-select-config tries configs on a copy that it nests in the kernel.
-  unsigned functions = 0;
-  for (; op; op = op->getParentOp())
-    functions += isa<func::FuncOp>(op);
-  return functions == 1;
+  return op->getContext()->getRemarkEngine() != nullptr;
 }
 
 void tile::report(Location loc, StringRef category, StringRef name,

@@ -142,7 +142,7 @@ struct RemoveLayoutConversionsPass
         reportConflict(open.choices, component, labels);
       for (auto [index, label] : zip(component.choices, labels)) {
         LinearLayout &layout = open.choices[index].layout;
-        layout = component.layouts[label].adaptTo(layout.shape);
+        layout = component.widened[label].adaptTo(layout.shape);
       }
     }
     apply(open.choices);
