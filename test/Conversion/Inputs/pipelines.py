@@ -13,7 +13,7 @@ TARGETS = ["gfx950", "gfx942", "gfx1100", "gfx1201"]
 
 
 def opt(text, *flags):
-    command = ["pumice-opt", "--mlir-print-local-scope", *flags]
+    command = ["pumice-opt", *flags]
     result = subprocess.run(command, input=text, text=True, capture_output=True)
     assert result.returncode == 0, f"{command}\n{result.stderr[:3000]}"
     return result.stdout

@@ -1,4 +1,4 @@
-// RUN: pumice-opt %s --mlir-print-local-scope | pumice-opt --mlir-print-local-scope | FileCheck %s
+// RUN: pumice-opt %s | pumice-opt --mlir-print-local-scope | FileCheck %s
 // RUN: pumice-opt %s --mlir-print-op-generic | pumice-opt --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: func @ops

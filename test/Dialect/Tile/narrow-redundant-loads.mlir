@@ -186,6 +186,15 @@ func.func @varying_other(%in: !buffer, %other: !tile) -> !tile {
   return %1 : !tile
 }
 
+// CHECK-LABEL: func @hinted_op
+// CHECK: arith.mulf {{.*}} {tile.mostly_one} : tensor<128x64xf32>
+func.func @hinted_op(%factor: tensor<128x1xf32>) -> !tile {
+  %zero = arith.constant dense<0.0> : !tile
+  %0 = tile.broadcast %factor : tensor<128x1xf32> -> !tile
+  %1 = arith.mulf %zero, %0 {tile.mostly_one} : !tile
+  return %1 : !tile
+}
+
 // CHECK-LABEL: func @row_plus_column
 // CHECK: arith.addf {{.*}} : tensor<128x64xf32>
 func.func @row_plus_column(%in: !buffer) -> !tile {

@@ -14,13 +14,19 @@ using namespace pumice;
 using namespace pumice::tile;
 
 int64_t tile::getOpCost(Operation *op, const LinearLayout &layout) {
-  constexpr int64_t kMathCost = 8;
+  constexpr int64_t kMathCost = 8, kAddressCost = 2;
   if (Value tile = getAccessedTile(op)) {
     const IndexMap &map = cast<MappedOpInterface>(op).getMapAttr().getValue();
     unsigned bits = std::max(getElementBits(tile), 4U);
-    return isa<LoadOp, StoreOp>(op)
-               ? getGlobalAccessCost(map, layout, bits, isa<StoreOp>(op))
-               : getLdsAccessCost(map, layout, bits);
+    if (!isa<LoadOp, StoreOp>(op))
+      return getLdsAccessCost(map, layout, bits);
+    // Where a coordinate is divided, as in a convolution's window, registers
+    // need addresses of their own. A layout with copies computes each again.
+    bool divides = any_of(map.index.getTerms(), [&](const auto &term) {
+      return !term.atom->isVariable() && (term.atom->variables & map.getDims());
+    });
+    return getGlobalAccessCost(map, layout, bits, isa<StoreOp>(op)) +
+           (divides ? kAddressCost * layout.getNumRegisters() : 0);
   }
   if (auto reduce = dyn_cast<ReduceOp>(op))
     return getReductionCost(layout, TileShape(getShape(reduce)));

@@ -168,6 +168,9 @@ static void hoistAboveBroadcasts(Operation *op) {
   if (!op->hasTrait<OpTrait::Elementwise>() || op->getNumResults() != 1 ||
       !isTile(op->getResult(0)) || getLayout(op->getResult(0)))
     return;
+  // A hint, such as to skip the op where it can, pays only on the whole tile.
+  if (!op->getDiscardableAttrs().empty())
+    return;
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
   SmallVector<int64_t> shape(type.getRank(), 1);
   for (Value operand : op->getOperands()) {

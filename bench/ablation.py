@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Compares the three layout policies, with and without load narrowing.
+
+Each setting is compiled with the config that the default one gets, so that only
+the two passes differ, and is measured by the simulator's cycle model. Exits with 1
+if the default is over 2% slower than another setting anywhere.
+"""
+
+import argparse
+import json
+import math
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TOLERANCE = 1.02
+# The default comes first.
+POLICIES = ["cost", "negligible", "first"]
+SETTINGS = {policy: ["--layout-policy", policy] for policy in POLICIES}
+SETTINGS |= {f"{p}/wide": [*SETTINGS[p], "--no-narrow-loads"] for p in POLICIES}
+
+
+@dataclass
+class Measurement:
+    cycles: int
+    counters: dict[str, int]
+
+
+class ToolError(Exception):
+    pass
+
+
+def run(*command: str | Path) -> str:
+    result = subprocess.run(command, text=True, capture_output=True)
+    if result.returncode:
+        raise ToolError(f"{' '.join(map(str, command))}\n{result.stderr}")
+    return result.stdout
+
+
+def measure(pumice: Path, module: Path, target: str) -> list[Measurement]:
+    """One measurement for each setting. Equal code objects are simulated once."""
+    known: dict[bytes, Measurement] = {}
+    results = []
+    config: list[str] = []
+    with tempfile.TemporaryDirectory() as folder:
+        code, launch = Path(folder, "kernel.hsaco"), Path(folder, "launch.json")
+        files: list[str | Path] = ["-o", code, "--launch-json", launch]
+        for flags in SETTINGS.values():
+            run(pumice, "compile", module, "--arch", target, *files, *flags, *config)
+            if not config:
+                config = [
+                    "--perf-config",
+                    json.loads(launch.read_text())["perf_config"],
+                ]
+            key = code.read_bytes()
+            if key not in known:
+                text = run(pumice, "sim", launch, "--sample", "--stats-json", "-")
+                stats = json.loads(text)
+                counters = {
+                    **{k: stats["instructions"][k] for k in ["valu", "lds", "vmem"]},
+                    "barriers": stats["barriers"],
+                    "lds_bytes": stats["lds_bytes_moved"],
+                    "conflict_cycles": stats["lds_conflict_cycles"],
+                    "bytes_read": stats["global_bytes_read"],
+                }
+                known[key] = Measurement(stats["modelled_cycles"], counters)
+            results.append(known[key])
+    return results
+
+
+def print_row(label: str, cells: list[str]) -> None:
+    print(f"{label:48}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("modules", nargs="*", type=Path, help="default: the corpus")
+    parser.add_argument("--targets", default="gfx942,gfx950,gfx1100,gfx1201")
+    parser.add_argument("--pumice", type=Path, default=ROOT / "build/bin/pumice")
+    parser.add_argument("--jobs", type=int, default=2)
+    args = parser.parse_args()
+    modules = args.modules or sorted(ROOT.glob("test/corpus/*/*.mlir"))
+    cases = [
+        (module, target) for module in modules for target in args.targets.split(",")
+    ]
+
+    print("Modelled cycles, as a multiple of the first column; 'wide' is no narrowing.")
+    print("Counters are listed where the settings differ in them.\n")
+    print_row("", list(SETTINGS))
+    ratios: dict[str, list[float]] = {}
+    with ThreadPoolExecutor(args.jobs) as pool:
+        runs = pool.map(lambda case: measure(args.pumice, *case), cases)
+        for (module, target), results in zip(cases, runs, strict=True):
+            name, default = f"{module.stem} {target}", results[0]
+            ratios[name] = [result.cycles / default.cycles for result in results]
+            others = [f"{ratio:.3f}" for ratio in ratios[name][1:]]
+            print_row(name, [str(default.cycles), *others])
+            for counter in default.counters:
+                values = [str(result.counters[counter]) for result in results]
+                if len(set(values)) > 1:
+                    print_row("    " + counter, values)
+
+    print()
+    columns = list(zip(*ratios.values(), strict=True))
+    means = [math.exp(sum(map(math.log, column)) / len(column)) for column in columns]
+    print_row(f"geometric mean of {len(ratios)}", [f"{mean:.3f}" for mean in means])
+    print_row("most", [f"{max(column):.3f}" for column in columns])
+    print_row("least", [f"{min(column):.3f}" for column in columns])
+    losses = {name: 1 / min(row) for name, row in ratios.items()}
+    losses = {name: loss for name, loss in losses.items() if loss > TOLERANCE}
+    for name, loss in losses.items():
+        print(f"the default is {loss - 1:.1%} slower than the best setting: {name}")
+    return 1 if losses else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (ToolError, OSError) as error:
+        sys.exit(f"ablation: {error}")

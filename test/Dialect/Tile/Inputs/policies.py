@@ -1,0 +1,23 @@
+"""Verifies each module under the three policies, with and without narrowing.
+
+The targets take turns. Settings that give the same tiles share one run.
+"""
+
+import itertools
+import pathlib
+import sys
+
+from tiles import WAVE_SIZES, tool
+
+modules = sorted(pathlib.Path(sys.argv[1]).glob("*.mlir"))
+assert modules
+for module, target in zip(modules, itertools.cycle(WAVE_SIZES)):
+    passed = set()
+    for policy in ["cost", "negligible", "first"]:
+        for narrowing in [[], ["--no-narrow-loads"]]:
+            flags = [module, "--arch", target, "--layout-policy", policy, *narrowing]
+            tiles = tool("pumice", "compile", *flags, "--emit", "tile")
+            if tiles not in passed:
+                print(*flags, flush=True)
+                tool("pumice", "run", *flags, "--verify")
+                passed.add(tiles)
