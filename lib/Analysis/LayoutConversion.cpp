@@ -233,7 +233,15 @@ int64_t pumice::getGlobalAccessCost(const IndexMap &map,
     sectors.insert(divideFloorSigned(bit, kSectorBytes * 8));
     lines.insert(divideFloorSigned(bit, kLineBytes * 8));
   }
-  return static_cast<int64_t>(vectors.size()) *
+  // Loading a large tile many times over also ties up that many more registers.
+  constexpr int64_t kManyDwords = 32;
+  int64_t weight =
+      !isWrite &&
+              getDwords(layout.getNumRegisters(), elementBits) > kManyDwords &&
+              layout.getReplicatedThreadBits()
+          ? 4
+          : 1;
+  return static_cast<int64_t>(vectors.size()) * weight *
          (kGlobalInstructionCost + kSectorCost * sectors.size() +
           // Nothing waits for a write, so only its throughput counts.
           kLineCost * lines.size() / (isWrite ? 4 : 1));

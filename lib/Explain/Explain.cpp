@@ -5,12 +5,12 @@
 
 #include "pumice/Explain/Explanation.h"
 
-#include "RegisterUse.h"
 #include "mlir/IR/Remarks.h"
 #include "pumice/Dialect/Tile/Transforms/LdsPlan.h"
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 #include "pumice/Pipelines/Pipelines.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Target/RegisterUse.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>

@@ -8,6 +8,9 @@
 #include "pumice/Hip/Hip.h"
 #include "pumice/Pipelines/Pipelines.h"
 #include "pumice/Support/Diagnostics.h"
+#include "pumice/Target/RegisterUse.h"
+#include "pumice/Tuning/ConfigModel.h"
+#include "pumice/Tuning/Kernel.h"
 #include "pumice/WaveSize/WaveSize.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -156,8 +159,8 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
   return launch;
 }
 
-llvm::Expected<CompiledKernel>
-pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
+static llvm::Expected<CompiledKernel>
+compileOnce(ModuleOp module, const CompileOptions &options) {
   if (failed(checkOverrides(module, options)))
     return invalid("");
   bool isHip = options.route == Route::Hip;
@@ -177,8 +180,85 @@ pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
                                  binary.getKernel()))};
 }
 
+static bool spills(const CompiledKernel &kernel) {
+  std::optional<RegisterUse> use =
+      llvm::expectedToOptional(RegisterUse::read(kernel.codeObject));
+  return use && use->spilled;
+}
+
+/// Whether it is Pumice that chooses the config, and LLVM that allocates
+/// registers.
+static bool choosesConfig(ModuleOp module, const CompileOptions &options) {
+  WalkResult fixed = module.walk([](Operation *op) {
+    return WalkResult(failure(op->hasAttr(rock::kPerfConfigAttr) ||
+                              op->hasAttr("perf_config") ||
+                              op->hasAttr(tile::kWavesAttr)));
+  });
+  return options.perfConfig.empty() && options.route != Route::Hip &&
+         !fixed.wasInterrupted();
+}
+
+/// The model only estimates registers. Where its first choice spills, this
+/// compiles the best configs that it expects to need clearly fewer, until one
+/// does not.
+static std::optional<CompiledKernel> compileLeaner(ModuleOp module,
+                                                   CompileOptions options) {
+  constexpr int64_t kRegisterStep = 16, kMaxTries = 4;
+  Compilation compilation(module, options);
+  compilation.addPasses(Stage::Rock);
+  if (failed(compilation.passes.run(*compilation.module)))
+    return std::nullopt;
+  FailureOr<TunableKernel> kernel =
+      TunableKernel::get(*compilation.module->getOps<func::FuncOp>().begin());
+  if (failed(kernel))
+    return std::nullopt;
+
+  // A remark about a config that the user never gave would only puzzle.
+  MutedDiagnostics muted(module.getContext());
+  int64_t limit = INT64_MAX, tries = 0;
+  for (const PerfConfig &config :
+       rankConfigs(kernel->getLeading(), kernel->machine)) {
+    int64_t registers = estimateConfig(TilingPlan::get(kernel->getLeading(),
+                                                       kernel->machine, config),
+                                       kernel->machine)
+                            .registers;
+    if (registers > limit)
+      continue;
+    if (std::exchange(limit, registers - kRegisterStep) == INT64_MAX)
+      continue;
+    options.perfConfig = config.str();
+    std::optional<CompiledKernel> leaner =
+        llvm::expectedToOptional(compileOnce(module, options));
+    if (leaner && !spills(*leaner))
+      return leaner;
+    if (++tries == kMaxTries)
+      break;
+  }
+  return std::nullopt;
+}
+
+llvm::Expected<CompiledKernel>
+pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
+  llvm::Expected<CompiledKernel> kernel = compileOnce(module, options);
+  if (kernel && choosesConfig(module, options) && spills(*kernel))
+    if (std::optional<CompiledKernel> leaner = compileLeaner(module, options))
+      return std::move(*leaner);
+  return kernel;
+}
+
 llvm::Expected<std::string> pumice::printKernel(ModuleOp module, Stage stage,
-                                                const CompileOptions &options) {
+                                                const CompileOptions &given) {
+  // Show the kernel that compileKernel gives.
+  CompileOptions options = given;
+  if (stage >= Stage::Tile && stage != Stage::Hip &&
+      choosesConfig(module, options)) {
+    llvm::Expected<CompiledKernel> first = compileOnce(module, options);
+    if (!first)
+      return first.takeError();
+    if (spills(*first))
+      if (std::optional<CompiledKernel> leaner = compileLeaner(module, options))
+        options.perfConfig = leaner->launch.perfConfig.value_or("");
+  }
   if (failed(checkOverrides(module, options)))
     return invalid("");
   Compilation compilation(module, options);

@@ -115,6 +115,9 @@ void Model::addLoads(Demand &trip, const Contraction &contraction,
       std::max(loads / 16, lines) / 2;
   // Each request also costs its wave an issue slot and some scalar arithmetic.
   trip.issue += loads / 32;
+  // Hardware serves narrow requests far below its full rate.
+  if (width * bytes < 8)
+    trip.issue += loads / 32;
   bool isGathered = !isPatch && (source.masked & depth);
   double perLoad =
       1 + (isGathered ? (source.contiguous & depth) && width > 1 ? 5 : 12 : 0);
@@ -125,7 +128,8 @@ void Model::addLoads(Demand &trip, const Contraction &contraction,
     registers +=
         loads / threads *
         (std::max(width * bytes / 4, 1.0) +
-         (isGathered ? 5 : isRagged || isPatch ? 0.5
+         (isGathered            ? 5
+          : isRagged || isPatch ? 0.5
                                 : 0) +
          static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));
 }
@@ -236,8 +240,9 @@ Demand Model::addContraction(const Contraction &contraction,
   addVectorWork(
       trip, threads * ((inner ? 20 : 6) + (plan.config.numStages > 2 ? 8 : 0)));
   // With one buffer, the writes wait for all reads and hold up the next ones.
-  trip.latency = plan.config.numStages > 2 ? kBarrierCycles
-                                           : 2 * kBarrierCycles + trip.lds / 6;
+  trip.latency = plan.config.numStages > 2
+                     ? kBarrierCycles
+                     : 1.6 * kBarrierCycles + trip.lds / 16;
   if (!inner && copies > 1 && depth > 2 * slice)
     registers += 8;
   if (!inner && copies == 1)
@@ -327,8 +332,8 @@ ConfigEstimate Model::run() {
     double load =
         static_cast<double>(plan.getGridSize()) / units *
         (0.5 + 0.5 / static_cast<double>(plan.getNumTiles(problem.m)));
-    estimate.cycles = std::max(load / resident * getRoundCycles(resident) +
-                                   0.2 * getRoundCycles(resident),
+    estimate.cycles = std::max(std::max(load / resident + 0.2, 0.85) *
+                                   getRoundCycles(resident),
                                getRoundCycles(1));
     return estimate;
   }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "RegisterUse.h"
+#include "pumice/Target/RegisterUse.h"
 
 #include "pumice/Support/Error.h"
 #include "llvm/BinaryFormat/MsgPackDocument.h"

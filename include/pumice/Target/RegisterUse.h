@@ -2,8 +2,8 @@
 //
 // The registers that LLVM gave a kernel, from its code object's metadata.
 
-#ifndef PUMICE_LIB_EXPLAIN_REGISTERUSE_H
-#define PUMICE_LIB_EXPLAIN_REGISTERUSE_H
+#ifndef PUMICE_TARGET_REGISTERUSE_H
+#define PUMICE_TARGET_REGISTERUSE_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -20,4 +20,4 @@ struct RegisterUse {
 
 } // namespace pumice
 
-#endif // PUMICE_LIB_EXPLAIN_REGISTERUSE_H
+#endif // PUMICE_TARGET_REGISTERUSE_H
