@@ -16,14 +16,15 @@ using namespace pumice::migraphx;
 // Choosing the space
 //===----------------------------------------------------------------------===//
 
-/// What the outputs depend on, in order, short of what leads only to `limit`.
-SmallVector<Operation *> Part::findNeededOps(Value limit) const {
+/// What the outputs depend on, in order, short of what leads only to `limits`.
+SmallVector<Operation *> Part::findNeededOps(ArrayRef<Value> limits) const {
   SmallVector<Operation *> ops;
   DenseSet<Value> live;
   for (const Output &output : outputs)
     live.insert(output.value);
   for (Operation &op : reverse(body.without_terminator())) {
-    if (!live.contains(op.getResult(0)) || op.getResult(0) == limit)
+    if (!live.contains(op.getResult(0)) ||
+        is_contained(limits, op.getResult(0)))
       continue;
     ops.push_back(&op);
     live.insert_range(op.getOperands());
@@ -154,8 +155,14 @@ void Part::placeAnchors() {
   levels = {root.dims};
 
   for (Value anchor : anchors) {
+    // A backward convolution bounds its own operands. The bounds of its padded
+    // result would make the filter depend on the pixel, which is no gemm.
+    Validity validity = anchor.getDefiningOp<BackwardsDataConvolutionOp>() &&
+                                anchor == anchors[0]
+                            ? Validity()
+                            : root.validity;
     anchorNodes.push_back(
-        getScope(root.dims, root.validity).plan({anchor, root.coordinates}));
+        getScope(root.dims, validity).plan({anchor, root.coordinates}));
     placements[anchor] = std::make_unique<Placement>(root);
   }
   if (!space.mustStop() && anchorNodes[0]->softmax)
@@ -164,9 +171,12 @@ void Part::placeAnchors() {
 
 void Part::placeStatistics(const Scope::Node &attention) {
   const Softmax &softmax = *attention.softmax;
-  // The statistics also lead to the softmax itself, which is pulled.
+  // The statistics also lead to the softmax itself, which is pulled, and the
+  // maximum leads to the sum, which the attention op gives. Pushing them along
+  // those paths would repeat the whole kernel for each key.
   reachesOutput.clear();
-  reachesOutput.insert_range(findNeededOps(anchors[0]));
+  reachesOutput.insert_range(
+      findNeededOps({anchors[0], softmax.max, softmax.sum}));
   SmallVector<int64_t> rows(getLengths(softmax.scores));
   rows[softmax.axis] = 1;
   Placement placement;

@@ -47,7 +47,7 @@ private:
     Value value;
   };
 
-  SmallVector<Operation *> findNeededOps(Value limit) const;
+  SmallVector<Operation *> findNeededOps(ArrayRef<Value> limits) const;
   bool chooseAnchors(bool atReductions);
   void planSpace();
   void placeAnchors();
