@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+# RUN: %python %s %t
+"""Integers, fp8 and fp4: signedness, saturation and the matrix units."""
+
+import re
+
+import numpy as np
+from graph import apply, convert, cut, literal, reshape, spread, swap_last
+from harness import (
+    CORPUS,
+    MAIN_TARGETS,
+    TWO_TARGETS,
+    case,
+    compute,
+    emit,
+    gemm,
+    main,
+    verify,
+)
+from ops import arg, conv, dot, matmul
+
+CONFIGS = [None, gemm(64, 64, 64, numStages=2)]
+
+
+@case
+def dequantizing_widens_before_it_subtracts():
+    x, scale, zero = arg([16, 16], "si8"), arg([16, 16]), arg([16, 16], "si8")
+    y = dot(apply("dequantizelinear", x, scale, zero, element="f16"), arg([16, 16]))
+    values = np.arange(-128, 128).reshape(16, 16)
+    inputs = [values, np.full((16, 16), 0.5), -1 - values, np.eye(16)]
+    for target in MAIN_TARGETS:
+        assert (compute(y, inputs, target)[0] == values + 0.5).all()
+
+
+@case
+def quantizing_keeps_the_sign_of_its_type():
+    x = matmul(1, 8, 1, "f32")
+    scale = spread(literal("1.0", [1], "f32"), x.shape)
+    zero = spread(literal("200", [1], "ui8"), x.shape)
+    results = [
+        apply("quantizelinear", x, scale, element="ui8"),
+        apply("quantizelinear", x, scale, element="si8"),
+        apply("quantizelinear", x, scale, zero),
+    ]
+    inputs = [
+        np.ones((1, 1)),
+        np.array([[-1e10, -150, -0.5, 1.5, 2.5, 130, 300, 1e10]]),
+    ]
+    for target in MAIN_TARGETS:
+        assert [y[0].tolist() for y in compute(results, inputs, target)] == [
+            [0, 0, 0, 2, 2, 130, 255, 255],
+            [-128, -128, 0, 2, 2, 127, 127, 127],
+            [0, 50, 200, 202, 202, 255, 255, 255],
+        ]
+
+
+@case
+def unpacking_extends_by_the_sign_of_its_type():
+    octets = np.arange(256).reshape(16, 16)
+    nibbles = np.stack([octets % 16, octets // 16], -1).reshape(16, 32)
+    for element, data, expected in [
+        ("ui8", octets.astype(np.uint8), nibbles),
+        ("si8", octets.astype(np.int8), (nibbles + 8) % 16 - 8),
+    ]:
+        wide = apply("unpack", arg([16, 16], element), shape=[16, 32], axis=1)
+        y = dot(convert(wide, "f16"), arg([32, 32]))
+        for target in TWO_TARGETS:
+            assert (compute(y, [data, np.eye(32)], target)[0] == expected).all()
+
+
+@case
+def unpacked_values_feed_a_convolution_or_an_odd_slice():
+    w = apply("unpack", arg([20, 16, 3, 2], "si8"), shape=[20, 16, 3, 4], axis=3)
+    verify(conv(arg([1, 16, 9, 9], "si8"), w, [1] * 4), configs=CONFIGS)
+    w = apply("unpack", arg([30, 40], "si8"), shape=[30, 80], axis=1)
+    verify(dot(arg([9, 75], "si8"), swap_last(cut(w, 1, 3, 75))), configs=CONFIGS)
+
+
+@case
+def each_fp8_is_right_everywhere_and_native_where_the_chip_has_it():
+    for element, native in [
+        ("f8E4M3FNUZ", ["gfx942"]),
+        ("f8E5M2FNUZ", ["gfx942"]),
+        ("f8E4M3FN", ["gfx950", "gfx1201"]),
+        ("f8E5M2", ["gfx950", "gfx1201"]),
+    ]:
+        y = matmul(40, 50, 70, element)
+        scale = spread(literal("0.01", [1], "f32"), y.shape)
+        results = [y, apply("quantizelinear", y, scale, element=element)]
+        verify(results, MAIN_TARGETS)
+        for target in MAIN_TARGETS:
+            found = re.search(
+                r"v_[mw]\w?ma_\w*(fp8|bf8|f8f6f4)", emit(y, "asm", target)
+            )
+            assert bool(found) == (target in native), (element, target)
+
+
+@case
+def i8_runs_on_the_matrix_units():
+    for target in MAIN_TARGETS:
+        assembly = emit(CORPUS / "small/quant_dot_i8.mlir", "asm", target)
+        assert re.search("v_(mfma|wmma)_i32_", assembly), target
+
+
+@case
+def scaled_fp4_uses_the_scaled_instruction_on_gfx950():
+    def scales(rows, element):
+        blocks = spread(arg([rows, 5, 1], element), [rows, 5, 32])
+        return reshape(blocks, [rows, 160])
+
+    for element in ("f32", "f8E8M0FNU"):
+        a, b = arg([37, 160], "f4E2M1FN"), swap_last(arg([70, 160], "f4E2M1FN"))
+        factors = scales(37, element), swap_last(scales(70, element))
+        y = apply("quant_dot", a, b, *factors, shape=[37, 70], element="f32")
+        verify(y, ["gfx950", "gfx1201"], CONFIGS)
+        assert "v_mfma_scale_f32_" in emit(y, "asm", "gfx950")
+
+
+main()
