@@ -23,8 +23,16 @@ static bool isThreadCode(ModuleOp module) {
 
 static LogicalResult checkOverrides(ModuleOp module,
                                     const CompileOptions &options) {
+  auto keeps = [&](StringRef name, StringRef value) {
+    return value.empty() ||
+           any_of(module.getOps<LLVM::LLVMFuncOp>(), [&](auto function) {
+             return rock::getKernelAttr(function, name) ==
+                    StringAttr::get(module.getContext(), value);
+           });
+  };
   if (!isThreadCode(module) ||
-      (options.arch.empty() && options.perfConfig.empty()))
+      (keeps(rock::kArchAttr, options.arch) &&
+       keeps(rock::kPerfConfigAttr, options.perfConfig)))
     return success();
   return emitError(module.getLoc(),
                    "thread code cannot take another target or config; compile "
@@ -46,7 +54,7 @@ public:
                 }),
         options(options) {
     for (auto function : module->getOps<func::FuncOp>())
-      for (auto [name, value] :
+      for (const auto &[name, value] :
            {std::pair(rock::kArchAttr, options.arch),
             std::pair(rock::kPerfConfigAttr, options.perfConfig)})
         if (!value.empty())

@@ -86,6 +86,10 @@ static Error compile() {
     if (Error error =
             compileKernel((*input)->getModule(), options).moveInto(kernel))
       return error;
+  // A kernel that spills is compiled again with another config, and the text
+  // must be that of the kernel which the launch file describes.
+  if (form != Form::Rock && options.perfConfig.empty())
+    options.perfConfig = kernel.launch.perfConfig.value_or("");
   std::string contents = kernel.codeObject;
   if (form != Form::CodeObject)
     if (Error error = printKernel((*input)->getModule(),
