@@ -3,12 +3,13 @@
 """Times tile-remove-layout-conversions on a growing DAG of elementwise ops.
 
 The DAG starts from tiles in three layouts and ends in a store in a fourth. Each
-op takes the one before it and a random earlier value.
+op takes the one before it and a random earlier value. The time of a run without the
+pass is subtracted.
 """
 
 import argparse
-import json
 import random
+import resource
 import subprocess
 from pathlib import Path
 
@@ -38,41 +39,41 @@ def generate(count: int) -> str:
     }}"""
 
 
-def time_pass(opt: Path, text: str, policy: str) -> float:
-    """Milliseconds, by MLIR's pass timer."""
-    command = [
-        str(opt),
-        "--tile-assign-layouts",
-        f"--tile-remove-layout-conversions=policy={policy}",
-        "--verify-each=false",
-        "--mlir-disable-threading",
-        "--mlir-timing",
-        "--mlir-timing-display=list",
-        "--mlir-output-format=json",
-    ]
-    result = subprocess.run(
-        command, input=text, text=True, capture_output=True, check=True
-    )
-    return next(
-        1e3 * float(entry["wall"]["duration"])
-        for entry in json.loads(result.stderr)
-        if "RemoveLayoutConversions" in entry.get("name", "")
-    )
+def time_passes(opt: Path, text: str, runs: int, *passes: str) -> float:
+    """The least CPU milliseconds of a run. Unlike wall time, it bears a busy host."""
+    command = [str(opt), "--verify-each=false", "--mlir-disable-threading", *passes]
+
+    def get_used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return 1e3 * (usage.ru_utime + usage.ru_stime)
+
+    def run() -> float:
+        start = get_used()
+        subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+        return get_used() - start
+
+    return min(run() for _ in range(runs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--opt", type=Path, default=ROOT / "build/bin/pumice-opt")
+    parser.add_argument("--policy", default="cost")
     parser.add_argument("--runs", type=int, default=9, help="the best one counts")
     args = parser.parse_args()
-    print(f"{'ms for ops:':12}" + "".join(f"{size:8}" for size in SIZES) + "  growth")
-    for policy in ["first", "negligible", "cost"]:
-        times = [
-            min(time_pass(args.opt, text, policy) for _ in range(args.runs))
-            for text in map(generate, SIZES)
-        ]
-        cells = "".join(f"{time:8.1f}" for time in times)
-        print(f"{policy:12}{cells}{times[-1] / times[0]:7.1f}x")
+    remove = f"--tile-remove-layout-conversions=policy={args.policy}"
+    print("  ops  CPU ms  us an op")
+    for size in SIZES:
+        text = subprocess.run(
+            [args.opt, "--tile-assign-layouts"],
+            input=generate(size),
+            text=True,
+            capture_output=True,
+            check=True,
+        ).stdout
+        time = time_passes(args.opt, text, args.runs, remove)
+        time -= time_passes(args.opt, text, args.runs)
+        print(f"{size:5}{time:8.1f}{1e3 * time / size:10.1f}")
 
 
 if __name__ == "__main__":

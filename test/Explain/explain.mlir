@@ -34,10 +34,10 @@
 // WIDE-NEXT:   none
 
 // Later stages can be explained too.
-// RUN: pumice-opt %s --rock-highlevel-pipeline --mlir-print-local-scope -o %t.rock
+// RUN: pumice compile %s --emit rock -o %t.rock
 // RUN: pumice explain - %{flags} < %t.rock | FileCheck %s --check-prefix=ROCK
 // ROCK: is loaded as 1x128x1xf16
-// RUN: pumice-opt %t.rock --rock-kernel-pipeline --mlir-print-local-scope | pumice explain - | FileCheck %s --check-prefix=TILE
+// RUN: pumice compile %s --emit tile | pumice explain - | FileCheck %s --check-prefix=TILE
 // TILE: Layout conflicts
 // TILE-NEXT: none
 // TILE: LDS over time

@@ -1,6 +1,6 @@
 """Verifies each module under the three policies, with and without narrowing.
 
-The targets take turns. Settings that give the same tiles share one run.
+The targets take turns. Settings that give the same code share one run.
 """
 
 import itertools
@@ -16,8 +16,8 @@ for module, target in zip(modules, itertools.cycle(WAVE_SIZES)):
     for policy in ["cost", "negligible", "first"]:
         for narrowing in [[], ["--no-narrow-loads"]]:
             flags = [module, "--arch", target, "--layout-policy", policy, *narrowing]
-            tiles = tool("pumice", "compile", *flags, "--emit", "tile")
-            if tiles not in passed:
+            code = tool("pumice", "compile", *flags, "--emit", "thread")
+            if code not in passed:
                 print(*flags, flush=True)
                 tool("pumice", "run", *flags, "--verify")
-                passed.add(tiles)
+                passed.add(code)
