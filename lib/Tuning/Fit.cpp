@@ -2,8 +2,6 @@
 
 #include "pumice/Tuning/Fit.h"
 
-#include "mlir/IR/Verifier.h"
-#include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/Tile/Transforms/LdsPlan.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Tuning/Kernel.h"
@@ -40,25 +38,27 @@ static std::optional<Staging> getStaging(const Target &target, Type element) {
   std::optional<OperandType> type = rock::getOperandType(element);
   if (!type && !element.isInteger(4))
     return std::nullopt;
-  auto getLeastDepth = [&](std::optional<OperandType> operand) {
-    std::optional<int64_t> least;
+  auto getDepths = [&](std::optional<OperandType> operand) {
+    SmallVector<int64_t> depths;
     for (const MatrixInstruction &instruction :
          target.family.matrixInstructions)
       if (instruction.a == operand && instruction.b == operand &&
           !instruction.isScaled() &&
           instruction.form->getExtent('m') == kLeastTile)
-        least = std::min<int64_t>(least.value_or(INT64_MAX),
-                                  instruction.form->getExtent('k'));
-    return least;
+        depths.push_back(instruction.form->getExtent('k'));
+    return depths;
   };
   // What no instruction takes as it is, is widened before it is staged.
   int64_t bits = element.getIntOrFloatBitWidth();
-  if (bits < 8 || (element.isFloat(8) && !getLeastDepth(type))) {
+  if (bits < 8 || (element.isFloat(8) && getDepths(type).empty())) {
     type = OperandType::BF16;
     bits = 16;
   }
-  return Staging{bits / 8,
-                 std::max(getLeastDepth(type).value_or(0), kLeastTile)};
+  // If every instruction is deeper than the least tile, any may be taken.
+  SmallVector<int64_t> depths = getDepths(type);
+  if (depths.empty() || *llvm::min_element(depths) <= kLeastTile)
+    return Staging{bits / 8, kLeastTile};
+  return Staging{bits / 8, *llvm::max_element(depths)};
 }
 
 LdsFit pumice::getChainLdsFit(int64_t width, StringRef archName, Type element) {
@@ -82,12 +82,11 @@ LdsFit pumice::getChainLdsFit(int64_t width, StringRef archName, Type element) {
                                 "floats of up to 32 bits, i8 or i4",
                                 element));
 
-  // The first contraction stages both operands. The second takes its left one
-  // from registers, and its right one has a row for each column of the first.
+  // The contractions take turns, each with one buffer for both operands. The
+  // result of the first is `depth` wide.
   auto [bytes, depth] = *staging;
-  int64_t first = (kLeastTile + depth) * depth * bytes;
-  int64_t columns = std::max<int64_t>(llvm::PowerOf2Ceil(width), kLeastTile);
-  return judge(std::max(first, depth * columns * bytes), target,
+  int64_t columns = std::max<int64_t>(llvm::PowerOf2Ceil(width), depth);
+  return judge((kLeastTile + columns) * depth * bytes, target,
                "compile the two contractions apart");
 }
 
@@ -101,21 +100,6 @@ static LogicalResult runPasses(Operation *op,
   passes.enableVerifier(false);
   add(passes);
   return passes.run(op);
-}
-
-/// Lowers `module` to `rock`, unless it is there.
-static FailureOr<TunableKernel> getKernel(ModuleOp module) {
-  if (failed(verify(module)))
-    return failure();
-  FailureOr<func::FuncOp> function = getOnlyFunction(module);
-  if (failed(function))
-    return failure();
-  if (function->getOps<rock::StoreOp>().empty() &&
-      failed(runPasses(module, [](OpPassManager &passes) {
-        passes.addPass(createMIGraphXToRock());
-      })))
-    return failure();
-  return TunableKernel::get(*getOnlyFunction(module));
 }
 
 /// Tiles `kernel` as the compiler would, and asks the planner.
@@ -155,7 +139,7 @@ static FailureOr<int64_t> getLdsBytes(ModuleOp module,
 LdsFit pumice::getModuleLdsFit(ModuleOp module) {
   MutedDiagnostics muted(module.getContext());
   OwningOpRef<ModuleOp> copy = module.clone();
-  FailureOr<TunableKernel> kernel = getKernel(*copy);
+  FailureOr<TunableKernel> kernel = TunableKernel::lower(*copy);
   if (failed(kernel))
     return {0, 0, muted.getError()};
   FailureOr<int64_t> bytes = getLdsBytes(*copy, *kernel);
@@ -168,7 +152,7 @@ LdsFit pumice::getModuleLdsFit(ModuleOp module) {
 bool pumice::compilesWith(ModuleOp module, StringRef config) {
   MutedDiagnostics muted(module.getContext());
   OwningOpRef<ModuleOp> copy = module.clone();
-  FailureOr<TunableKernel> kernel = getKernel(*copy);
+  FailureOr<TunableKernel> kernel = TunableKernel::lower(*copy);
   if (failed(kernel))
     return false;
   kernel->function->setAttr(rock::kPerfConfigAttr,

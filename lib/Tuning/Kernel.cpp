@@ -3,6 +3,9 @@
 #include "pumice/Tuning/Kernel.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassManager.h"
+#include "pumice/Conversion/Passes.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Tuning/ConfigModel.h"
 
@@ -18,6 +21,22 @@ FailureOr<TunableKernel> TunableKernel::get(func::FuncOp function) {
   if (failed(machine))
     return failure();
   return TunableKernel{function, std::move(*problems), *machine};
+}
+
+FailureOr<TunableKernel> TunableKernel::lower(ModuleOp module) {
+  if (failed(verify(module)))
+    return failure();
+  FailureOr<func::FuncOp> function = getOnlyFunction(module);
+  if (failed(function))
+    return failure();
+  if (function->getOps<rock::StoreOp>().empty()) {
+    PassManager passes(module->getName());
+    passes.enableVerifier(false);
+    passes.addPass(createMIGraphXToRock());
+    if (failed(passes.run(module)))
+      return failure();
+  }
+  return get(*getOnlyFunction(module));
 }
 
 const Problem &TunableKernel::getLeading() const {

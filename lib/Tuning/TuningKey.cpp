@@ -40,7 +40,7 @@ static bool isTransposed(VariableSet rows, VariableSet columns,
         least = std::min(least, stride);
     return least;
   };
-  return columns && getLeast(rows) < getLeast(columns);
+  return getLeast(rows) < getLeast(columns) && getLeast(columns) != INT64_MAX;
 }
 
 static bool isTransposed(const Contraction &contraction, unsigned side,

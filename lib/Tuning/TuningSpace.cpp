@@ -30,25 +30,58 @@ static Outcome getOutcome(const TilingPlan &plan) {
   return outcome;
 }
 
+/// The model ranks only configs that are likely to win, which for some problems
+/// are few. These are all others with tiles of powers of two, the best first.
+static SmallVector<PerfConfig>
+rankUnlikelyConfigs(const TunableKernel &kernel) {
+  constexpr int64_t kTiles[] = {16, 32, 64, 128, 256};
+  const Problem &problem = kernel.getLeading();
+  SmallVector<std::pair<double, PerfConfig>, 0> ranked;
+  for (int64_t rows : kTiles)
+    for (int64_t columns : kTiles)
+      for (int64_t depth : kTiles)
+        for (int64_t waves : {4, 8, 2, 1})
+          for (int64_t stages : {2, 3, 1}) {
+            PerfConfig config{.isChained = problem.getInner() != nullptr,
+                              .mPerBlock = rows,
+                              .nPerBlock = columns,
+                              .kPerBlock = depth,
+                              .numWaves = waves,
+                              .numStages = stages};
+            ConfigEstimate estimate =
+                estimateConfig(TilingPlan::get(problem, kernel.machine, config),
+                               kernel.machine);
+            if (estimate.fitsRegisters &&
+                estimate.ldsBytes <= kernel.getAvailableLdsBytes())
+              ranked.emplace_back(estimate.cycles, config);
+          }
+  llvm::stable_sort(ranked, llvm::less_first());
+  return SmallVector<PerfConfig>(make_second_range(ranked));
+}
+
 SmallVector<PerfConfig> pumice::getTuningSpace(const TunableKernel &kernel,
                                                SpaceKind kind) {
-  size_t limit = kind == SpaceKind::Quick  ? kQuickSize
-                 : kind == SpaceKind::Full ? kFullSize
-                                           : SIZE_MAX;
   const Problem &problem = kernel.getLeading();
   SmallVector<PerfConfig> space;
   std::set<Outcome> seen;
-  for (const PerfConfig &config : rankConfigs(problem, kernel.machine)) {
-    if (space.size() == limit)
-      break;
-    // One that would be shrunk is likely to become another of the list.
-    bool fits =
-        kernel.getWrittenLdsBytes(config) <= kernel.getAvailableLdsBytes();
-    if ((fits || space.empty()) &&
-        seen.insert(
-                getOutcome(TilingPlan::get(problem, kernel.machine, config)))
-            .second)
-      space.push_back(config);
-  }
+  auto fill = [&](ArrayRef<PerfConfig> configs, size_t limit) {
+    for (const PerfConfig &config : configs) {
+      if (space.size() >= limit)
+        return;
+      // One that would be shrunk is likely to become another of the list.
+      if (!space.empty() &&
+          kernel.getWrittenLdsBytes(config) > kernel.getAvailableLdsBytes())
+        continue;
+      TilingPlan plan = TilingPlan::get(problem, kernel.machine, config);
+      if (seen.insert(getOutcome(plan)).second)
+        space.push_back(config);
+    }
+  };
+  fill(rankConfigs(problem, kernel.machine),
+       kind == SpaceKind::Quick  ? kQuickSize
+       : kind == SpaceKind::Full ? kFullSize
+                                 : SIZE_MAX);
+  if (kind != SpaceKind::Quick && space.size() < kFullSize)
+    fill(rankUnlikelyConfigs(kernel), kFullSize);
   return space;
 }

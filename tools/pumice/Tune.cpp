@@ -8,7 +8,7 @@
 #include "mlir/Parser/Parser.h"
 #include "pumice/Pipelines/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
-#include "pumice/Support/Error.h"
+#include "pumice/Support/Diagnostics.h"
 #include "pumice/Tuning/TuningSpace.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
@@ -155,23 +155,20 @@ static Error tune() {
     return input.takeError();
   ModuleOp module = (*input)->getModule();
   const CompileOptions &options = (*input)->getOptions();
-  Expected<std::string> rockText = printKernel(module, Stage::Rock, options);
-  if (!rockText)
-    return rockText.takeError();
-  auto lowered = parseSourceString<ModuleOp>(*rockText, module.getContext());
-  if (!lowered)
-    return invalid("");
-
-  FailureOr<TunableKernel> kernel = failure();
-  {
-    MutedDiagnostics muted(module.getContext());
-    if (FailureOr<func::FuncOp> function = getOnlyFunction(*lowered);
-        succeeded(function))
-      kernel = TunableKernel::get(*function);
-    if (failed(kernel))
-      return llvm::make_error<Failure>(muted.getError().kind,
-                                       muted.getError().text);
-  }
+  OwningOpRef<ModuleOp> lowered = module.clone();
+  if (!options.arch.empty())
+    for (auto function : lowered->getOps<func::FuncOp>())
+      function->setAttr(rock::kArchAttr,
+                        StringAttr::get(module.getContext(), options.arch));
+  FailureKind kind = FailureKind::Invalid;
+  ScopedDiagnosticHandler noteKind(module.getContext(),
+                                   [&](Diagnostic &diagnostic) {
+                                     kind = getFailureKind(diagnostic);
+                                     return failure();
+                                   });
+  FailureOr<TunableKernel> kernel = TunableKernel::lower(*lowered);
+  if (failed(kernel))
+    return llvm::make_error<Failure>(kind, "");
   std::optional<std::string> key = getTuningKey(*kernel);
   if (!key)
     return unsupported("the module has no dot or convolution, so there is "

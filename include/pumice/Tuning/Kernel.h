@@ -20,6 +20,10 @@ struct TunableKernel {
   /// Reports a function that is no such kernel, or has no target.
   static FailureOr<TunableKernel> get(func::FuncOp function);
 
+  /// Likewise for the function of `module`, which is verified, and lowered in
+  /// place if it is still `migraphx`.
+  static FailureOr<TunableKernel> lower(ModuleOp module);
+
   /// The problem that configs are chosen for.
   const Problem &getLeading() const;
 

@@ -13,8 +13,13 @@ def run(*command):
 
 def loaded_bytes(path):
     data = bytearray(Path(path).read_bytes())
-    (start,), (count,) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<H", data, 56)
-    segments = [struct.unpack_from("<IIQQQQ", data, start + 56 * i) for i in range(count)]
+    (start,), (count,) = (
+        struct.unpack_from("<Q", data, 32),
+        struct.unpack_from("<H", data, 56),
+    )
+    segments = [
+        struct.unpack_from("<IIQQQQ", data, start + 56 * i) for i in range(count)
+    ]
     # Where the section headers lie, and how many there are, may differ.
     data[40:48], data[60:64] = bytes(8), bytes(4)
     return data[: max(offset + size for _, _, offset, _, _, size in segments)]
@@ -23,8 +28,17 @@ def loaded_bytes(path):
 stem, arch, module = sys.argv[1:]
 run("pumice", "compile", module, "--arch", arch, "-o", f"{stem}.ours")
 run("pumice", "compile", module, "--arch", arch, "--emit", "asm", "-o", f"{stem}.s")
-run("llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj", f"{stem}.s", "-o", f"{stem}.o")
+run(
+    "llvm-mc",
+    "-triple=amdgcn-amd-amdhsa",
+    f"-mcpu={arch}",
+    "-filetype=obj",
+    f"{stem}.s",
+    "-o",
+    f"{stem}.o",
+)
 run("ld.lld", "-shared", f"{stem}.o", "-o", f"{stem}.lld")
 ours, theirs = loaded_bytes(f"{stem}.ours"), loaded_bytes(f"{stem}.lld")
 assert len(ours) == len(theirs), (len(ours), len(theirs))
-assert ours == theirs, [hex(i) for i, (a, b) in enumerate(zip(ours, theirs)) if a != b][:20]
+differing = [hex(i) for i in range(len(ours)) if ours[i] != theirs[i]]
+assert not differing, differing[:20]
