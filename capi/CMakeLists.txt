@@ -42,7 +42,8 @@ foreach(header AffineExpr AffineMap BuiltinAttributes BuiltinTypes Diagnostics I
     ${mlir_headers}/mlir-c/${header}.h COPYONLY)
 endforeach()
 target_include_directories(rockCompiler
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(rockCompiler SYSTEM
   INTERFACE $<BUILD_INTERFACE:${mlir_headers}>)
 
 # For a project that builds Pumice as a part of itself.
@@ -50,3 +51,6 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set(pumice_target_scope GLOBAL)
   include(${PROJECT_SOURCE_DIR}/cmake/RocMLIRTarget.cmake)
 endif()
+
+add_executable(pumice-api-time EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/ApiTime.c)
+target_link_libraries(pumice-api-time PRIVATE rockCompiler)

@@ -1,5 +1,6 @@
 add_custom_target(pumice-test-depends DEPENDS pumice pumice-opt)
 add_subdirectory(Device)
+add_subdirectory(capi)
 add_subdirectory(tools)
 add_subdirectory(unit)
 
