@@ -102,6 +102,8 @@ int main(int argc, char **argv) {
   struct sigaction before[32] = {0}, after;
   for (int signal = 1; signal < 32; ++signal)
     sigaction(signal, NULL, &before[signal]);
+  stack_t stacks[2];
+  sigaltstack(NULL, &stacks[0]);
   int descriptors = countDescriptors();
 
   startClient();
@@ -111,8 +113,8 @@ int main(int argc, char **argv) {
   for (int signal = 1; signal < 32; ++signal)
     REQUIRE(sigaction(signal, NULL, &after) == 0 &&
             after.sa_handler == before[signal].sa_handler);
-  stack_t stack;
-  REQUIRE(sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE));
+  REQUIRE(sigaltstack(NULL, &stacks[1]) == 0 &&
+          stacks[1].ss_sp == stacks[0].ss_sp);
   REQUIRE(countDescriptors() == descriptors);
   return 0;
 }
