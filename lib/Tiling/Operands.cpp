@@ -118,7 +118,7 @@ std::optional<ScaledOperand> pumice::matchScaledOperand(Value operand,
   // Only a scaled dot promises that the scales are powers of two.
   if (!widening ||
       !isa<Float4E2M1FNType>(getElementTypeOrSelf(widening.getIn())) ||
-      !product->hasAttr("rock.power_of_two") || !llvm::has_single_bit(depth))
+      !product->hasAttr(rock::kPowerOfTwoAttr) || !llvm::has_single_bit(depth))
     return std::nullopt;
   std::optional<SmallVector<const IndexMap *>> maps = getMaps(product.getRhs());
   if (!maps)

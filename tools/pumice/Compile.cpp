@@ -4,6 +4,8 @@
 
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <filesystem>
 
@@ -97,6 +99,12 @@ static Error compile() {
                           .moveInto(contents))
       return error;
 
+  // A new code object must not end up beside an old launch file.
+  if (StringRef folder = sys::path::parent_path(launchPath);
+      !folder.empty() && !sys::fs::exists(launchPath))
+    if (std::error_code code =
+            sys::fs::access(folder, sys::fs::AccessMode::Write))
+      return invalid("cannot write '" + launchPath + "': " + code.message());
   if (Error error = writeOutputFile(output, contents))
     return error;
   if (launchPath.empty())

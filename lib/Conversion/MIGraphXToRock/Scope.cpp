@@ -296,7 +296,7 @@ Value Scope::buildContraction(OpBuilder &builder, Node &node,
     if (side.scale) {
       auto product =
           arith::MulFOp::create(builder, loc, operand, side.scale->value);
-      product->setAttr("rock.power_of_two", builder.getUnitAttr());
+      product->setAttr(rock::kPowerOfTwoAttr, builder.getUnitAttr());
       operand = product;
     }
     operand = isa<FloatType>(type) ? math.narrow(operand, type)

@@ -398,7 +398,7 @@ SmallVector<Value> AttentionTiler::emitStep(ValueRange state) {
   sum = math::FmaOp::create(builder, loc, sum, decay,
                             tiler.reduce(rock::Combiner::Sum, odds, rows));
   output = times(output, tiler.broadcast(decay, getShape(output)));
-  output.getDefiningOp()->setAttr("tile.mostly_one", builder.getUnitAttr());
+  output.getDefiningOp()->setAttr(kMostlyOneAttr, builder.getUnitAttr());
 
   const DotPlan &dot = tiler.getDotPlan(op);
   if (!dot.lhsType.isF32())

@@ -260,7 +260,7 @@ Value Expansion::applyBases(Value value, ArrayRef<Bits> bases) {
 }
 
 static bool isTransposing(Operation *op, const Workgroup &workgroup) {
-  if (!isa<LdsLoadOp>(op) || !op->hasAttr("tile.transposing"))
+  if (!isa<LdsLoadOp>(op) || !op->hasAttr(kTransposingAttr))
     return false;
   const LinearLayout &layout = *getLayout(op->getResult(0));
   return workgroup.target->family.hasTransposingRead &&

@@ -251,8 +251,7 @@ LogicalResult Expansion::expand(Operation *op) {
         status = op.emitOpError("needs tile-lower-reductions first");
       })
       .Case([&](arith::MulFOp op) {
-        bool isRare =
-            op->hasAttr("tile.mostly_one") && getElementBits(op) == 32;
+        bool isRare = op->hasAttr(kMostlyOneAttr) && getElementBits(op) == 32;
         status = isRare ? expandRareProduct(op) : expandElementwise(op);
       })
       .Case([&](arith::ConstantOp op) {

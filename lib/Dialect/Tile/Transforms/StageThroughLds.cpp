@@ -106,7 +106,7 @@ static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
     Value part = LdsLoadOp::create(builder, loc, getTileType(to, element),
                                    buffer, getMap(place, {}), {}, nullptr);
     if (transposes)
-      part.getDefiningOp()->setAttr("tile.transposing", builder.getUnitAttr());
+      part.getDefiningOp()->setAttr(kTransposingAttr, builder.getUnitAttr());
     // The choice is fixed for each register, so it costs no instruction.
     if (result)
       part = arith::SelectOp::create(

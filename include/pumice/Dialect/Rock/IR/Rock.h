@@ -31,6 +31,9 @@ inline constexpr StringLiteral kPerfConfigAttr = "rock.perf_config";
 /// On an argument: the buffer must be cleared before each launch.
 inline constexpr StringLiteral kZeroPrefillAttr = "rock.zero_prefill";
 
+/// On an `arith.mulf`: its second operand is taken to be a power of two.
+inline constexpr StringLiteral kPowerOfTwoAttr = "rock.power_of_two";
+
 /// The most dimensions and symbols of a map. The remaining variables are left
 /// for the bits of the thread number.
 inline constexpr unsigned kMaxMapVariables = 40;

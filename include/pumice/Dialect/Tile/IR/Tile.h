@@ -33,6 +33,12 @@ inline constexpr StringLiteral kLdsBytesAttr = "tile.lds_bytes";
 /// On a loop: the LDS stages that `tile-pipeline` is to give it.
 inline constexpr StringLiteral kStagesAttr = "tile.stages";
 
+/// On a `tile.lds_load`: it should use the target's transposing read.
+inline constexpr StringLiteral kTransposingAttr = "tile.transposing";
+/// On an `arith.mulf`: its second operand is usually all ones, so testing for
+/// that is quicker than multiplying.
+inline constexpr StringLiteral kMostlyOneAttr = "tile.mostly_one";
+
 /// The most elements of a tile, and of a buffer in LDS.
 inline constexpr int64_t kMaxTileElements = 1 << 20;
 

@@ -92,7 +92,8 @@ def Pipeline : TilePass<"tile-pipeline"> {
     Applies to innermost loops that hold a dot and have `tile.stages` of 2 or
     more. While trip t multiplies, the tiles of trip t + 1 go from registers to
     LDS and those of trip t + 2 are loaded. With 3 stages LDS is doubled, which
-    saves a barrier. Loads past the last trip are masked, so the loop needs no
+    saves a barrier. The first fragments of a trip are read at the end of the
+    one before. Loads past the last trip are masked, so the loop needs no
     epilogue.
   }];
 }
