@@ -256,7 +256,7 @@ std::pair<Value, Value> AttentionTiler::emitKeyRange() {
 Validity AttentionTiler::getLiveKeys() {
   Validity validity;
   SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
-  for (auto [expr, symbol] : liveKeyLimits)
+  for (const auto &[expr, symbol] : liveKeyLimits)
     validity.add(Bound::notNegative(expr.substitute(coordinates) + symbol));
   return validity;
 }
