@@ -74,12 +74,16 @@ def measure_pumice(case: str, target: str, folder: Path) -> Kernel:
     launch = folder / "pumice.json"
     outputs = ("-o", folder / "pumice.hsaco", "--launch-json", launch)
     run(TOOLS / "pumice", "compile", module, "--arch", target, *outputs)
-    return Kernel.model(launch, float(run(TOOLS / "pumice-compile-time", module, target)))
+    return Kernel.model(
+        launch, float(run(TOOLS / "pumice-compile-time", module, target))
+    )
 
 
 def measure_peer(case: str, target: str, folder: Path) -> Kernel:
     launch = folder / f"{case}.{target}.json"
-    return Kernel.model(launch, json.loads(launch.read_text())["compile_cpu_ms"]["total"])
+    return Kernel.model(
+        launch, json.loads(launch.read_text())["compile_cpu_ms"]["total"]
+    )
 
 
 def geometric_mean(values: list[float]) -> float:

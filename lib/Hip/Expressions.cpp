@@ -420,6 +420,11 @@ Expression Expressions::build(Operation *op) {
       })
       .Case([&](AtomicRMWOp op) { return buildAtomic(op); })
       .Case([&](FenceOp op) { return buildFence(op); })
+      .Case([&](InlineAsmOp op) {
+        if (!op.getAsmString().empty() || op.getConstraints() != "~{memory}")
+          return refuse(op);
+        return Expression{R"(asm volatile("" ::: "memory"))"};
+      })
       .Case([&](AssumeOp op) {
         return buildCall("__builtin_assume", op.getCond());
       })

@@ -169,6 +169,14 @@ void AmdBackend::barrier() {
         b.getAttr<LLVM::MMRATagAttr>("amdgpu-synchronize-as", "local"));
     b.record(op, Unit::Barrier);
   };
+  // A transposing read cannot be volatile, and LLVM would sink it past the
+  // fences. Something that might write to memory holds it back.
+  if (family.hasTransposingRead)
+    b.record(LLVM::InlineAsmOp::create(
+                 b, b.loc, TypeRange(), ValueRange(), "", "~{memory}",
+                 /*has_side_effects=*/true, /*is_align_stack=*/false,
+                 LLVM::tailcallkind::TailCallKind::None, nullptr, nullptr),
+             Unit::Barrier);
   fence(LLVM::AtomicOrdering::release);
   // LLVM may drop the fence's own wait at the top of a loop, judging by the
   // first trip alone. It keeps one that is asked for.

@@ -9,7 +9,7 @@ import re
 import subprocess
 import sys
 
-TARGETS = ["gfx950", "gfx942", "gfx1100", "gfx1201"]
+TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"]
 
 
 def opt(text, *flags):

@@ -17,8 +17,6 @@ using namespace pumice::rock;
 #define GET_ATTRDEF_CLASSES
 #include "pumice/Dialect/Rock/IR/RockAttrs.cpp.inc"
 
-
-
 void RockDialect::initialize() {
   addAttributes<
 #define GET_ATTRDEF_LIST
@@ -28,7 +26,6 @@ void RockDialect::initialize() {
 #define GET_OP_LIST
 #include "pumice/Dialect/Rock/IR/RockOps.cpp.inc"
       >();
-  
 }
 
 static double getMagnitude(const IndexExpr &expr) {

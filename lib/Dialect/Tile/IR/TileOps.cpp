@@ -98,7 +98,7 @@ LogicalResult DotOp::verify() {
     return success();
   if (getScales().size() != 2 || !getInstruction())
     return emitOpError("takes scales only as a pair, with an instruction");
-  for (auto [scale, operand] : zip(getScales(), ValueRange{getLhs(), getRhs()}))
+  for (auto [scale, operand] : zip(getScales(), getOperands().take_front(2)))
     if (getShape(scale).size() != getShape(operand).size() ||
         TileShape(getShape(scale)).getNumElements() * 32 !=
             TileShape(getShape(operand)).getNumElements())
