@@ -65,7 +65,7 @@ private:
         operations / (64 * family.cusPerUnit);
   }
   void addLoads(Demand &trip, const Contraction &contraction, unsigned side,
-                double elements, bool isPrefetched);
+                double elements, bool isLooped);
   Demand addContraction(const Contraction &contraction, const DotPlan &dot);
 
   const TilingPlan &plan;
@@ -82,7 +82,7 @@ private:
 
 /// The loads of `elements` of an operand.
 void Model::addLoads(Demand &trip, const Contraction &contraction,
-                     unsigned side, double elements, bool isPrefetched) {
+                     unsigned side, double elements, bool isLooped) {
   const OperandSource &source = contraction.sources[side];
   VariableSet depth = contraction.getContracted();
   bool isPatch = plan.patch && side == 0;
@@ -124,14 +124,21 @@ void Model::addLoads(Demand &trip, const Contraction &contraction,
   addVectorWork(trip, loads * perLoad + (isTransposed ? elements / 2 : 0));
   if (isTransposed || width * bytes < 4)
     trip.lds += elements / std::min(share, 8.0) / 32;
+  if (!isLooped)
+    return;
+  bool isPrefetched = plan.config.numStages > 1;
+  double addresses = isRagged || isPatch ? 0.5 : 0;
+  if (isGathered)
+    addresses = isPrefetched ? 5 : 2;
+  double held =
+      loads / threads *
+      (std::max(width * bytes / 4, 1.0) + addresses +
+       static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));
+  // Only a prefetch is still in registers when the fragments are read.
   if (isPrefetched)
-    registers +=
-        loads / threads *
-        (std::max(width * bytes / 4, 1.0) +
-         (isGathered            ? 5
-          : isRagged || isPatch ? 0.5
-                                : 0) +
-         static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));
+    registers += held;
+  else
+    fragmentRegisters = std::max(fragmentRegisters, held);
 }
 
 /// One trip of a contraction.
