@@ -1,5 +1,6 @@
 add_pumice_library(PumicePipelines MLIR
   Compile.cpp
+  Input.cpp
   Pipelines.cpp
 
   LINK

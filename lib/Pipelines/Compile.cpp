@@ -2,6 +2,7 @@
 
 #include "pumice/Pipelines/Compile.h"
 
+#include "Input.h"
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Conversion/ThreadToBinary.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
@@ -15,29 +16,6 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
-
-static bool isThreadCode(ModuleOp module) {
-  return module.getOps<func::FuncOp>().empty() &&
-         !module.getOps<LLVM::LLVMFuncOp>().empty();
-}
-
-static LogicalResult checkOverrides(ModuleOp module,
-                                    const CompileOptions &options) {
-  auto keeps = [&](StringRef name, StringRef value) {
-    return value.empty() ||
-           any_of(module.getOps<LLVM::LLVMFuncOp>(), [&](auto function) {
-             return rock::getKernelAttr(function, name) ==
-                    StringAttr::get(module.getContext(), value);
-           });
-  };
-  if (!isThreadCode(module) ||
-      (keeps(rock::kArchAttr, options.arch) &&
-       keeps(rock::kPerfConfigAttr, options.perfConfig)))
-    return success();
-  return emitError(module.getLoc(),
-                   "thread code cannot take another target or config; compile "
-                   "the original module instead");
-}
 
 namespace {
 /// A copy of a module on its way through the pipelines.
@@ -66,24 +44,16 @@ public:
 
   /// Adds the passes up to `stage`, from wherever the module stands.
   void addPasses(Stage stage) {
-    if (!isThreadCode(*module))
-      addPassesToThread(stage);
-    if (stage >= Stage::LLVM)
-      addControlFlowPasses(passes);
-  }
-
-  void addPassesToThread(Stage stage) {
-    bool isTiled = false, isRock = false;
-    for (auto function : module->getOps<func::FuncOp>()) {
-      isTiled = function->hasAttr(tile::kWavesAttr);
-      isRock = !function.getOps<rock::StoreOp>().empty();
-    }
-    if (!isTiled && !isRock)
+    std::optional<Stage> reached = getStage(*module);
+    auto needs = [&](Stage next) { return reached < next && next <= stage; };
+    if (needs(Stage::Rock))
       addHighLevelPipeline(passes);
-    if (stage >= Stage::Tile && !isTiled)
+    if (needs(Stage::Tile))
       addKernelPipeline(passes, {options.layoutPolicy, options.narrowLoads});
-    if (stage >= Stage::Thread)
+    if (needs(Stage::Thread))
       addThreadPasses(passes);
+    if (needs(Stage::LLVM))
+      addControlFlowPasses(passes);
   }
 
   llvm::Error getError() const {
@@ -169,8 +139,8 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
 
 static llvm::Expected<CompiledKernel>
 compileOnce(ModuleOp module, const CompileOptions &options) {
-  if (failed(checkOverrides(module, options)))
-    return invalid("");
+  if (llvm::Error error = checkInput(module, options))
+    return error;
   bool isHip = options.route == Route::Hip;
   if (isHip)
     if (llvm::Error error = checkHipCompiler())
@@ -267,8 +237,8 @@ llvm::Expected<std::string> pumice::printKernel(ModuleOp module, Stage stage,
       if (std::optional<CompiledKernel> leaner = compileLeaner(module, options))
         options.perfConfig = leaner->launch.perfConfig.value_or("");
   }
-  if (failed(checkOverrides(module, options)))
-    return invalid("");
+  if (llvm::Error error = checkInput(module, options))
+    return error;
   Compilation compilation(module, options);
   compilation.addPasses(stage);
   if (failed(compilation.passes.run(*compilation.module)))
