@@ -266,13 +266,13 @@ Value Scope::buildLeaf(OpBuilder &builder, Node &node, VariableSet dims) {
 }
 
 /// The narrowest type that holds every factor of type `element` exactly, and
-/// that `rock.contract` reads in the right way.
-static Type getFactorType(Type element, bool isScaled) {
+/// that `rock.contract` reads in the right way beside factors of type `other`.
+static Type getFactorType(Type element, Type other, bool isScaled) {
   Builder builder(element.getContext());
   if (isScaled ||
       (isa<FloatType>(element) && element.getIntOrFloatBitWidth() < 8))
     return builder.getBF16Type();
-  if (element.isUnsignedInteger(8))
+  if (element.isUnsignedInteger(8) || other.isUnsignedInteger(8))
     return builder.getI32Type();
   return isa<FloatType>(element) ? element : builder.getI8Type();
 }
@@ -292,7 +292,9 @@ Value Scope::buildContraction(OpBuilder &builder, Node &node,
 
     Arithmetic math(builder, loc, rock::keepDims(space.extents, over));
     Type element = getElementType(side.value->element.value);
-    Type type = getFactorType(element, side.scale);
+    const auto &other = node.sides[&operand == operands.data()];
+    Type type = getFactorType(
+        element, getElementType(other.value->element.value), side.scale);
     if (side.scale) {
       auto product =
           arith::MulFOp::create(builder, loc, operand, side.scale->value);
