@@ -2,7 +2,7 @@
 """Runs random modules through `pumice run --verify`, and shrinks those that fail.
 
 Exits with 1 if any case gives a wrong result, a fault, a crash, a timeout or a
-refusal that its config does not explain.
+refusal.
 """
 
 import argparse
@@ -38,9 +38,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="of the first case; the rest count up")
     add("--cases", type=int, default=100, help="default: 100")
     add("--seconds", type=float, help="start no case after this long")
+    add("--fail-fast", action="store_true", help="stop at the first failure")
     add("--kinds", type=names_among(KINDS), default=list(KINDS), help=", ".join(KINDS))
     add("--without", type=names_among(FEATURES), default=[], help=", ".join(FEATURES))
-    add("--targets", default=",".join(TARGETS), help="default: %(default)s")
+    add("--targets", default=",".join(TARGETS), help="default: every family")
     add("--jobs", type=int, default=os.cpu_count())
     add("--timeout", type=float, default=120, help="seconds for one case")
     add("--shrink", type=float, default=30, help="seconds to spend on one failure")
@@ -80,7 +81,9 @@ def main() -> int:
     verdicts: Counter[Verdict] = Counter()
     failures: dict[str, list[tuple[int, Outcome]]] = {}
     with ThreadPoolExecutor(args.jobs) as pool:
-        for seed, outcome in zip(seeds, pool.map(attempt, seeds), strict=True):
+        futures = [pool.submit(attempt, seed) for seed in seeds]
+        for seed, future in zip(seeds, futures, strict=True):
+            outcome = future.result()
             if outcome is None:
                 continue
             verdicts[outcome.verdict] += 1
@@ -89,6 +92,10 @@ def main() -> int:
                     f"seed {seed} ({outcome.case.kind}) {outcome.signature}", flush=True
                 )
                 failures.setdefault(outcome.signature, []).append((seed, outcome))
+                if args.fail_fast:
+                    break
+        for future in futures:
+            future.cancel()
 
         def shrink_and_save(failure: tuple[int, Outcome]) -> Path:
             seed, outcome = failure

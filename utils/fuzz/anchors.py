@@ -7,17 +7,18 @@ import graph
 from choices import Choices
 from fusions import (
     FLOATS,
+    FP8,
+    INTEGERS,
+    any_type,
     argument,
     elementwise,
-    epilogue,
     operand,
-    output_view,
+    quantize,
     side_input,
     size,
 )
 from graph import Shape, Value, apply, convert
-
-FP8 = ["f8E4M3FN", "f8E4M3FNUZ", "f8E5M2", "f8E5M2FNUZ"]
+from results import epilogue, output_view
 
 # The most products in a contraction, which keeps a case quick to simulate.
 WORK = 1 << 21
@@ -78,7 +79,7 @@ def _convolution(c: Choices, lhs: str, rhs: str, backward: bool = False) -> Valu
 
     x = operand(c, [batch, groups * inputs, *image], lhs)
     op, element = "backwards_data_convolution" if backward else "convolution", lhs
-    if lhs not in FLOATS:
+    if lhs not in FLOATS and not (lhs == rhs in FP8 and c.chance("narrow", 0.2)):
         op, element = "quant_convolution", "f32" if x.is_float else "si32"
     weights = [*channels, *taps]
     return apply(
@@ -118,7 +119,7 @@ def _per_block(blocks: Value, block: int, length: int) -> Value:
 
 def dequantize(c: Choices, x: Value, element: str) -> Value:
     zero = []
-    if not x.is_float and c.chance("zero-point", 0.3):
+    if x.element in INTEGERS and c.chance("zero-point", 0.3):
         zero = [side_input(c, x)]
     scale = side_input(c, x, element)
     return apply("dequantizelinear", x, scale, *zero, element=element)
@@ -144,21 +145,26 @@ def reduce(c: Choices) -> list[Value]:
     return epilogue(c, _contraction(c, element, element), reduces=True)
 
 
+def pointwise(c: Choices) -> list[Value]:
+    """No contraction at all."""
+    rows, _, columns = _gemm_sizes(c)
+    x = elementwise(c, operand(c, [*rows, columns], any_type(c)), 2, 0.8)[-1]
+    return epilogue(c, x if x.op else apply("neg", x), c.chance("reduces"))
+
+
 def _quantized(c: Choices, lhs: str, rhs: str) -> list[Value]:
     x = _contraction(c, lhs, rhs)
     if not c.chance("dequantize", 0.75):
         return epilogue(c, x)
     first, *rest = epilogue(c, dequantize(c, x, c.pick("scale", FLOATS)))
-    if c.chance("quantize"):
-        element = c.pick("to", [lhs, "ui8", "si8", "si32"])
-        zero = [side_input(c, first, element)] if c.chance("zero-point") else []
-        scale = graph.spread(argument(c, [1], first.element), first.shape)
-        first = apply("quantizelinear", first, scale, *zero, element=element)
+    if first.element in FLOATS and c.chance("quantize"):
+        first = quantize(c, first, c.pick("to", [lhs, "ui8", "si8", "si32"]))
     return [first, *rest]
 
 
 def int8(c: Choices) -> list[Value]:
-    return _quantized(c, "si8", "si8")
+    lhs, rhs = (c.pick("sign", ["si8", "ui8"], 0.15) for _ in range(2))
+    return _quantized(c, lhs, rhs)
 
 
 def fp8(c: Choices) -> list[Value]:
@@ -168,13 +174,17 @@ def fp8(c: Choices) -> list[Value]:
 
 
 def int4(c: Choices) -> list[Value]:
-    form = c.pick("form", ["blocks", "blocks", "blocks", "bytes", "convolution"])
+    form = c.pick(
+        "form", ["blocks", "blocks", "blocks", "bytes", "nibbles", "convolution"]
+    )
     if form == "convolution":
         return _quantized(c, "si8", "si4")
     rows, k, n = _gemm_sizes(c)
     element, packed = c.pick("type", FLOATS), c.pick("sign", ["ui8", "si8"])
     if form == "bytes":
         weights = dequantize(c, operand(c, [n, k], packed), element)
+    elif form == "nibbles":
+        weights = dequantize(c, argument(c, [n, k], packed[:2] + "4"), element)
     else:
         block = c.pick("block", [2, 16, 32, 128])
         blocks = [n, -(-k // block)]
@@ -197,9 +207,11 @@ def fp4(c: Choices) -> list[Value]:
     k = k if c.chance("ragged", 0.2) else 32 * blocks
 
     def scaled(outer: Shape) -> tuple[Value, Value]:
-        # Memory holds whole bytes along K.
+        # From MIGraphX, memory holds whole bytes along K.
         shape = [*outer, k + k % 2]
         x = Value(shape, "f4E2M1FN", graph.row_major(shape))
+        if c.chance("any-strides", 0.2):
+            x = argument(c, shape, x.element)
         scale = _per_block(argument(c, [*outer, blocks], element), 32, k)
         return graph.cut(x, len(outer), 0, k) if k % 2 else x, scale
 
@@ -209,18 +221,22 @@ def fp4(c: Choices) -> list[Value]:
 
 
 def _second_dot(c: Choices, x: Value) -> list[Value]:
+    if x.element not in FLOATS:
+        x = dequantize(c, x, c.pick("scale", FLOATS))
     element = x.element
     x = convert(elementwise(c, x, 3, 0.5)[-1], element)
     if c.chance("middle-views", 0.2):
         viewed = output_view(c, x)
         x = viewed if len(viewed.shape) > 1 else x
     width = size(c, "width", WORK // math.prod(x.shape))
-    rhs = operand(c, [*x.shape[:-2], x.shape[-1], width], element)
-    return epilogue(c, dot(x, rhs))
+    *batch, rows, columns = x.shape
+    if c.chance("on-the-right", 0.15):
+        return epilogue(c, dot(operand(c, [*batch, width, rows], element), x))
+    return epilogue(c, dot(x, operand(c, [*batch, columns, width], element)))
 
 
 def gemm_gemm(c: Choices) -> list[Value]:
-    element = c.pick("type", FLOATS)
+    element = c.pick("type", [*FLOATS, *FLOATS, "si8", FP8[0]])
     return _second_dot(c, _gemm(c, element, element))
 
 

@@ -7,8 +7,9 @@ import struct
 import graph
 from anchors import WORK, dequantize, dot
 from choices import Choices
-from fusions import FLOATS, argument, elementwise, epilogue, operand, side_input, size
+from fusions import FLOATS, argument, elementwise, operand, side_input, size
 from graph import Shape, Value, apply, constant, convert, reshape, spread
+from results import epilogue
 
 
 def _per_head(c: Choices, shape: Shape, share: int, element: str) -> Value:
@@ -126,6 +127,7 @@ def attention(c: Choices) -> list[Value]:
         scores = apply("add", scores, side_input(c, scores))
     if c.chance("score-ops", 0.2):
         scores = elementwise(c, scores, 2, 0.8)[-1]
+        scores = convert(scores, scores.element if scores.element in FLOATS else "f32")
     scores = _mask(c, scores)
 
     extra = []

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""What surrounds a contraction: layouts, views, elementwise ops and reductions."""
-
-import math
+"""What feeds a contraction: layouts, views, literals and elementwise ops."""
 
 import graph
 from choices import Choices
 from graph import Shape, Value, apply, constant, convert, with_length
 
 FLOATS = ["f32", "f16", "bf16"]
+FP8 = ["f8E4M3FN", "f8E4M3FNUZ", "f8E5M2", "f8E5M2FNUZ"]
+INTEGERS = [f"{sign}i{bits}" for bits in (32, 8, 16, 64) for sign in "su"]
+TYPES = FLOATS + FP8 + INTEGERS
+QUANTIZED = FP8 + INTEGERS[:-2]
 
 # Ones, primes, whole tiles, and one short of or past them.
 SIZES = [1, 2, 3, 4, 5, 7, 8, 13, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 96, 127, 128]
@@ -15,10 +17,13 @@ SIZES += [129, 200, 256, 257]
 
 MAX_RANK = 5
 
+# The most elements of a literal, which keeps the text of a case short.
+MAX_TABLE = 2048
+
 ANY_TYPE = ["add", "mul", "sub", "relu", "neg", "abs", "max", "where", "clip", "div"]
-ANY_TYPE += ["add", "mul", "greater", "equal"]
-FLOAT_ONLY = ["convert", "sigmoid", "tanh", "erf", "exp", "log", "sqrt", "rsqrt"]
-FLOAT_ONLY += ["recip", "pow", "floor", "ceil", "convert"]
+ANY_TYPE += ["add", "mul", "greater", "equal", "convert", "convert"]
+FLOAT_ONLY = ["sigmoid", "tanh", "erf", "exp", "log", "sqrt", "rsqrt"]
+FLOAT_ONLY += ["recip", "pow", "floor", "ceil"]
 RARE = ["less", "min", "not", "logical_and", "logical_or", "logical_xor", "sqdiff"]
 RARE += ["sign", "fmod", "mod", "prelu"]
 RARE_FLOAT = ["nearbyint", "isnan", "isinf", "leaky_relu", "elu", "sin", "cos", "tan"]
@@ -39,6 +44,10 @@ BINARY |= {"prelu", "logical_and", "logical_or", "logical_xor", "bitwise_and"}
 
 def size(c: Choices, label: str, most: int = SIZES[-1]) -> int:
     return c.pick(label, [n for n in SIZES if n <= max(most, 1)])
+
+
+def any_type(c: Choices) -> str:
+    return c.pick("type", TYPES if c.chance("rare-types", 0.3) else FLOATS)
 
 
 def layout(c: Choices, shape: Shape, is_result: bool) -> list[int]:
@@ -85,7 +94,7 @@ def operand(c: Choices, shape: Shape, element: str, depth: int = 3) -> Value:
     steps = ["argument"]
     if depth > 0 and c.allows("input-views"):
         steps += ["transpose", "reshape", "slice", "broadcast", "transpose"]
-    if depth > 0 and c.allows("input-ops") and element in FLOATS:
+    if depth > 0 and c.allows("input-ops"):
         steps += ["ops", "ops", "convert"]
 
     def inner(lengths: Shape, inner_element: str = element) -> Value:
@@ -108,10 +117,36 @@ def operand(c: Choices, shape: Shape, element: str, depth: int = 3) -> Value:
             axis = c.number("axis", len(shape))
             return graph.spread(inner(with_length(shape, axis, 1)), shape)
         if step == "convert":
-            return convert(inner(shape, c.pick("from", FLOATS)), element)
+            x = inner(shape, any_type(c))
+            if x.element in FLOATS and element in QUANTIZED and c.chance("quantize"):
+                return quantize(c, x, element)
+            return convert(x, element)
         if step == "ops":
             return convert(elementwise(c, inner(shape), 2, 0.8)[-1], element)
         return argument(c, shape, element)
+
+
+def _table(c: Choices, shape: Shape, element: str) -> Value:
+    """A ramp or a band, which need no memory, or one with an element astray."""
+    rows, columns = [1, *shape][-2:]
+    rows = rows if rows * columns <= MAX_TABLE and c.chance("matrix") else 1
+    columns = columns if columns <= MAX_TABLE else 1
+    points = [(i, j) for i in range(rows) for j in range(columns)]
+    if c.chance("band"):
+        low = c.pick("low", [0, -2, 1, -rows])
+        high = low + c.pick("width", [columns + rows, 0, 5])
+        numbers = [2 if low <= j - i <= high else 0 for i, j in points]
+    else:
+        down, across = c.pick("down", [0, 1, 3]), c.pick("across", [1, 0, 2])
+        numbers = [(i * down + j * across) % 128 for i, j in points]
+    if c.chance("astray", 0.3):
+        numbers[c.number("where", len(numbers))] = 5
+    values = [n if element in INTEGERS else float(n) for n in numbers]
+    if rows == 1:
+        return graph.spread(graph.literal(str(values), [columns], element), shape)
+    lines = [values[i * columns : (i + 1) * columns] for i in range(rows)]
+    table = graph.literal(str(lines), [rows, columns], element)
+    return graph.spread(table, shape)
 
 
 def side_input(c: Choices, like: Value, element: str | None = None) -> Value:
@@ -129,9 +164,18 @@ def side_input(c: Choices, like: Value, element: str | None = None) -> Value:
         return graph.spread(argument(c, kept, element), shape)
 
 
+def quantize(c: Choices, x: Value, element: str) -> Value:
+    zero = [side_input(c, x, element)] if c.chance("zero-point") else []
+    scale = graph.spread(argument(c, [1], x.element), x.shape)
+    return apply("quantizelinear", x, scale, *zero, element=element)
+
+
 def _elementwise_op(c: Choices, op: str, pool: list[Value]) -> Value:
     """Applies `op` to the newest value, which it first brings into its domain."""
     x = pool[-1]
+
+    def number(value: float) -> Value:
+        return constant(abs(value) if x.element.startswith("u") else value, x)
 
     def other() -> Value:
         source = c.pick("other", ["literal", "argument", "argument", "earlier"])
@@ -139,7 +183,9 @@ def _elementwise_op(c: Choices, op: str, pool: list[Value]) -> Value:
             return convert(c.pick("which", pool), x.element)
         if source == "argument":
             return side_input(c, x)
-        return constant(c.pick("number", [1, 2, -3, 0.5, 0.1, 0]), x)
+        if c.chance("tables", 0.3):
+            return _table(c, x.shape, x.element)
+        return number(c.pick("number", [1, 2, -3, 0.5, 0.1, 0]))
 
     def above(bound: float, value: Value) -> Value:
         return apply("add", apply("abs", value), constant(bound, value))
@@ -155,12 +201,12 @@ def _elementwise_op(c: Choices, op: str, pool: list[Value]) -> Value:
             op, convert(apply("greater", x, constant(0, x)), "si8"), x, other()
         )
     if op == "clip":
-        return apply(op, x, constant(c.pick("low", [0, -1]), x), above(1, other()))
+        return apply(op, x, number(c.pick("low", [0, -1])), above(1, other()))
     if op == "pow":
         exponent = c.pick("exponent", [2, 3, 0.5, -1.5])
         return apply(op, x if exponent >= 2 else above(0.5, x), constant(exponent, x))
     if op == "convert":
-        return convert(x, c.pick("to", FLOATS))
+        return convert(x, any_type(c))
     if op in ("isnan", "isinf"):
         return apply("where", apply(op, x, element="si8"), other(), x)
     if op in ("leaky_relu", "elu"):
@@ -184,64 +230,3 @@ def elementwise(c: Choices, x: Value, steps: int, odds: float) -> list[Value]:
             if op := c.pick("name", ops, odds):
                 pool.append(_elementwise_op(c, op, pool))
     return pool
-
-
-def output_view(c: Choices, x: Value) -> Value:
-    steps = ["none"]
-    if c.allows("output-views"):
-        steps += ["transpose", "reshape"] * 2
-        steps += ["slice", "broadcast"] if c.allows("output-slices") else []
-    with c.scope("view"):
-        step = c.pick("step", steps, 0.25)
-        if step == "transpose":
-            return graph.transpose(x, c.permutation("order", len(x.shape)))
-        if step == "reshape":
-            return graph.reshape(x, regroup(c, x.shape))
-        if step == "slice":
-            axis = c.number("axis", len(x.shape))
-            start = c.number("start", x.shape[axis])
-            left = x.shape[axis] - start
-            return graph.cut(x, axis, start, left - c.number("dropped", left))
-        if step == "broadcast" and len(x.shape) < MAX_RANK:
-            return graph.spread(x, [c.pick("repeats", [2, 3]), *x.shape])
-        return x
-
-
-def reduction(c: Choices, x: Value) -> Value:
-    """Reduces adjacent axes, between reshapes as MIGraphX writes it."""
-    with c.scope("reduction"):
-        op = c.pick("op", ["reduce_sum", "reduce_max", "reduce_mean", "reduce_sum"])
-        if c.chance("groups", 0.3):
-            x = graph.reshape(x, regroup(c, x.shape))
-        end = len(x.shape) - c.number("after", len(x.shape))
-        axis = end - 1 - c.number("axes", end)
-        before, after = x.shape[:axis], x.shape[end:]
-        merged = graph.reshape(x, [*before, math.prod(x.shape[axis:end]), *after])
-        result = graph.reshape(
-            graph.reduce(op, merged, axis), [*before, *[1] * (end - axis), *after]
-        )
-        if c.chance("ops-after-reduction", 0.2):
-            result = elementwise(c, result, 2, 0.7)[-1]
-        return result
-
-
-def epilogue(c: Choices, x: Value, reduces: bool = False) -> list[Value]:
-    """The results that come of a contraction's result `x`."""
-    with c.scope("epilogue"):
-        seen = [x]
-        for _ in range(2):
-            x = output_view(c, x)
-            if c.allows("output-ops"):
-                seen += elementwise(c, x, 3, 0.35)
-                x = seen[-1]
-        results = [reduction(c, x) if reduces else output_view(c, x)]
-        for _ in range(2):
-            with c.scope("extra"):
-                if not c.chance("multi-output", 0.4 if reduces else 0.15):
-                    continue
-                extra = c.pick("which", seen)
-                if reduces and c.chance("reduced"):
-                    extra = reduction(c, extra)
-                if extra not in results:
-                    results.append(extra)
-        return results

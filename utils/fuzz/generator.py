@@ -23,17 +23,21 @@ KINDS: dict[str, Callable[[Choices], list[Value]]] = {
     "gemm-gemm": anchors.gemm_gemm,
     "conv-gemm": anchors.conv_gemm,
     "attention": attention,
+    "pointwise": anchors.pointwise,
 }
 
 # What a campaign can leave out.
 FEATURES = """
     permuted-strides gaps zero-strides misalign input-views input-ops output-views
-    output-slices output-ops rare-ops multi-output ops-after-reduction shared-rhs
-    middle-views gqa mask causal window kv-cache lse flash-decoding int8-scores
-    score-ops config split-k policy
+    output-slices output-ops rare-ops rare-types tables multi-output any-reduction
+    chained-reductions ops-after-reduction shared-rhs middle-views on-the-right gqa
+    mask causal window kv-cache lse flash-decoding int8-scores score-ops config
+    split-k policy hip
 """.split()
 
-TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"]
+# Every simulated family. Those with the most code of their own come up most.
+TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"] * 2
+TARGETS += ["gfx950", "gfx908", "gfx90a", "gfx1030", "gfx1151", "gfx11-generic"]
 
 
 @dataclass(frozen=True)
@@ -66,14 +70,18 @@ def _config(c: Choices, has_two_contractions: bool) -> tuple[str, int]:
     if not has_two_contractions and c.chance("split-k", 0.2):
         splits = c.pick("splits", [2, 3, 4, 8])
     fields = {
-        f"mPerBlock{suffix}": c.pick("m", [32, 16, 64, 128, 96, 256]),
-        f"nPerBlock{suffix}": c.pick("n", [32, 16, 64, 128, 96]),
-        "kPerBlock": c.pick("k", [16, 32, 64, 128]),
-        "numWaves": c.pick("waves", [1, 2, 4, 8]),
+        f"mPerBlock{suffix}": c.pick("m", [32, 16, 64, 128, 96, 256, 48, 160]),
+        f"nPerBlock{suffix}": c.pick("n", [32, 16, 64, 128, 96, 256, 48]),
+        # Multiples of 3 and 9 ask a convolution to stage an image patch.
+        "kPerBlock": c.pick("k", [16, 32, 64, 128, 16, 32, 64, 48, 96, 144, 256]),
+        "numWaves": c.pick("waves", [1, 2, 4, 8, 2, 4, 16]),
         "matrixInstrNonkdim": c.pick("instruction", [0, 16, 32], 0.4),
-        "numStages": c.pick("stages", [1, 2, 3]),
+        "numStages": c.pick("stages", [1, 2, 3, 4]),
         "splitKFactor": splits,
+        "gridGroupSize": c.pick("group", [0, 1, 3, 8], 0.2),
     }
+    if has_two_contractions:
+        fields["nPerBlockG1"] = c.pick("second-n", [0, 16, 32, 64], 0.25)
     family = "attn" if has_two_contractions else "gemm"
     return f"{family}:{','.join(f'{k}={v}' for k, v in fields.items())}", splits
 
@@ -88,6 +96,11 @@ def generate(space: Space, source: int | Decisions) -> Case:
 
     with c.scope("run"):
         attributes = [f'rock.arch = "{c.pick("target", space.targets)}"']
+        # On a small card, a small problem gets the config of a large one.
+        if units := c.pick("units", [0, 1, 2, 6], 0.4):
+            attributes.append(f"rock.num_cu = {units} : i64")
+        if chiplets := c.pick("chiplets", [0, 1, 2, 3], 0.2):
+            attributes.append(f"rock.num_chiplets = {chiplets} : i64")
         flags = [f"--seed={c.number('seed', 1000)}"]
         if c.chance("config", 0.6):
             config, splits = _config(c, kind in ("gemm-gemm", "conv-gemm", "attention"))
@@ -99,6 +112,8 @@ def generate(space: Space, source: int | Decisions) -> Case:
             flags.append("--no-narrow-loads")
         if c.chance("misalign", 0.25):
             flags.append("--misalign")
+        if c.chance("hip", 0.01):
+            flags.append("--route=hip")
         attributes.append('rock.kernel = "mixr"')
         module = print_module(results, ", ".join(attributes), c.chance("backwards"))
     return Case(kind, module, flags, c.made)

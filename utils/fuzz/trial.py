@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Runs one case, and shrinks one that fails."""
 
-import dataclasses
 import enum
+import os
 import re
 import subprocess
 import time
@@ -10,11 +10,13 @@ from dataclasses import dataclass
 
 from generator import Case, Space, generate
 
+# Where the reference gives up on the inputs of a kernel that has already run.
+REFERENCE_LIMITS = r"can bound no element|a 64-bit integer reaches 2\^53"
+
 
 class Verdict(enum.Enum):
     PASSED = "passed"
-    # A random config need not suit the module; the default one then passed.
-    CONFIG_REFUSED = "passed without the config"
+    # The kernel ran with no hazard, but the reference cannot judge its results.
     UNCHECKED = "unchecked"
     REFUSED = "refused"
     WRONG = "wrong"
@@ -32,14 +34,14 @@ class Outcome:
 
     @property
     def is_failure(self) -> bool:
-        harmless = (Verdict.PASSED, Verdict.CONFIG_REFUSED, Verdict.UNCHECKED)
-        return self.verdict not in harmless
+        return self.verdict not in (Verdict.PASSED, Verdict.UNCHECKED)
 
     @property
     def signature(self) -> str:
         """What failures of one cause have in common."""
         match = re.search(r"(?:error:|ERROR:|Assertion) (.*)", self.output)
         message = match[1] if match and self.verdict != Verdict.WRONG else ""
+        message = re.sub(r"'[^']*' at [^:;]*:? ?", "", message)
         message = re.sub(r"<.*>|\[.*\]|\w*\d\w*", "_", message)
         return f"{self.verdict.value}: {message[:100]}".rstrip(": ")
 
@@ -49,7 +51,7 @@ class Runner:
     pumice: str
     timeout: float
 
-    def _run_once(self, case: Case) -> Outcome:
+    def run(self, case: Case) -> Outcome:
         try:
             process = subprocess.run(
                 [self.pumice, "run", "-", "--verify", *case.flags],
@@ -58,7 +60,7 @@ class Runner:
                 text=True,
                 errors="replace",
                 timeout=self.timeout,
-                env={"LLVM_DISABLE_SYMBOLIZATION": "1"},
+                env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
             )
         except subprocess.TimeoutExpired:
             return Outcome(case, Verdict.TIMEOUT)
@@ -69,18 +71,9 @@ class Runner:
         elif process.returncode == 1:
             verdict = Verdict.WRONG if "results differ" in output else Verdict.FAULT
         elif process.returncode == 2:
-            verdict = Verdict.UNCHECKED if "bound no" in output else Verdict.REFUSED
+            is_unchecked = re.search(REFERENCE_LIMITS, output)
+            verdict = Verdict.UNCHECKED if is_unchecked else Verdict.REFUSED
         return Outcome(case, verdict, output)
-
-    def run(self, case: Case) -> Outcome:
-        outcome = self._run_once(case)
-        flags = [flag for flag in case.flags if not flag.startswith("--perf-config")]
-        if outcome.verdict != Verdict.REFUSED or len(flags) == len(case.flags):
-            return outcome
-        retry = self._run_once(dataclasses.replace(case, flags=flags))
-        if retry.verdict == Verdict.PASSED:
-            return dataclasses.replace(outcome, verdict=Verdict.CONFIG_REFUSED)
-        return retry
 
 
 def shrink(runner: Runner, space: Space, failure: Outcome, seconds: float) -> Outcome:
