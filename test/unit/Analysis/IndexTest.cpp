@@ -1,52 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Index expressions, bounds and thread maps, against plain arithmetic at every
-// point.
+// Index expressions and validities, against plain arithmetic at every point.
 
-#include "Random.h"
-#include "pumice/Analysis/ThreadMap.h"
-#include "llvm/Support/MathExtras.h"
+#include "Sample.h"
+#include "pumice/Analysis/IndexMap.h"
 
 #include <gtest/gtest.h>
 
-#include <functional>
+#include <map>
 
 using namespace llvm;
 using namespace pumice;
-
-namespace {
-using Point = SmallVector<int64_t>;
-
-/// An expression, and the same one computed with no simplification.
-struct Sample {
-  IndexExpr expr;
-  std::function<int64_t(const Point &)> value;
-};
-} // namespace
-
-static Sample getSample(Random &random, ArrayRef<int64_t> extents, int depth) {
-  if (depth == 0) {
-    unsigned id = random.below(extents.size());
-    int64_t factor = random.pick({1, 1, 2, 3, 4, 8, -1});
-    int64_t constant = random.pick({0, 0, 1, -3, 8});
-    return {IndexExpr::variable(id, extents[id]) * factor + constant,
-            [=](const Point &at) { return at[id] * factor + constant; }};
-  }
-  Sample a = getSample(random, extents, depth - 1);
-  int64_t c = random.pick({2, 3, 4, 6, 8, 16});
-  switch (random.below(4)) {
-  case 0:
-    return {a.expr.floorDiv(c),
-            [=](const Point &at) { return divideFloorSigned(a.value(at), c); }};
-  case 1:
-    return {a.expr.mod(c),
-            [=](const Point &at) { return mod(a.value(at), c); }};
-  default:
-    Sample b = getSample(random, extents, depth - 1);
-    return {a.expr * c + b.expr,
-            [=](const Point &at) { return a.value(at) * c + b.value(at); }};
-  }
-}
 
 static Point getExtents(Random &random) {
   return {random.between(1, 8), random.between(1, 6), random.between(1, 4)};
@@ -124,36 +88,107 @@ TEST(Validity, HoldsWhereItsBoundsDo) {
   }
 }
 
-TEST(ThreadMap, VectorsReachWhatTheMapSays) {
-  unsigned numWide = 0;
-  for (unsigned seed = 0; seed < 500; ++seed) {
+TEST(IndexExpr, TellsWhatItDependsOnAndIsAMultipleOf) {
+  for (unsigned seed = 0; seed < 2000; ++seed) {
     Random random(seed);
-    Point extents = {random.pick({1, 4, 6, 8}), random.pick({8, 12, 16})};
-    IndexMap map{extents, 2,
-                 getSample(random, extents, 2).expr * random.pick({0, 1, 16}) +
-                     IndexExpr::variable(1, extents[1]),
-                 Bound::within(getSample(random, extents, 1).expr, 40)};
-    LinearLayout layout = random.getLayout(TileShape(extents), 2, 1, 1);
-    ThreadMap own(map, layout);
-    std::vector<ThreadMap::Vector> vectors = own.getVectors(4, 1);
-    numWide += any_of(vectors, [](auto &vector) { return vector.size > 1; });
-
-    for (unsigned thread = 0; thread < 8; ++thread) {
-      Point point = own.getPoint(thread);
-      std::vector<std::optional<int64_t>> reached(layout.getNumRegisters());
-      for (const auto &[first, size, registers] : vectors)
-        if (own.validities[first.validity].evaluate(point))
-          for (auto [reg, slot] : registers)
-            reached[reg] =
-                own.bases[first.base].evaluate(point) + first.constant + slot;
-      for (unsigned reg = 0; reg < reached.size(); ++reg) {
-        Point at = layout.shape.getCoordinates(getHeld(layout, thread, reg));
-        ASSERT_TRUE(map.validity.evaluate(at)
-                        ? reached[reg] == map.index.evaluate(at)
-                        : !reached[reg])
-            << seed;
-      }
+    Point extents = getExtents(random);
+    Sample sample = getSample(random, extents, 3);
+    int64_t gcd = sample.expr.getCoefficientGcd();
+    for (Point at : getPoints(extents)) {
+      int64_t value = sample.value(at);
+      int64_t varying = value - sample.expr.getConstant();
+      ASSERT_EQ(gcd ? varying % gcd : varying, 0) << seed;
+      for (auto [id, coordinate] : enumerate(at))
+        if (!(sample.expr.getVariables() & variableBit(id)))
+          coordinate = 0;
+      ASSERT_EQ(sample.value(at), value) << seed;
     }
   }
-  EXPECT_GT(numWide, 50U);
+}
+
+TEST(Bound, OnOneVariableIsEqualExactlyIfItHoldsAtTheSamePoints) {
+  std::map<uint32_t, Bound> known;
+  IndexExpr x = IndexExpr::variable(0, 12);
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    Random random(seed);
+    int64_t factor = random.pick({1, 2, 8, -1, -3});
+    int64_t constant = random.between(-9, 9), divisor = random.pick({1, 2, 3});
+    int64_t lo = random.between(-20, 20), hi = lo + random.between(-1, 30);
+    uint32_t holds = 0;
+    for (int64_t at = 0; at < 12; ++at) {
+      int64_t value = at / divisor * factor + constant;
+      holds |= uint32_t{lo <= value && value <= hi} << at;
+    }
+    Bound bound(x.floorDiv(divisor) * factor + constant, lo, hi);
+    known.try_emplace(holds, bound);
+    for (const auto &[otherHolds, other] : known)
+      ASSERT_EQ(bound == other, holds == otherHolds) << seed;
+  }
+}
+
+namespace {
+struct Limits {
+  Sample sample;
+  int64_t lo, hi;
+};
+} // namespace
+
+/// Three bounds, each on some of the variables, and their conjunction.
+static std::pair<std::vector<Limits>, Validity>
+getConjunction(Random &random, ArrayRef<int64_t> extents) {
+  std::vector<Limits> all;
+  Validity validity;
+  for (int i = 0; i < 3; ++i) {
+    Sample sample = getSample(random, extents, random.below(3));
+    IndexRange range = sample.expr.getRange();
+    int64_t slack = (range.hi - range.lo + 2) / 3;
+    const Limits &limits =
+        all.emplace_back(sample, range.lo + random.between(0, slack),
+                         range.hi - random.between(0, slack));
+    validity.add({sample.expr, limits.lo, limits.hi});
+  }
+  return {all, validity};
+}
+
+static bool holdAt(ArrayRef<Limits> all, const Point &at) {
+  return all_of(all, [&](const Limits &limits) {
+    int64_t value = limits.sample.value(at);
+    return limits.lo <= value && value <= limits.hi;
+  });
+}
+
+TEST(Validity, SubstitutionComposes) {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    Random random(seed);
+    Point outer = getExtents(random), inner = getExtents(random);
+    auto [all, validity] = getConjunction(random, outer);
+    SmallVector<IndexExpr> values;
+    for (int64_t extent : outer)
+      values.push_back(getSample(random, inner, 1).expr.mod(extent));
+    Validity composed = validity.substitute(values);
+    for (const Point &at : getPoints(inner))
+      ASSERT_EQ(composed.evaluate(at),
+                holdAt(all, {values[0].evaluate(at), values[1].evaluate(at),
+                             values[2].evaluate(at)}))
+          << seed;
+  }
+}
+
+TEST(Validity, RestrictionLeavesAnIndependentRest) {
+  unsigned numSplit = 0;
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    Random random(seed);
+    Point extents = getExtents(random);
+    auto [all, validity] = getConjunction(random, extents);
+    VariableSet chosen = variableBit(random.below(3));
+    Validity part = validity.restrictTo(chosen);
+    Validity rest = validity.filter(
+        [&](const Bound &bound) { return !is_contained(part, bound); });
+    ASSERT_EQ(rest.getVariables() & (chosen | part.getVariables()), 0U) << seed;
+    for (const Point &at : getPoints(extents))
+      ASSERT_EQ(part.evaluate(at) && rest.evaluate(at), holdAt(all, at))
+          << seed;
+    numSplit += !part.isAlways() && !rest.isAlways();
+  }
+  EXPECT_GT(numSplit, 20U);
 }

@@ -9,6 +9,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <random>
+#include <set>
 
 namespace pumice {
 
@@ -25,6 +26,9 @@ public:
   void shuffle(Range &range) {
     llvm::shuffle(range.begin(), range.end(), engine);
   }
+
+  /// A small tile, with or without repeats.
+  TileShape getShape() { return {{pick({1, 2, 6, 8}), pick({4, 12, 16})}}; }
 
   /// Up to `copies` thread bits hold copies although the tile has bits to
   /// spare.
@@ -45,6 +49,16 @@ private:
 inline int64_t getHeld(const LinearLayout &layout, unsigned thread,
                        unsigned reg) {
   return layout.getElement(reg) ^ applyBases(layout.getThreadBases(), thread);
+}
+
+/// What `count` threads from `first` on hold between them.
+inline std::set<int64_t> getAllHeld(const LinearLayout &layout, unsigned first,
+                                    unsigned count) {
+  std::set<int64_t> held;
+  for (unsigned thread = first; thread < first + count; ++thread)
+    for (unsigned reg = 0; reg < layout.getNumRegisters(); ++reg)
+      held.insert(getHeld(layout, thread, reg));
+  return held;
 }
 
 } // namespace pumice
