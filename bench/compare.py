@@ -3,18 +3,24 @@
 
 import argparse
 import json
-import math
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-TOOLS = ROOT / "build" / "bin"
-TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
+from measuring import (
+    MODELS,
+    ROOT,
+    TARGETS,
+    TOOLS,
+    build,
+    compile_module,
+    geometric_mean,
+    run,
+    simulate,
+)
+
 CASES = (
     "gemm_f16",
     "gemm_bias_gelu",
@@ -26,26 +32,12 @@ CASES = (
 )
 
 
-def run(*command: object) -> str:
-    """Return what a command prints; end the script if it fails."""
-    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit(done.returncode)
-    return done.stdout
-
-
 @dataclass(frozen=True)
 class Kernel:
     """What one compiler made of one case."""
 
     compile_ms: float
     stats: dict[str, Any]
-
-    @staticmethod
-    def model(launch: Path, compile_ms: float) -> "Kernel":
-        stats = launch.with_suffix(".stats")
-        run(TOOLS / "pumice", "sim", launch, "--sample", "--stats-json", stats)
-        return Kernel(compile_ms, json.loads(stats.read_text()))
 
     @property
     def cycles(self) -> float:
@@ -70,24 +62,15 @@ COLUMNS: dict[str, Callable[[Kernel], str]] = {
 
 
 def measure_pumice(case: str, target: str, folder: Path) -> Kernel:
-    module = ROOT / "test" / "corpus" / "models" / f"{case}.mlir"
-    launch = folder / "pumice.json"
-    outputs = ("-o", folder / "pumice.hsaco", "--launch-json", launch)
-    run(TOOLS / "pumice", "compile", module, "--arch", target, *outputs)
-    return Kernel.model(
-        launch, float(run(TOOLS / "pumice-compile-time", module, target))
-    )
+    module = MODELS / f"{case}.mlir"
+    compile_ms = float(run(TOOLS / "pumice-compile-time", module, target))
+    return Kernel(compile_ms, simulate(compile_module(module, target, folder)))
 
 
 def measure_peer(case: str, target: str, folder: Path) -> Kernel:
     launch = folder / f"{case}.{target}.json"
-    return Kernel.model(
-        launch, json.loads(launch.read_text())["compile_cpu_ms"]["total"]
-    )
-
-
-def geometric_mean(values: list[float]) -> float:
-    return math.exp(sum(map(math.log, values)) / len(values))
+    compile_ms = json.loads(launch.read_text())["compile_cpu_ms"]["total"]
+    return Kernel(compile_ms, simulate(launch))
 
 
 def main() -> None:
@@ -96,7 +79,7 @@ def main() -> None:
     parser.add_argument("--arch", nargs="+", choices=TARGETS, default=TARGETS)
     args = parser.parse_args()
 
-    run("cmake", "--build", ROOT / "build", "-t", "pumice", "pumice-compile-time")
+    build("pumice", "pumice-compile-time")
     python = run(ROOT / "bench" / "peer" / "install").strip()
     rows: list[tuple[Kernel, Kernel]] = []
     with tempfile.TemporaryDirectory() as name:

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""What the benchmarks share: the tools, the modules and the simulator's stats."""
+
+import json
+import math
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / "build" / "bin"
+MODELS = ROOT / "test" / "corpus" / "models"
+TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
+
+
+def run(*command: object) -> str:
+    """Return what a command prints; end the script if it fails."""
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(done.returncode)
+    return done.stdout
+
+
+def build(*tools: str) -> None:
+    run("cmake", "--build", ROOT / "build", "-t", *tools)
+
+
+def compile_module(module: Path, target: str, folder: Path, config: str = "") -> Path:
+    """Return the launch file; without a config, that of the first choice."""
+    launch = folder / "pumice.json"
+    options = ["--arch", target, *(["--perf-config", config] if config else [])]
+    outputs = ("-o", folder / "pumice.hsaco", "--launch-json", launch)
+    run(TOOLS / "pumice", "compile", module, *options, *outputs)
+    return launch
+
+
+def simulate(launch: Path) -> dict[str, Any]:
+    """Return the stats of a sampled launch."""
+    path = launch.with_suffix(".stats")
+    run(TOOLS / "pumice", "sim", launch, "--sample", "--stats-json", path)
+    stats: dict[str, Any] = json.loads(path.read_text())
+    return stats
+
+
+def geometric_mean(values: Sequence[float]) -> float:
+    return math.exp(sum(map(math.log, values)) / len(values))
