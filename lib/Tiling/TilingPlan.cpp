@@ -4,6 +4,8 @@
 
 #include "mlir/IR/TypeUtilities.h"
 
+#include <numeric>
+
 using namespace pumice;
 
 /// An odd factor of a tile extent multiplies the registers of every layout.
@@ -70,6 +72,7 @@ private:
   void tileDepth(unsigned index, bool asMatrix);
   bool tileAsPatch();
   void shapePatch(Patch &patch);
+  void arrangePlanes(Patch &patch) const;
   void assignGrid();
 
   const Problem &problem;
@@ -250,16 +253,17 @@ static void separate(SmallVectorImpl<Axis> &axes, unsigned dim,
 /// Shares the tile's rows among the sides, for the least work in all: padded
 /// tiles and their halos.
 void Planner::shapePatch(Patch &patch) {
-  constexpr int64_t kAlignment = 4, kLinePixels = 32;
+  constexpr int64_t kLinePixels = 32;
   auto getExtent = [&](const Patch::Side &side, int64_t tile) {
     const Window *window = side.window;
     if (!window)
       return tile;
     int64_t extent = side.lead + (tile - 1) * window->stride +
                      (problem.extents[window->tap] - 1) * window->dilation + 1;
-    return window->isContiguous
-               ? llvm::divideCeilSigned(extent, kAlignment) * kAlignment
-               : extent;
+    int64_t granule = window->isContiguous           ? Patch::kRun
+                      : &side == &patch.sides.back() ? patch.phases
+                                                     : 1;
+    return llvm::divideCeilSigned(extent, granule) * granule;
   };
   SmallVector<int64_t> tiles(patch.sides.size(), 1), best;
   double leastWork = 0;
@@ -292,7 +296,8 @@ void Planner::shapePatch(Patch &patch) {
   };
   for (Patch::Side &side : patch.sides)
     if (side.window && side.window->isContiguous)
-      side.lead = llvm::mod(-side.window->padding, kAlignment);
+      side.lead = llvm::mod(-side.window->padding, Patch::kRun);
+  patch.phases = std::gcd(patch.sides.back().window->stride, Patch::kRun);
   search(search, 0, 1);
 
   patch.numPixels = 1;
@@ -302,13 +307,57 @@ void Planner::shapePatch(Patch &patch) {
     patch.numPixels *= side.extent;
   }
   int64_t perThread =
-      patch.vector * (patch.sides.back().window->isContiguous ? kAlignment : 1);
+      patch.vector *
+      (patch.sides.back().window->isContiguous ? Patch::kRun : 1);
   int64_t granule =
       std::max<int64_t>(plan.config.numWaves * target.family.waveSize *
                             perThread / plan.axes.back().tile,
                         16);
   patch.numPixels =
       fitTile(patch.numPixels, 2 * (patch.numPixels + granule), granule);
+}
+
+void Planner::arrangePlanes(Patch &patch) const {
+  constexpr int64_t kWriteBits = 128;
+  const MatrixInstruction &instruction = *plan.dots[0].instruction;
+  int64_t bits = getBitWidth(instruction.a);
+  const Patch::Side &row = patch.sides.back();
+  // The planes that one group of lanes reads must start in the same bank.
+  unsigned group = 0, numAligned = 0;
+  for (unsigned lanes : target.getLdsLaneGroup(patch.vector * bits / 8, false))
+    group |= lanes;
+  for (auto [lane, role] : enumerate(instruction.form->a.getLaneBits()))
+    numAligned += role.axis == 'k' && (group >> lane & 1);
+
+  int64_t run = row.window->isContiguous ? Patch::kRun / patch.phases : 1;
+  unsigned numGaps = llvm::Log2_64(
+      std::max<int64_t>(run * patch.vector * bits / kWriteBits, 1));
+  unsigned numBits = llvm::Log2_64(plan.axes.back().tile / patch.vector);
+  unsigned numPadded =
+      std::min(numGaps, numBits - std::min(numAligned, numBits));
+  int64_t numRows = 1;
+  for (const Patch::Side &side : drop_end(patch.sides))
+    numRows *= side.extent;
+  bool splitsRows = numPadded < numGaps && numRows > 1 &&
+                    (numRows + numRows % 2) * row.extent <= patch.numPixels;
+
+  int64_t size = patch.numPixels * patch.vector / (splitsRows ? 2 : 1);
+  int64_t skew = kWriteBits / bits;
+  auto addPlanes = [&](bool isPadded) {
+    int64_t stride = size;
+    if (isPadded) {
+      stride += llvm::mod(skew - size, 2 * skew);
+      skew *= 2;
+    }
+    size += stride;
+    return stride;
+  };
+  for (unsigned bit = 0; bit < numBits; ++bit)
+    patch.planeStrides.push_back(
+        addPlanes(bit >= numAligned && bit < numAligned + numPadded));
+  if (splitsRows)
+    patch.oddRowStride = addPlanes(true);
+  patch.writersPerBank = int64_t(1) << (numGaps - numPadded - splitsRows);
 }
 
 /// Takes as many of the innermost windows as the config's depth has room for.
@@ -375,6 +424,7 @@ bool Planner::tileAsPatch() {
                                    plan.axes.back().tile >>
                                        instruction->form->a.lanes.count('k'));
   shapePatch(patch);
+  arrangePlanes(patch);
   plan.patch = patch;
   return true;
 }

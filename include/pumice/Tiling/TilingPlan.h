@@ -37,6 +37,9 @@ struct DotPlan {
 /// The part of an image that all windows of a tile cover. A config asks for one
 /// by a depth that is a multiple of the taps.
 struct Patch {
+  /// The pixels that a thread loads at once from a contiguous row.
+  static constexpr int64_t kRun = 4;
+
   struct Side {
     /// Indices of axes. Without a window, the side is just a tile of its axis.
     unsigned axis, tapAxis = 0;
@@ -51,6 +54,19 @@ struct Patch {
   int64_t numPixels = 0;
   /// The channels that a lane reads at once.
   int64_t vector = 1;
+
+  /// In LDS a patch is planes of pixels, each with one vector of channels. A
+  /// stride along the rows deals their pixels to `phases` planes, so that the
+  /// lanes of a read are neighbours all the same.
+  int64_t phases = 1;
+  /// The elements that each bit of a vector's number adds to its index, and
+  /// that an odd row adds if those have planes of their own. A thread that
+  /// loads along a row writes several pixels, and these strides are padded such
+  /// that other planes use the banks in between.
+  SmallVector<int64_t, 4> planeStrides;
+  int64_t oddRowStride = 0;
+  /// How many lanes still meet in one bank.
+  int64_t writersPerBank = 1;
 };
 
 struct TilingPlan {

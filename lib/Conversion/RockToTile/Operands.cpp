@@ -23,10 +23,17 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
     return dim < 0 ? 0 : IndexExpr::variable(dim, tileExtents[dim]);
   };
   IndexExpr channel = getLocal(axes.size() - 1);
-  auto getIndex = [&](const IndexExpr &pixel) {
-    return (channel.floorDiv(patch.vector) * patch.numPixels + pixel) *
-               patch.vector +
-           channel.mod(patch.vector);
+  // Of a pixel, by its place among the even or the odd rows.
+  int64_t numKinds = patch.oddRowStride ? 2 : 1;
+  auto getIndex = [&](const IndexExpr &place, const IndexExpr &isOdd) {
+    IndexExpr index =
+        (place.mod(patch.phases) * (patch.numPixels / numKinds / patch.phases) +
+         place.floorDiv(patch.phases)) *
+            patch.vector +
+        channel.mod(patch.vector) + isOdd * patch.oddRowStride;
+    for (auto [bit, stride] : enumerate(patch.planeStrides))
+      index = index + channel.floorDiv(patch.vector << bit).mod(2) * stride;
+    return index;
   };
   SmallVector<int64_t> extents;
   SmallVector<IndexExpr> read;
@@ -38,6 +45,9 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
                     getLocal(side.tapAxis) * side.window->dilation + side.lead;
   }
 
+  int64_t width = extents.back();
+  ArrayRef<int64_t> rowExtents = ArrayRef(extents).drop_back();
+
   Value buffer;
   {
     llvm::SaveAndRestore savedAxes(axes);
@@ -45,8 +55,16 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
     size_t numEmitted = emitted.size();
     int pixelDim = axes[patch.sides.back().axis].tileDim;
     IndexExpr pixel = IndexExpr::variable(pixelDim, patch.numPixels);
-    Bound inPatch = Bound::within(pixel, ShapedType::getNumElements(extents));
-    for (auto [side, local] : zip(patch.sides, delinearize(pixel, extents))) {
+    // Even and odd rows take turns, by as many pixels as a thread loads.
+    SmallVector<IndexExpr> turns =
+        delinearize(pixel, {patch.numPixels / numKinds / Patch::kRun, numKinds,
+                            Patch::kRun});
+    IndexExpr place = turns[0] * Patch::kRun + turns[2];
+    IndexExpr row = place.floorDiv(width) * numKinds + turns[1];
+    Bound inPatch = Bound::within(row, ShapedType::getNumElements(rowExtents));
+    SmallVector<IndexExpr> locals = delinearize(row, rowExtents);
+    locals.push_back(place.mod(width));
+    for (auto [side, local] : zip(patch.sides, locals)) {
       const Axis &axis = plan.axes[side.axis];
       AxisState &state = axes[side.axis];
       state.position = state.tileNumber * axis.tile + local;
@@ -72,7 +90,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
     tileExtents[pixelDim] = patch.numPixels;
 
     Value tile = emitOperand(original, type, validity);
-    BoundMap map = bind(getShape(tile), getIndex(pixel), {});
+    BoundMap map = bind(getShape(tile), getIndex(place, turns[1]), {});
     buffer = LdsAllocOp::create(
         builder, loc,
         builder.getType<LdsType>(1, map.map.index.getRange().hi + 1, type),
@@ -81,11 +99,12 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
                        map.getAttr(builder.getContext()), {}, nullptr);
     forgetSince(numEmitted);
   }
+  IndexExpr row = linearize(ArrayRef(read).drop_back(), rowExtents);
+  IndexExpr index =
+      getIndex(row.floorDiv(numKinds) * width + read.back(), row.mod(numKinds));
   return LdsLoadOp::create(
       builder, loc, RankedTensorType::get(operandShape, type), buffer,
-      bind(operandShape, getIndex(linearize(read, extents)), {})
-          .getAttr(builder.getContext()),
-      {}, nullptr);
+      bind(operandShape, index, {}).getAttr(builder.getContext()), {}, nullptr);
 }
 
 /// The exponent of the scale of each run of the depth.
