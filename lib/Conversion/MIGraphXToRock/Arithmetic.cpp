@@ -200,7 +200,9 @@ Value Arithmetic::convert(Value value, Type from, Type to) {
       value = from.isUnsignedInteger() ? create<arith::UIToFPOp>(type, value)
                                        : create<arith::SIToFPOp>(type, value);
     }
-    if (getBits(to) == 16 && largest > getLargest(target))
+    // No f16 overflows bf16, but the clamp keeps LLVM 22 from merging the two
+    // types into one copysign, as in erf or tanh, which it cannot select.
+    if (getBits(to) == 16 && (largest > getLargest(target) || from.isF16()))
       value = saturate(value, target);
     return widen(narrow(value, to), to);
   }
