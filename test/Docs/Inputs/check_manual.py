@@ -7,6 +7,7 @@ folder of their own that looks like the repository.
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -109,6 +110,12 @@ def make_folder(folder, root, build):
 
 
 def main(root, build, scratch, *paths):
+    # The pages' `python3` is this one, which has NumPy.
+    python = scratch / "bin" / "python3"
+    shutil.rmtree(python.parent, ignore_errors=True)
+    python.parent.mkdir(parents=True)
+    python.symlink_to(sys.executable)
+    os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
     checked = skipped = failed = 0
     for path in paths:
         page, source = (
