@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Exposes the reference evaluator to tests. It writes argN.npy for each
-// argument, and resultN.npy as float64 with a last axis of (lowest, highest,
-// may be NaN).
+// Exposes the reference evaluator to tests. For each argument it writes
+// argN.npy, and argN.bin with the memory that a kernel sees. Each resultN.npy
+// is float64, with a last axis of (lowest, highest, may be NaN).
 
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Reference/Inputs.h"
+#include "pumice/Runner/Buffers.h"
 #include "pumice/Runner/Runner.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Support/OutputFile.h"
 
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -54,10 +57,17 @@ static Error run() {
   if (!results)
     return results.takeError();
 
-  for (auto [i, array] : enumerate(*arguments))
-    if (Error error = writeNpy(
-            array, formatv("{0}/arg{1}.npy", folder.getValue(), i).str()))
+  for (auto [i, array] : enumerate(*arguments)) {
+    std::string stem = formatv("{0}/arg{1}", folder.getValue(), i);
+    auto type = cast<migraphx::MIXRShapedType>(function->getArgumentTypes()[i]);
+    std::vector<uint8_t> memory(type.getSpanInBytes());
+    poisonBuffer(type, memory);
+    packArray(type, array, memory);
+    if (Error error =
+            joinErrors(writeNpy(array, stem + ".npy"),
+                       writeOutputFile(stem + ".bin", toStringRef(memory))))
       return error;
+  }
   for (auto [i, bounds] : enumerate(*results))
     if (Error error =
             writeNpy(toArray(function->getResultTypes()[i], bounds),
