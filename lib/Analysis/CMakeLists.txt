@@ -7,6 +7,7 @@ add_pumice_library(PumiceAnalysis
   LinearLayout.cpp
   MinCut.cpp
   ThreadMap.cpp
+  WaveRead.cpp
 
   LINK
   PumiceTarget

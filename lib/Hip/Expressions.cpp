@@ -313,6 +313,8 @@ Expression Expressions::buildAtomic(LLVM::AtomicRMWOp op) {
 Expression Expressions::buildIntrinsic(LLVM::CallIntrinsicOp op) {
   StringRef name = op.getIntrin();
   OperandRange args = op.getArgs();
+  if (name.starts_with("llvm.nvvm."))
+    return {declarations.refuse("a kernel for an NVIDIA GPU")};
   if (name == "llvm.amdgcn.make.buffer.rsrc" && args.size() == 4) {
     std::string flags = get(args[3]).text;
     if (APInt word; matchPattern(args[3], m_ConstantInt(&word)))
@@ -388,6 +390,11 @@ Expression Expressions::build(Operation *op) {
           convert(/*fromSigned=*/false, /*toSigned=*/false))
       .Case<SExtOp, SIToFPOp>(convert(/*fromSigned=*/true, /*toSigned=*/false))
       .Case<FPToSIOp>(convert(/*fromSigned=*/false, /*toSigned=*/true))
+      .Case([&](PtrToIntOp op) {
+        return Expression{formatv("{0}({1})",
+                                  declarations.getType(op.getType()),
+                                  get(op.getArg()).text)};
+      })
       .Case([&](BitcastOp op) { return buildBitcast(op); })
       .Case([&](InsertElementOp op) { return buildInsertion(op); })
       .Case([&](ExtractElementOp op) {

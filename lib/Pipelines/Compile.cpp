@@ -118,6 +118,8 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
   launch.anyWaveSize = binary->hasAttr(kAnyWaveSizeAttr);
   launch.perfConfig = binary.getPerfConfig();
   launch.ldsBytes = binary.getLdsBytes();
+  if (isPtx(binary.getArch()))
+    launch.dynamicLdsBytes = binary.getLdsBytes();
   for (auto [index, type] : enumerate(llvm::concat<const Type>(
            function.getArgumentTypes(), function.getResultTypes()))) {
     LaunchArgument &argument = launch.args.emplace_back();

@@ -4,7 +4,7 @@
 // types, the first is the default.
 //
 // Permuting k in the same way in A and B does not change a product, so every
-// form is written as if each lane held one run of k.
+// AMD form is written as if each lane held one run of k.
 
 #ifndef PUMICE_LIB_TARGET_MATRIXINSTRUCTIONS_H
 #define PUMICE_LIB_TARGET_MATRIXINSTRUCTIONS_H
@@ -43,6 +43,13 @@ PUMICE_FORM16(kWmma32,     kWmma12, "k4",    "k0 k1 k2 k3");
 PUMICE_FORM16(kWmma64,     kWmma12, "k5",    "k0 k1 k2 k3 k4");
 #undef PUMICE_FORM16
 #undef PUMICE_FORM32
+
+// Two mma.sync side by side make a square. A lane's results are neighbours
+// along PTX's n, so that is called m here, and PTX's B is `a`.
+inline constexpr Fragment kMmaSums{"m1 m2 n0 n1 n2", "m0 n3 m3"};
+inline constexpr MatrixForm
+    kMma16{{"k1 k2 m0 m1 m2", "k0 k3 m3"},    {"k1 k2 n0 n1 n2", "k0 n3 k3"},    kMmaSums},
+    kMma32{{"k2 k3 m0 m1 m2", "k0 k1 k4 m3"}, {"k2 k3 n0 n1 n2", "k0 k1 n3 k4"}, kMmaSums};
 
 using enum OperandType;
 using enum MatrixInstruction::Carrier;
@@ -139,6 +146,12 @@ inline constexpr MatrixInstruction kGfx1250[] = {
     {"wmma.f32.16x16x64.fp8.bf8", E4M3, E5M2, &kWmma64, 8,  I32,      kWideFp8},
     {"wmma.f32.16x16x64.bf8.fp8", E5M2, E4M3, &kWmma64, 8,  I32,      kWideFp8},
     {"wmma.f32.16x16x64.bf8.bf8", E5M2, E5M2, &kWmma64, 8,  I32,      kWideFp8},
+};
+
+inline constexpr MatrixInstruction kHopper[] = {
+    {"mma.m16n8k16.row.col.f32.f32", F16,  F16,  &kMma16, 12, Elements, kPlain},
+    {"mma.m16n8k16.row.col.bf16",    BF16, BF16, &kMma16, 12, I32,      kPlain},
+    {"mma.m16n8k32.row.col.s8",      I8,   I8,   &kMma32, 12, I32,      kPlain},
 };
 // clang-format on
 

@@ -27,6 +27,17 @@ static constexpr uint32_t kGfx10BufferFlags = 0x31014000;
 /// gfx1250 has no format, and the bits of the word above are its stride.
 static constexpr uint32_t kGfx1250BufferFlags = 0;
 
+// clang-format off
+static constexpr WaveRead kCdna4Reads[] = {
+    {"ds.read.tr16.b64", 16, {"l2 l3 r0 r1 l4 l5", "l0 l1"}},
+};
+static constexpr WaveRead kHopperReads[] = {
+    {"ldmatrix.sync.aligned.m8n8.x4.b16",       16, {"l2 l3 l4 r1 r2", "r0 l0 l1"}},
+    {"ldmatrix.sync.aligned.m8n8.x4.b16",       8,  {"l2 l3 l4 r2 r3", "r0 r1 l0 l1"}},
+    {"ldmatrix.sync.aligned.m8n8.x4.trans.b16", 16, {"r0 l0 l1 r1 r2", "l2 l3 l4"}},
+};
+// clang-format on
+
 static constexpr Family kCdna1{.name = "CDNA 1",
                                .waveSize = 64,
                                .ldsBytes = 64 * kKiB,
@@ -69,9 +80,10 @@ static constexpr Family kCdna4{.name = "CDNA 4",
                                .maxWavesPerSimd = 8,
                                .bufferFlags = kGfx9BufferFlags,
                                .matrixInstructions = matrix::kCdna4,
+                               .waveReads = kCdna4Reads,
+                               .copyAlignment = 4,
                                .hasPackedF32 = true,
                                .hasPermlaneSwap = true,
-                               .hasTransposingRead = true,
                                .nativeFp8 = OperandType::E4M3};
 
 static constexpr Family kRdna2{.name = "RDNA 2",
@@ -126,6 +138,24 @@ static constexpr Family kGfx1250{.name = "GFX12.5",
                                  .hasRowXor = true,
                                  .nativeFp8 = OperandType::E4M3};
 
+/// Not a product: it lets the shared passes run on the one GPU at hand.
+static constexpr Family kHopper{.name = "Hopper",
+                                .isa = Isa::Ptx,
+                                .waveSize = 32,
+                                .ldsBytes = 227 * kKiB,
+                                .unitLdsBytes = 227 * kKiB,
+                                .ldsBanks = 32,
+                                .wideReadGroup = {1, 2, 4},
+                                .maxWavesPerSimd = 16,
+                                .bufferFlags = 0,
+                                .hasBufferDescriptors = false,
+                                .pointerAlignment = 16,
+                                .matrixInstructions = matrix::kHopper,
+                                .operandRunBits = 32,
+                                .waveReads = kHopperReads,
+                                .copyAlignment = 16,
+                                .hasVectorDot = true};
+
 // clang-format off
 static constexpr Target kTargets[] = {
     // chip           family    registers  CUs  chiplets
@@ -147,6 +177,7 @@ static constexpr Target kTargets[] = {
     {"gfx1201",       kRdna4,   1536, 24,  64,  1},
     {"gfx12-generic", kRdna4,   1536, 24,  32,  1},
     {"gfx1250",       kGfx1250, 1024, 16,  256, 8},
+    {"sm_90",         kHopper,  512,  8,   132, 1},
 };
 // clang-format on
 
@@ -227,8 +258,10 @@ Expected<Arch> pumice::parseArch(StringRef text) {
   if (fields.size() > 1 && fields[0].starts_with("amdgcn-"))
     fields.erase(fields.begin());
   StringRef chip = fields[0];
-  if (chip.size() < 4 || !chip.starts_with("gfx") || !isDigit(chip[3]) ||
-      !all_of(chip, [](char c) { return isAlnum(c) || c == '-'; }))
+  if (chip.size() < 4 || !isDigit(chip[3]) ||
+      !(chip.starts_with("gfx") || (chip == text && chip.starts_with("sm_"))) ||
+      !all_of(chip.drop_front(3),
+              [](char c) { return isAlnum(c) || c == '-'; }))
     return malformed("it names no gfx chip");
 
   SmallVector<std::string> features;
@@ -247,4 +280,9 @@ Expected<Arch> pumice::parseArch(StringRef text) {
       return Arch{&target, join(features, ",")};
   return unsupported("unknown target '" + chip +
                      "'; 'pumice targets' lists the known ones");
+}
+
+bool pumice::isPtx(StringRef arch) {
+  std::optional<Arch> parsed = expectedToOptional(parseArch(arch));
+  return parsed && parsed->target->family.isa == Isa::Ptx;
 }

@@ -33,7 +33,7 @@ llvm.func amdgpu_kernelcc @intrinsic(%p: !llvm.ptr<1>) attributes {rock.arch = "
 
 // -----
 
-// expected-error @below {{a kernel is an amdgpu_kernelcc function with a body, which takes pointers}}
+// expected-error @below {{a kernel is a function with a body, which takes pointers}}
 llvm.func amdgpu_kernelcc @scalar(%n: i32) attributes {rock.arch = "gfx942", tile.grid = 1, tile.waves = 1} {
   llvm.return
 }

@@ -4,6 +4,7 @@
 
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
+#include "pumice/Target/Target.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -13,7 +14,7 @@ using namespace llvm;
 using namespace pumice;
 
 namespace {
-/// The stages, in their order, and then the code object.
+/// The stages, in their order, and then the two kinds of code object.
 enum class Form : uint8_t {
   Rock,
   Tile,
@@ -21,7 +22,8 @@ enum class Form : uint8_t {
   Hip,
   LLVM,
   Assembly,
-  CodeObject
+  CodeObject,
+  Ptx
 };
 } // namespace
 
@@ -37,6 +39,7 @@ static cl::opt<Form> formFlag(
     "emit", cl::desc("What to write"), cl::init(Form::CodeObject),
     cl::values(clEnumValN(Form::CodeObject, "hsaco",
                           "a code object (the default)"),
+               clEnumValN(Form::Ptx, "ptx", "PTX, for sm_90"),
                clEnumValN(Form::Assembly, "asm", "assembly"),
                clEnumValN(Form::LLVM, "llvm", "LLVM IR"),
                clEnumValN(Form::Hip, "hip", "HIP C++ source"),
@@ -84,16 +87,22 @@ static Error compile() {
                    "and compile that with clang's -S");
 
   CompiledKernel kernel;
-  if (form == Form::CodeObject || !launchPath.empty())
+  bool isLoadable = form >= Form::CodeObject;
+  if (isLoadable || !launchPath.empty())
     if (Error error =
             compileKernel((*input)->getModule(), options).moveInto(kernel))
       return error;
+  if (isLoadable && isPtx(kernel.launch.arch) != (form == Form::Ptx))
+    return invalid(form == Form::Ptx
+                       ? "--emit ptx needs --arch sm_90, not " +
+                             kernel.launch.arch
+                       : kernel.launch.arch + " has no hsaco; pass --emit ptx");
   // A kernel that spills is compiled again with another config, and the text
   // must be that of the kernel which the launch file describes.
   if (form != Form::Rock && options.perfConfig.empty())
     options.perfConfig = kernel.launch.perfConfig.value_or("");
   std::string contents = kernel.codeObject;
-  if (form != Form::CodeObject)
+  if (!isLoadable)
     if (Error error = printKernel((*input)->getModule(),
                                   static_cast<Stage>(form), options)
                           .moveInto(contents))
@@ -109,7 +118,7 @@ static Error compile() {
     return error;
   if (launchPath.empty())
     return Error::success();
-  if (form == Form::CodeObject)
+  if (isLoadable)
     kernel.launch.hsaco = getRelativePath(output, launchPath);
   return writeLaunchFile(kernel.launch, launchPath);
 }

@@ -20,7 +20,9 @@ static Error listTargets() {
                       family.matrixInstructions.empty()
                           ? "none"
                           : family.matrixInstructions[0].name.split('.').first,
-                      formatv("{0:x8}", family.bufferFlags).str(),
+                      family.hasBufferDescriptors
+                          ? formatv("{0:x8}", family.bufferFlags).str()
+                          : "none",
                       sim::canSimulate(target.chip) ? "yes" : "no");
   }
   return Error::success();

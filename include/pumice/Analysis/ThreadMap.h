@@ -38,6 +38,15 @@ struct ThreadMap {
     unsigned size;
     /// Pairs of a register and the element of the vector that it holds.
     llvm::SmallVector<std::pair<unsigned, unsigned>, 8> registers;
+
+    /// Whether it is an aligned run of `count` registers, in their order.
+    bool isWhole(unsigned count) const {
+      return size == count && registers.size() == count &&
+             llvm::all_of(registers, [&](std::pair<unsigned, unsigned> entry) {
+               return entry.first ==
+                      registers[0].first / count * count + entry.second;
+             });
+    }
   };
 
   /// The map's symbols keep their numbers, and the fields follow them.

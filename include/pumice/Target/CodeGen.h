@@ -14,6 +14,7 @@ class Module;
 
 namespace pumice {
 
+/// PTX is both the assembly and the code object of its target.
 enum class CodeForm : uint8_t { LLVM, Assembly, CodeObject };
 
 /// Those features of `arch` that its chip has, such as "-xnack". LLVM would

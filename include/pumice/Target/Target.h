@@ -33,7 +33,7 @@ unsigned getBitWidth(OperandType type);
 
 /// One bit of a row (m), column (n) or depth (k) index of an instruction.
 struct MatrixBit {
-  /// 'm', 'n' or 'k'; '-' where lanes hold copies.
+  /// 'm', 'n' or 'k'; '-' where lanes hold copies. A WaveRead has its own.
   char axis;
   unsigned bit;
 
@@ -61,7 +61,7 @@ struct MatrixInstruction {
   /// The type that the intrinsic packs A and B in.
   enum class Carrier : uint8_t { Elements, I16, I32, I64 };
 
-  /// The LLVM intrinsic, without its "llvm.amdgcn." prefix.
+  /// The LLVM intrinsic, without its "llvm.amdgcn." or "llvm.nvvm." prefix.
   llvm::StringLiteral name;
   OperandType a, b;
   const MatrixForm *form;
@@ -75,6 +75,24 @@ struct MatrixInstruction {
   bool isScaled() const { return arguments.contains("sa"); }
 };
 
+/// An LDS read in which each lane addresses one vector, and the elements then
+/// go to other lanes.
+struct WaveRead {
+  /// The LLVM intrinsic, named as a matrix instruction's is.
+  llvm::StringLiteral name;
+  unsigned elementBits;
+  /// What each bit of the addressing lane's number, and of the place in its
+  /// vector, becomes: a bit of the receiving lane ('l') or register ('r').
+  Fragment fetch;
+
+  unsigned getVectorBits() const { return fetch.getElementBits().size(); }
+  /// Whether neighbours in LDS stay neighbours in a register.
+  bool isStraight() const { return fetch.elements.starts_with("r"); }
+};
+
+/// The instruction sets. Only the last stage may ask which one it is.
+enum class Isa : uint8_t { Amdgcn, Ptx };
+
 /// The lanes that one phase of a 128-bit LDS read serves, as XOR bases of the
 /// lane number; zeros are unused.
 using LaneGroup = std::array<unsigned, 4>;
@@ -82,6 +100,7 @@ using LaneGroup = std::array<unsigned, 4>;
 /// What the chips of one generation share.
 struct Family {
   llvm::StringLiteral name;
+  Isa isa = Isa::Amdgcn;
   unsigned waveSize;
 
   /// LDS that a workgroup may use, and that the workgroups of one compute unit
@@ -96,8 +115,18 @@ struct Family {
 
   /// The flags of a raw buffer descriptor; before gfx1250, its last word.
   uint32_t bufferFlags;
+  bool hasBufferDescriptors = true;
+  /// In bytes. Above 1, kernels assume this much of their pointers, and every
+  /// vector in global memory must be aligned to its size.
+  unsigned pointerAlignment = 1;
 
   llvm::ArrayRef<MatrixInstruction> matrixInstructions;
+  /// The run of a dot's depth that a lane holds, in bits.
+  unsigned operandRunBits = 128;
+  llvm::ArrayRef<WaveRead> waveReads = {};
+  /// Unless 0, a lane can copy 16 bytes to LDS without registers, from a global
+  /// address that is a multiple of this.
+  unsigned copyAlignment = 0;
 
   /// How many of the vendor's CUs make one compute unit.
   unsigned cusPerUnit = 1;
@@ -113,8 +142,6 @@ struct Family {
   bool hasRowXor = false;
   /// One instruction trades registers between rows or halves of a wave.
   bool hasPermlaneSwap = false;
-  /// A 64-bit LDS read can transpose 16-bit elements.
-  bool hasTransposingRead = false;
   /// The fp8 type of four exponent bits that conversion instructions use.
   std::optional<OperandType> nativeFp8 = std::nullopt;
 };
@@ -142,7 +169,7 @@ struct Target {
 
 llvm::ArrayRef<Target> getTargets();
 
-/// A parsed `[triple:]chip[:feature+|-]...`.
+/// A parsed `[triple:]chip[:feature+|-]...`, or `sm_90`.
 struct Arch {
   const Target *target;
   /// In LLVM's form: "+sramecc,-xnack".
@@ -151,6 +178,9 @@ struct Arch {
 
 /// A malformed string is invalid; an unknown chip is unsupported.
 llvm::Expected<Arch> parseArch(llvm::StringRef text);
+
+/// Whether `arch` is well formed, and its kernels are PTX.
+bool isPtx(llvm::StringRef arch);
 
 } // namespace pumice
 

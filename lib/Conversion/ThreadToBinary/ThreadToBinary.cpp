@@ -30,13 +30,11 @@ static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
       return emitError(function.getLoc(),
                        "a kernel's name must be printable ASCII, and "
                        "start with neither '.' nor 'llvm.'");
-    if (function.isExternal() ||
-        function.getCConv() != LLVM::CConv::AMDGPU_KERNEL ||
-        !function.getResultTypes().empty() ||
+    if (function.isExternal() || !function.getResultTypes().empty() ||
         !all_of(function.getArgumentTypes(),
                 llvm::IsaPred<LLVM::LLVMPointerType>))
       return emitError(function.getLoc(),
-                       "a kernel is an amdgpu_kernelcc function with a body, "
+                       "a kernel is a function with a body, "
                        "which takes pointers and returns nothing");
     return function;
   }
@@ -52,6 +50,13 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
   FailureOr<Arch> arch = rock::getArch(function);
   if (failed(arch))
     return failure();
+  LLVM::CConv convention = arch->target->family.isa == Isa::Ptx
+                               ? LLVM::CConv::PTX_Kernel
+                               : LLVM::CConv::AMDGPU_KERNEL;
+  if (function.getCConv() != convention)
+    return emitError(function.getLoc(), "a kernel for ")
+           << arch->target->chip << " is an "
+           << LLVM::cconv::stringifyCConv(convention) << " function";
   auto getNumber = [&](StringRef name) {
     auto attr = function->getAttrOfType<IntegerAttr>(name);
     return attr ? attr.getValue().getSExtValue() : 0;

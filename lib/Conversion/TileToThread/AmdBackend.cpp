@@ -11,15 +11,19 @@ using namespace pumice;
 using namespace pumice::thread;
 
 namespace {
-class AmdBackend final : public Backend {
+class AmdBackend final : public Backend, public Descriptors {
 public:
   AmdBackend(ThreadBuilder &b, const tile::Workgroup &workgroup)
-      : b(b), workgroup(workgroup), family(workgroup.target->family) {}
+      : Backend(b, workgroup), family(workgroup.target->family) {}
 
   void configure(LLVM::LLVMFuncOp kernel) override;
 
   Value getThreadId() override {
     return b.intrinsic("amdgcn.workitem.id.x", b.getI32Type(), {});
+  }
+  Value getWaveId() override {
+    return b.intrinsic("amdgcn.readfirstlane", b.getI32Type(),
+                       Backend::getWaveId());
   }
   Value getWorkgroupId() override {
     return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
@@ -35,7 +39,8 @@ public:
   }
   void pinSchedule() override { b.call("amdgcn.sched.barrier", {}, b.i32(0)); }
 
-  Value makeResource(Value base, Value bytes, uint32_t flags) override {
+  Descriptors *getDescriptors() override { return this; }
+  Value makeDescriptor(Value base, Value bytes, uint32_t flags) override {
     constexpr unsigned kResourceAddressSpace = 8;
     return b.intrinsic("amdgcn.make.buffer.rsrc",
                        b.getType<LLVM::LLVMPointerType>(kResourceAddressSpace),
@@ -43,27 +48,58 @@ public:
   }
   int64_t getMaskedOffset() const override { return int64_t(1) << 31; }
   int64_t getImmediateLimit() const override { return 4096; }
-  Operation *load(const BufferAddress &address, Type type) override {
-    return access("load", address, {}, type);
+  Value load(const GlobalAddress &address, Type type, unsigned alignment,
+             bool isUnordered) override {
+    if (!address.hasDescriptor())
+      return Backend::load(address, type, alignment, isUnordered);
+    Operation *op = access("load", address, {}, type);
+    b.work[op] = {Unit::GlobalRead, 0, isUnordered};
+    return op->getResult(0);
   }
-  Operation *store(const BufferAddress &address, Value value) override {
-    return access("store", address, value, {});
+  void store(const GlobalAddress &address, Value value,
+             unsigned alignment) override {
+    if (!address.hasDescriptor())
+      return Backend::store(address, value, alignment);
+    b.record(access("store", address, value, {}), Unit::GlobalWrite);
   }
-  Operation *atomicAdd(const BufferAddress &address, Value value) override {
-    return access(value.getType().isF32() ? "atomic.fadd" : "atomic.add",
-                  address, value, value.getType());
+  void atomicAdd(const GlobalAddress &address, Value value) override {
+    if (!address.hasDescriptor())
+      return Backend::atomicAdd(address, value);
+    b.record(access(value.getType().isF32() ? "atomic.fadd" : "atomic.add",
+                    address, value, value.getType()),
+             Unit::GlobalWrite);
   }
-  Operation *atomicAdd(Value pointer, Value value) override {
-    return LLVM::AtomicRMWOp::create(
-        b, b.loc,
-        value.getType().isF32() ? LLVM::AtomicBinOp::fadd
-                                : LLVM::AtomicBinOp::add,
-        pointer, value, LLVM::AtomicOrdering::monotonic, "agent");
+  StringRef getDeviceScope() const override { return "agent"; }
+
+  int64_t getLdsImmediateLimit() const override { return 1 << 16; }
+  Value readLds(Value pointer, Type type, const WaveRead *read,
+                unsigned cycles) override {
+    // LLVM sinks a plain load towards its use in a later block, even past a
+    // barrier.
+    Operation *op =
+        read ? b.call("amdgcn." + read->name,
+                      VectorType::get(4, b.getI16Type()), pointer)
+             : LLVM::LoadOp::create(b, b.loc, type, pointer,
+                                    getBitWidth(type) / 8, /*isVolatile=*/true);
+    return b.record(op, Unit::LdsRead, cycles)->getResult(0);
   }
 
-  Operation *readTransposing(Value pointer) override {
-    return b.call("amdgcn.ds.read.tr16.b64", VectorType::get(4, b.getI16Type()),
-                  pointer);
+  void copyToLds(const GlobalAddress &source, Value pointer,
+                 int64_t offset) override {
+    hasCopies = true;
+    Value destination = b.offsetPointer(pointer, b.i32(offset));
+    b.record(b.call("amdgcn.raw.ptr.buffer.load.lds", {},
+                    {source.base, destination, b.i32(16), source.threadOffset,
+                     source.uniformOffset, b.i32(0), b.i32(0)}),
+             Unit::Copy);
+  }
+  void awaitCopies(uint64_t, uint64_t vectors) override {
+    constexpr int64_t kOtherCounters = 0x0f70;
+    auto count = static_cast<int64_t>(std::min<uint64_t>(vectors, 63));
+    clobberMemory();
+    b.record(b.call("amdgcn.s.waitcnt", {},
+                    b.i32(kOtherCounters | (count & 15) | count >> 4 << 14)),
+             Unit::Barrier);
   }
 
   Value makeUniform(Value word) override {
@@ -90,8 +126,8 @@ public:
          b.i32(bytes[0] | bytes[1] << 8 | bytes[2] << 16 | bytes[3] << 24)});
   }
 
-  Operation *multiply(const MatrixInstruction &instruction, Value x, Value y,
-                      Value accumulator, ArrayRef<Value> scales) override;
+  Value multiply(const MatrixInstruction &instruction, Value x, Value y,
+                 Value accumulator, ArrayRef<Value> scales) override;
   bool hasDotProduct(Type element) const override {
     return family.hasVectorDot && (element.isInteger(8) || element.isF16());
   }
@@ -113,32 +149,36 @@ public:
   Value clamp(Value x, Value low, Value high) override {
     return b.intrinsic("amdgcn.fmed3", x.getType(), {x, low, high});
   }
-  std::string getLibraryName(StringRef name) const override {
-    return ("__ocml_" + name + "_f32").str();
-  }
   Value widenFloat8(Type type, Value word, unsigned byte) override;
 
 private:
-  Operation *access(StringRef name, const BufferAddress &address, Value value,
+  Operation *access(StringRef name, const GlobalAddress &address, Value value,
                     Type type);
+
+  /// Keeps LLVM from moving any access across this point.
+  void clobberMemory() {
+    b.record(LLVM::InlineAsmOp::create(
+                 b, b.loc, TypeRange(), ValueRange(), "", "~{memory}",
+                 /*has_side_effects=*/true, /*is_align_stack=*/false,
+                 LLVM::tailcallkind::TailCallKind::None, nullptr, nullptr),
+             Unit::Barrier);
+  }
 
   /// An op across lanes must not leave its block, so it is not `pure`.
   Value onWord(StringRef name, ArrayRef<Value> args) {
     return b.call(name, b.getI32Type(), args)->getResult(0);
   }
 
-  ThreadBuilder &b;
-  const tile::Workgroup &workgroup;
   const Family &family;
+  bool hasCopies = false;
 };
 } // namespace
 
 void AmdBackend::configure(LLVM::LLVMFuncOp kernel) {
   kernel.setCConv(LLVM::CConv::AMDGPU_KERNEL);
-  SmallVector<Attribute> attributes;
-  auto add = [&](StringRef name, const Twine &value) {
-    attributes.push_back(
-        b.getArrayAttr({b.getStringAttr(name), b.getStringAttr(value)}));
+  SmallVector<std::pair<std::string, std::string>> attributes;
+  auto add = [&](const Twine &name, const Twine &value) {
+    attributes.emplace_back(name.str(), value.str());
   };
   unsigned threads = workgroup.getNumThreads();
   add("amdgpu-flat-work-group-size", Twine(threads) + "," + Twine(threads));
@@ -155,9 +195,8 @@ void AmdBackend::configure(LLVM::LLVMFuncOp kernel) {
         "lds-kernel-id", "multigrid-sync-arg", "queue-ptr", "workgroup-id-y",
         "workgroup-id-z", "workitem-id-y", "workitem-id-z", "cluster-id-x",
         "cluster-id-y", "cluster-id-z"})
-    attributes.push_back(b.getStringAttr("amdgpu-no-" + input));
-  kernel.setPassthroughAttr(b.getArrayAttr(attributes));
-  kernel.setNoUnwind(true);
+    add("amdgpu-no-" + input, "");
+  setAttributes(kernel, attributes);
 }
 
 void AmdBackend::barrier() {
@@ -169,15 +208,12 @@ void AmdBackend::barrier() {
         b.getAttr<LLVM::MMRATagAttr>("amdgpu-synchronize-as", "local"));
     b.record(op, Unit::Barrier);
   };
-  // A transposing read cannot be volatile, and LLVM would sink it past the
-  // fences. Something that might write to memory holds it back.
-  if (family.hasTransposingRead)
-    b.record(LLVM::InlineAsmOp::create(
-                 b, b.loc, TypeRange(), ValueRange(), "", "~{memory}",
-                 /*has_side_effects=*/true, /*is_align_stack=*/false,
-                 LLVM::tailcallkind::TailCallKind::None, nullptr, nullptr),
-             Unit::Barrier);
-  fence(LLVM::AtomicOrdering::release);
+  // A wave read cannot be volatile, and LLVM would sink it past the fences.
+  if (!family.waveReads.empty() || hasCopies)
+    clobberMemory();
+  // This fence would wait for all copies.
+  if (!hasCopies)
+    fence(LLVM::AtomicOrdering::release);
   // LLVM may drop the fence's own wait at the top of a loop, judging by the
   // first trip alone. It keeps one that is asked for.
   constexpr int64_t kLdsOnlyBeforeGfx11 = 0xc07f, kLdsOnlyOnGfx11 = 0xfc07;
@@ -193,9 +229,9 @@ void AmdBackend::barrier() {
   fence(LLVM::AtomicOrdering::acquire);
 }
 
-Operation *AmdBackend::access(StringRef name, const BufferAddress &address,
+Operation *AmdBackend::access(StringRef name, const GlobalAddress &address,
                               Value value, Type type) {
-  SmallVector<Value> args = {address.resource, address.threadOffset,
+  SmallVector<Value> args = {address.base, address.threadOffset,
                              address.uniformOffset, b.i32(0)};
   if (value)
     args.insert(args.begin(), value);
@@ -240,9 +276,8 @@ std::pair<Value, Value> AmdBackend::transpose(Value x, Value y, unsigned bit) {
           LLVM::ExtractValueOp::create(b, b.loc, pair, 1)};
 }
 
-Operation *AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
-                                Value y, Value accumulator,
-                                ArrayRef<Value> scales) {
+Value AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
+                           Value y, Value accumulator, ArrayRef<Value> scales) {
   using Carrier = MatrixInstruction::Carrier;
   Type element = instruction.carrier == Carrier::I16   ? Type(b.getI16Type())
                  : instruction.carrier == Carrier::I32 ? b.getI32Type()
@@ -265,7 +300,10 @@ Operation *AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
              !word.drop_front().split(':').first.getAsInteger(10, bits))
       args.push_back(b.integer(word.back() - '0', b.getIntegerType(bits)));
   }
-  return b.call("amdgcn." + instruction.name, accumulator.getType(), args);
+  return b
+      .record(b.call("amdgcn." + instruction.name, accumulator.getType(), args),
+              Unit::Matrix, instruction.cycles)
+      ->getResult(0);
 }
 
 Value AmdBackend::addDotProduct(Type element, Value x, Value y,

@@ -10,20 +10,45 @@
 
 namespace pumice::thread {
 
-/// A place in a buffer resource, in bytes: one offset for each thread, and one
-/// that all share.
-struct BufferAddress {
-  Value resource, threadOffset, uniformOffset;
+/// A place in global memory. Either a descriptor, with a byte offset for each
+/// thread and one that all share; or a pointer, for the threads in which
+/// `condition`, unless null, holds.
+struct GlobalAddress {
+  Value base, threadOffset, uniformOffset, condition;
+
+  bool hasDescriptor() const { return threadOffset != nullptr; }
 };
 
+/// Buffer descriptors, on the targets that have them.
+class Descriptors {
+public:
+  virtual ~Descriptors() = default;
+
+  virtual Value makeDescriptor(Value base, Value bytes, uint32_t flags) = 0;
+  /// A thread offset that is outside every descriptor's range.
+  virtual int64_t getMaskedOffset() const = 0;
+  /// One more than the greatest constant that an access adds for free.
+  virtual int64_t getImmediateLimit() const = 0;
+};
+
+/// Whatever accesses memory or multiplies also records its work.
 class Backend {
 public:
+  Backend(ThreadBuilder &b, const tile::Workgroup &workgroup)
+      : b(b), workgroup(workgroup) {}
   virtual ~Backend() = default;
+
+  static std::unique_ptr<Backend> create(ThreadBuilder &builder,
+                                         const tile::Workgroup &workgroup);
 
   /// Sets the calling convention and attributes of the kernel.
   virtual void configure(LLVM::LLVMFuncOp kernel) = 0;
+  virtual void configureLds(LLVM::GlobalOp lds) {}
 
   virtual Value getThreadId() = 0;
+  virtual Value getWaveId() {
+    return b.shift(getThreadId(), -static_cast<int>(workgroup.laneBits));
+  }
   virtual Value getWorkgroupId() = 0;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
@@ -35,18 +60,30 @@ public:
   /// Keeps LLVM from moving instructions across this point.
   virtual void pinSchedule() = 0;
 
-  virtual Value makeResource(Value base, Value bytes, uint32_t flags) = 0;
-  /// A thread offset that is outside every resource.
-  virtual int64_t getMaskedOffset() const = 0;
-  /// One more than the greatest constant that an access adds for free.
-  virtual int64_t getImmediateLimit() const = 0;
-  virtual Operation *load(const BufferAddress &address, Type type) = 0;
-  virtual Operation *store(const BufferAddress &address, Value value) = 0;
-  virtual Operation *atomicAdd(const BufferAddress &address, Value value) = 0;
-  virtual Operation *atomicAdd(Value pointer, Value value) = 0;
+  virtual Descriptors *getDescriptors() { return nullptr; }
+  /// A masked thread gets zeros. `isUnordered` is as in Work.
+  virtual Value load(const GlobalAddress &address, Type type,
+                     unsigned alignment, bool isUnordered);
+  virtual void store(const GlobalAddress &address, Value value,
+                     unsigned alignment);
+  virtual void atomicAdd(const GlobalAddress &address, Value value);
+  /// LLVM's name for the scope of all workgroups.
+  virtual StringRef getDeviceScope() const = 0;
 
-  /// Reads 64 bits of LDS, as getLayoutBeforeTransposing describes.
-  virtual Operation *readTransposing(Value pointer) = 0;
+  /// One more than the greatest constant that an LDS access adds for free.
+  virtual int64_t getLdsImmediateLimit() const = 0;
+  /// Gives a value as wide as `type`. `read` is null for a plain read.
+  virtual Value readLds(Value pointer, Type type, const WaveRead *read,
+                        unsigned cycles) = 0;
+
+  /// Starts to copy 16 bytes a lane, or zeros where the source is masked. The
+  /// lanes fill consecutive bytes from `pointer + offset` on.
+  virtual void copyToLds(const GlobalAddress &source, Value pointer,
+                         int64_t offset) = 0;
+  /// Follows the last vector of each `tile.copy`.
+  virtual void endCopy() {}
+  /// Waits for all but the latest `copies`, which have `vectors` in all.
+  virtual void awaitCopies(uint64_t copies, uint64_t vectors) = 0;
 
   // Moves of an i32 between lanes.
   /// Tells the compiler that all lanes hold the same.
@@ -57,21 +94,22 @@ public:
   /// Reads from the lane whose number differs in `bit`.
   virtual Value readPartner(Value word, unsigned bit) = 0;
   /// Transposes between two registers and lane bit `bit`: the first result is
-  /// `a` where the bit is 0 and the partner's `b` where it is 1. Null if that
+  /// `x` where the bit is 0 and the partner's `y` where it is 1. Null if that
   /// has no instruction of its own.
-  virtual std::pair<Value, Value> transpose(Value a, Value b, unsigned bit) = 0;
+  virtual std::pair<Value, Value> transpose(Value x, Value y, unsigned bit) {
+    return {};
+  }
 
   /// Byte i of the result is byte `bytes[i]` of the eight in `low` and `high`.
   virtual Value permuteBytes(Value low, Value high,
                              std::array<unsigned, 4> bytes) = 0;
 
-  /// `a` and `b` are any types of the right width.
-  virtual Operation *multiply(const MatrixInstruction &instruction, Value a,
-                              Value b, Value accumulator,
-                              ArrayRef<Value> scales) = 0;
+  /// `x` and `y` are integers, or vectors of i32.
+  virtual Value multiply(const MatrixInstruction &instruction, Value x, Value y,
+                         Value accumulator, ArrayRef<Value> scales) = 0;
   virtual bool hasDotProduct(Type element) const = 0;
   /// Adds the dot product of two words of `element`.
-  virtual Value addDotProduct(Type element, Value a, Value b,
+  virtual Value addDotProduct(Type element, Value x, Value y,
                               Value accumulator) = 0;
 
   // On f32, within about 1 ulp.
@@ -81,14 +119,26 @@ public:
   virtual Value rsqrt(Value x) = 0;
   virtual Value clamp(Value x, Value low, Value high) = 0;
   /// The symbol of the f32 function that C calls `name`.
-  virtual std::string getLibraryName(StringRef name) const = 0;
+  static std::string getLibraryName(StringRef name) {
+    return ("__ocml_" + name + "_f32").str();
+  }
   /// Converts a byte of `word` to f32; null if there is no instruction for
   /// that.
-  virtual Value widenFloat8(Type type, Value word, unsigned byte) = 0;
+  virtual Value widenFloat8(Type type, Value word, unsigned byte) { return {}; }
+
+protected:
+  /// LLVM's string attributes. An empty value is none.
+  void setAttributes(LLVM::LLVMFuncOp kernel,
+                     ArrayRef<std::pair<std::string, std::string>> attributes);
+
+  ThreadBuilder &b;
+  const tile::Workgroup &workgroup;
 };
 
 std::unique_ptr<Backend> createAmdBackend(ThreadBuilder &builder,
                                           const tile::Workgroup &workgroup);
+std::unique_ptr<Backend> createHopperBackend(ThreadBuilder &builder,
+                                             const tile::Workgroup &workgroup);
 
 } // namespace pumice::thread
 

@@ -1,11 +1,15 @@
 add_pumice_library(PumiceTileToThread MLIR
   AmdBackend.cpp
+  Backend.cpp
   ControlFlow.cpp
+  Copies.cpp
   Dots.cpp
   Elementwise.cpp
+  GlobalMemory.cpp
+  HopperBackend.cpp
   Indexer.cpp
   Lanes.cpp
-  Memory.cpp
+  Lds.cpp
   Registers.cpp
   Schedule.cpp
   SmallFloats.cpp

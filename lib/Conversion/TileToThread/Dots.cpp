@@ -138,7 +138,8 @@ static std::optional<Fragments> matchFragments(DotOp op, const DotSpace &space,
           free, [&](Bits bit) { return bit & getAllowed(role.axis) & ~used; });
       Bits bit =
           roles.try_emplace(role, next == free.end() ? 0 : *next).first->second;
-      if (!is_contained(free, bit))
+      // Too few columns are made up with copies.
+      if (!is_contained(free, bit) && (bit || role.axis != 'n'))
         return std::nullopt;
       used |= bit;
       elements->push_back(bit);
@@ -203,9 +204,10 @@ LogicalResult Expansion::expandDot(DotOp op) {
   // The depth advances by what one LDS read brings, so that few are live.
   auto steps =
       space.getPoints(space.lhs, ~getVaryingDims(op), getSupport(fragments->a));
-  size_t perRead = std::clamp<size_t>(128 / (bits << fragments->a.size()), 1,
-                                      (size_t(1) << depthBits.size()) >>
-                                          fragments->a.size());
+  size_t perRead = std::max<size_t>(
+      std::min<size_t>(128 / bits, size_t(1) << depthBits.size()) >>
+          fragments->a.size(),
+      1);
   auto blocks = space.getPoints(space.result, ~VariableSet(0),
                                 getSupport(fragments->accumulator));
   // The operand with more fragments streams past the other.
@@ -245,10 +247,8 @@ LogicalResult Expansion::expandDot(DotOp op) {
         scale = b.resize(scale, 32);
       Type type = VectorType::get(static_cast<int64_t>(before.size()), sumType);
       Value a = packer.pack(x, bits), c = packer.pack(y, bits);
-      sum = b.record(backend->multiply(*instruction, a, c,
-                                       packer.pack(before, 32, type), scales),
-                     Unit::Matrix, instruction->cycles)
-                ->getResult(0);
+      sum = backend->multiply(*instruction, a, c, packer.pack(before, 32, type),
+                              scales);
     } else {
       sum = packer.get(before[0], sumType);
       if (x.size() > 1) {

@@ -8,12 +8,21 @@
 
 #include "Registers.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "pumice/Analysis/ThreadMap.h"
+#include "pumice/Analysis/LdsMap.h"
 
 namespace pumice::thread {
 
 /// Registers that travel together in one value.
 using RegisterGroups = SmallVector<SmallVector<unsigned, 8>>;
+
+/// One stage of a buffer in LDS. It begins at byte `start + offset`.
+struct LdsStage {
+  tile::LdsType type;
+  int64_t start;
+  Value offset;
+};
+
+class Indexer;
 
 class Expansion {
 public:
@@ -37,23 +46,43 @@ private:
                                  ArrayRef<RegisterGroups> groups);
   void unpackCarried(ValueRange tiles, ArrayRef<RegisterGroups> groups,
                      ValueRange packed);
-  /// Makes the access that `body` returns in the threads where `condition`,
-  /// which may be null, holds. If it has a result of `type`, the others get
-  /// zeros.
-  Value guard(Value condition, Unit unit, Type type,
-              function_ref<Operation *()> body);
-
-  // Memory.cpp
-  Value getLds();
-  void expandLiteral(rock::LiteralOp op);
-  void expandResource(tile::BufferRsrcOp op);
-  void expandIndex(tile::MappedOpInterface op);
-  void expandLoad(tile::LoadOp op);
-  void expandStore(tile::StoreOp op);
-  template <typename Op>
-  LogicalResult expandLdsAccess(Op op, Value tile);
   /// How a load arrives, if each register arrives once.
   std::optional<RegisterGroups> getLoadGroups(Operation *op);
+
+  // GlobalMemory.cpp
+  /// In LDS if it has no `contents`.
+  Value createGlobal(const Twine &suffix, int64_t bytes, Attribute contents);
+  void expandLiteral(rock::LiteralOp op);
+  void expandMisalignment(tile::MisalignmentOp op);
+  LogicalResult expandResource(tile::BufferRsrcOp op);
+  void expandIndex(tile::MappedOpInterface op);
+  std::vector<ThreadMap::Vector> getGlobalVectors(const ThreadMap &map,
+                                                  unsigned bits) const;
+  /// Masks the access where it is invalid, or `also`, unless null, is false.
+  GlobalAddress getAddress(Indexer &indexer, Value buffer,
+                           const ThreadMap::Vector &vector, unsigned bits,
+                           Value also = {}, bool takesImmediate = true);
+  unsigned getAlignment(const ThreadMap::Vector &vector, unsigned bits) const;
+  /// True in one of each set of threads that hold copies; null if none do.
+  Value isFirstCopy(Bits copies);
+  Value packVector(Value tile, const ThreadMap::Vector &vector);
+  void expandLoad(tile::LoadOp op);
+  void expandStore(tile::StoreOp op);
+
+  // Lds.cpp
+  FailureOr<LdsStage> getStage(Operation *op, Value buffer, Value trip,
+                               uint64_t stage);
+  Value getLdsPointer(const LdsStage &stage, Indexer &indexer,
+                      const LdsMap &map, const ThreadMap::Vector &vector);
+  unsigned getLdsCycles(unsigned bytes) const;
+  std::vector<ThreadMap::Vector> getLdsVectors(tile::LdsLoadOp op) const;
+  LogicalResult expandLdsLoad(tile::LdsLoadOp op);
+  LogicalResult expandLdsStore(tile::LdsStoreOp op);
+
+  // Copies.cpp
+  LogicalResult copyBlocks(tile::CopyOp op, const LdsStage &stage);
+  LogicalResult expandCopy(tile::CopyOp op);
+  void expandAwait(tile::AwaitCopiesOp op);
 
   // Dots.cpp
   LogicalResult expandDot(tile::DotOp op);
@@ -95,8 +124,14 @@ private:
 /// Evaluates the expressions of one op's map in a thread.
 class Indexer {
 public:
+  Indexer(Expansion &expansion, ThreadMap map, ValueRange symbols);
   Indexer(Expansion &expansion, tile::MappedOpInterface op,
-          const LinearLayout &layout);
+          const LinearLayout &layout)
+      : Indexer(expansion, ThreadMap(op.getMapAttr().getValue(), layout),
+                op.getSymbols()) {}
+
+  /// From now on, evaluates as the thread with this number would.
+  void setThread(Value thread);
 
   /// Wraps around at `bits`, which is 32 or 64.
   Value emit(const IndexExpr &expr, unsigned bits = 32);
@@ -112,6 +147,7 @@ private:
   Value emitAtom(const IndexExpr::Atom &atom);
 
   ThreadBuilder &b;
+  unsigned threadBits;
   SmallVector<Value> variables;
 };
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Accesses to global memory and LDS.
+// Addresses in global memory, and accesses to it.
 
 #include "Expansion.h"
 
 #include "mlir/IR/TypeUtilities.h"
-#include "pumice/Analysis/LdsMap.h"
+#include "pumice/Support/Diagnostics.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace pumice;
@@ -14,26 +14,18 @@ using namespace pumice::tile;
 
 static constexpr unsigned kGlobalAddressSpace = 1, kLdsAddressSpace = 3;
 
-static Value createGlobal(ThreadBuilder &b, LLVM::LLVMFuncOp function,
-                          const Twine &suffix, int64_t bytes,
-                          Attribute contents, unsigned addressSpace) {
+Value Expansion::createGlobal(const Twine &suffix, int64_t bytes,
+                              Attribute contents) {
   OpBuilder outside(function);
   auto global = LLVM::GlobalOp::create(
       outside, b.loc, LLVM::LLVMArrayType::get(b.getI8Type(), bytes),
       /*isConstant=*/contents != nullptr, LLVM::Linkage::Internal,
       (function.getName() + "." + suffix).str(), contents, /*alignment=*/16,
-      addressSpace);
+      contents ? kGlobalAddressSpace : kLdsAddressSpace);
+  if (!contents)
+    backend->configureLds(global);
   OpBuilder entry = OpBuilder::atBlockBegin(&function.front());
   return LLVM::AddressOfOp::create(entry, b.loc, global);
-}
-
-Value Expansion::getLds() {
-  if (!lds)
-    lds =
-        createGlobal(b, function, "lds",
-                     kernel->getAttrOfType<IntegerAttr>(kLdsBytesAttr).getInt(),
-                     {}, kLdsAddressSpace);
-  return lds;
 }
 
 void Expansion::expandLiteral(rock::LiteralOp op) {
@@ -48,12 +40,23 @@ void Expansion::expandLiteral(rock::LiteralOp op) {
           static_cast<char>(value.getZExtValue() >> bit << offset % 8);
     offset += bits;
   }
-  registers[op] = {{createGlobal(b, function, "literal" + Twine(numLiterals++),
+  registers[op] = {{createGlobal("literal" + Twine(numLiterals++),
                                  static_cast<int64_t>(bytes.size()),
-                                 b.getStringAttr(bytes), kGlobalAddressSpace)}};
+                                 b.getStringAttr(bytes))}};
 }
 
-void Expansion::expandResource(BufferRsrcOp op) {
+void Expansion::expandMisalignment(MisalignmentOp op) {
+  Value address = b.pure<LLVM::PtrToIntOp>(
+      b.getI64Type(), registers[op.getBuffer()][0].container);
+  registers[op] = {{b.mask(b.resize(address, 32), op.getBytes() - 1)}};
+}
+
+LogicalResult Expansion::expandResource(BufferRsrcOp op) {
+  Descriptors *descriptors = backend->getDescriptors();
+  if (!descriptors)
+    return emitUnsupported(op.getLoc())
+           << workgroup.target->chip << " has no buffer descriptors; compile "
+           << "the original module for it";
   const IndexMap &map = op.getMap().getValue();
   Indexer indexer(*this, op, scalarLayout);
   Value base = b.offsetPointer(registers[op.getBuffer()][0].container,
@@ -61,11 +64,11 @@ void Expansion::expandResource(BufferRsrcOp op) {
   Value bytes = b.integer(static_cast<int64_t>(op.getBytes()), b.getI64Type());
   if (Value valid = indexer.emitCondition(map.validity))
     bytes = b.resize(b.select(valid, b.resize(bytes, 32), b.i32(0)), 64);
-  registers[op] = {{backend->makeResource(base, bytes, op.getFlags())}};
+  registers[op] = {{descriptors->makeDescriptor(base, bytes, op.getFlags())}};
+  return success();
 }
 
 void Expansion::expandIndex(MappedOpInterface op) {
-
   Indexer indexer(*this, op, getLayoutOf(op->getResult(0)));
   Registers &result = registers[op->getResult(0)];
   for (const ThreadMap::Address &address : indexer.map.addresses) {
@@ -79,56 +82,89 @@ void Expansion::expandIndex(MappedOpInterface op) {
   }
 }
 
-//===----------------------------------------------------------------------===//
-// Global memory
-//===----------------------------------------------------------------------===//
-
-static std::vector<ThreadMap::Vector> getVectors(const ThreadMap &map,
-                                                 unsigned bits) {
-  return map.getVectors(128 / bits, bits < 8 ? 2 : 1);
+std::vector<ThreadMap::Vector>
+Expansion::getGlobalVectors(const ThreadMap &map, unsigned bits) const {
+  return map.getVectors(
+      128 / bits,
+      std::max(workgroup.target->family.pointerAlignment * 8 / bits, 1U));
 }
 
-/// True in one of each set of threads that hold copies; null if there are none.
-static Value isFirstCopy(ThreadBuilder &b, Backend &backend, Bits copies) {
+unsigned Expansion::getAlignment(const ThreadMap::Vector &vector,
+                                 unsigned bits) const {
+  return std::max({std::min(vector.size * bits / 8,
+                            workgroup.target->family.pointerAlignment),
+                   bits / 8, 1U});
+}
+
+Value Expansion::isFirstCopy(Bits copies) {
   if (!copies)
     return {};
   return b.compare(LLVM::ICmpPredicate::eq,
-                   b.mask(backend.getThreadId(), copies), 0);
+                   b.mask(backend->getThreadId(), copies), 0);
 }
 
-static IndexExpr getByteOffset(const ThreadMap &map,
-                               const ThreadMap::Vector &vector, unsigned bits) {
-  return ((map.bases[vector.first.base] + vector.first.constant) * bits)
-      .floorDiv(8);
-}
-
-/// Splits an offset into parts that are never negative where the access is
-/// valid.
-static BufferAddress getBufferAddress(ThreadBuilder &b, Backend &backend,
-                                      Indexer &indexer, Value resource,
-                                      const ThreadMap::Vector &vector,
-                                      unsigned bits, Value also) {
-  IndexExpr offset = getByteOffset(indexer.map, vector, bits);
-  IndexExpr ofThread = offset.filter([&](const IndexExpr::Term &term) {
+static IndexExpr getThreadPart(const Indexer &indexer,
+                               const IndexExpr &offset) {
+  return offset.filter([&](const IndexExpr::Term &term) {
     return term.atom->variables & indexer.map.getFieldVariables();
   });
+}
+
+/// Each part of the offset is made as rarely as it changes, and in 32 bits if
+/// those will do.
+static Value getPointer(ThreadBuilder &b, Indexer &indexer, Value buffer,
+                        const IndexExpr &offset) {
+  IndexExpr ofThread = getThreadPart(indexer, offset);
+  SmallVector<Value> parts;
+  for (const IndexExpr &part :
+       {ofThread, offset.withoutConstant() - ofThread}) {
+    IndexRange range = part.getRange();
+    parts.push_back(range.lo >= 0 && range.hi <= INT32_MAX
+                        ? b.resize(indexer.emit(part), 64)
+                        : indexer.emit(part, 64));
+  }
+  if (b.getDepth(parts[0]) > b.getDepth(parts[1]))
+    std::swap(parts[0], parts[1]);
+  Value pointer = b.offsetPointer(b.offsetPointer(buffer, parts[0]), parts[1]);
+  llvm::SaveAndRestore pinned(b.isPinned, true);
+  return b.offsetPointer(pointer,
+                         b.integer(offset.getConstant(), b.getI64Type()));
+}
+
+GlobalAddress Expansion::getAddress(Indexer &indexer, Value buffer,
+                                    const ThreadMap::Vector &vector,
+                                    unsigned bits, Value also,
+                                    bool takesImmediate) {
+  IndexExpr offset =
+      ((indexer.map.bases[vector.first.base] + vector.first.constant) * bits)
+          .floorDiv(8);
+  const Validity &validity = indexer.map.validities[vector.first.validity];
+  Value base = registers[buffer][0].container;
+  if (!isa<ResourceType>(buffer.getType()))
+    return {getPointer(b, indexer, base, offset),
+            {},
+            {},
+            indexer.emitCondition(validity, also)};
+
+  // No part of the offset may be negative where the access is valid.
+  Descriptors &descriptors = *backend->getDescriptors();
+  IndexExpr ofThread = getThreadPart(indexer, offset);
   IndexExpr uniform = offset.withoutConstant() - ofThread;
   int64_t least = offset.getRange().lo, immediate = 0;
   if (least < 0) {
     std::tie(ofThread, uniform) = std::pair(offset, 0);
   } else {
-    immediate = least % backend.getImmediateLimit();
+    immediate = takesImmediate ? least % descriptors.getImmediateLimit() : 0;
     ofThread = ofThread - ofThread.getRange().lo;
     uniform = uniform - uniform.getRange().lo + (least - immediate);
   }
 
   Value threadOffset = indexer.emit(ofThread);
-  SmallVector<Value> conditions =
-      indexer.emitBounds(indexer.map.validities[vector.first.validity]);
+  SmallVector<Value> conditions = indexer.emitBounds(validity);
   if (also)
     conditions.insert(conditions.begin(), also);
   // What is known outside the loop is applied outside, and the rest at once.
-  Value masked = b.i32(backend.getMaskedOffset()), pending;
+  Value masked = b.i32(descriptors.getMaskedOffset()), pending;
   for (auto [index, condition] : enumerate(conditions)) {
     pending = pending ? b.binary<LLVM::AndOp>(pending, condition) : condition;
     if (index + 1 == conditions.size() ||
@@ -143,46 +179,20 @@ static BufferAddress getBufferAddress(ThreadBuilder &b, Backend &backend,
     threadOffset =
         b.pure<LLVM::AddOp>(b.getI32Type(), threadOffset, b.i32(immediate),
                             LLVM::IntegerOverflowFlags::nuw);
-  return {resource, threadOffset, uniformOffset};
-}
-
-static bool isNeverWritten(Value buffer) {
-  if (auto resource = buffer.getDefiningOp<BufferRsrcOp>())
-    buffer = resource.getBuffer();
-  auto isLoad = llvm::IsaPred<LoadOp>;
-  return all_of(buffer.getUsers(), [&](Operation *user) {
-    return isLoad(user) ||
-           (isa<BufferRsrcOp>(user) && all_of(user->getUsers(), isLoad));
-  });
+  return {base, threadOffset, uniformOffset, {}};
 }
 
 void Expansion::expandLoad(LoadOp op) {
   Indexer indexer(*this, op, getLayoutOf(op));
-  Value buffer = registers[op.getBuffer()][0].container;
   unsigned bits = std::max(getElementBits(op), 4U);
   bool isUnordered = isNeverWritten(op.getBuffer());
   Registers result(indexer.map.addresses.size(),
                    {b.zero(b.getIntegerType(getElementBits(op)))});
-  for (const ThreadMap::Vector &vector : getVectors(indexer.map, bits)) {
-    Type type = packer.getRawType(std::max(vector.size * bits, 8U));
-    Value data;
-    if (isa<ResourceType>(op.getBuffer().getType())) {
-      data = b.record(backend->load(getBufferAddress(b, *backend, indexer,
-                                                     buffer, vector, bits, {}),
-                                    type),
-                      Unit::GlobalRead)
-                 ->getResult(0);
-    } else {
-      Value pointer = b.offsetPointer(
-          buffer, indexer.emit(getByteOffset(indexer.map, vector, bits), 64));
-      data = guard(
-          indexer.emitCondition(indexer.map.validities[vector.first.validity]),
-          Unit::GlobalRead, type, [&] {
-            return LLVM::LoadOp::create(b, b.loc, type, pointer,
-                                        std::max(bits / 8, 1U));
-          });
-    }
-    b.work[data.getDefiningOp()].isUnordered = isUnordered;
+  for (const ThreadMap::Vector &vector : getGlobalVectors(indexer.map, bits)) {
+    Value data =
+        backend->load(getAddress(indexer, op.getBuffer(), vector, bits),
+                      packer.getRawType(std::max(vector.size * bits, 8U)),
+                      getAlignment(vector, bits), isUnordered);
     if (vector.size * bits < 8) {
       IndexExpr half =
           (indexer.map.bases[vector.first.base] + vector.first.constant).mod(2);
@@ -196,209 +206,34 @@ void Expansion::expandLoad(LoadOp op) {
   registers[op] = std::move(result);
 }
 
-static Value packVector(Packer &packer, const Registers &source,
-                        const ThreadMap::Vector &vector, unsigned bits) {
+Value Expansion::packVector(Value tile, const ThreadMap::Vector &vector) {
   SmallVector<Slot> slots(vector.size);
   for (auto [reg, position] : vector.registers)
-    slots[position] = source[reg];
-  return packer.pack(slots, bits);
+    slots[position] = registers[tile][reg];
+  return packer.pack(slots, getElementBits(tile));
 }
 
 void Expansion::expandStore(StoreOp op) {
-  const LinearLayout &layout = getLayoutOf(op.getValue());
+  Value tile = op.getValue();
+  const LinearLayout &layout = getLayoutOf(tile);
   Indexer indexer(*this, op, layout);
-  Value buffer = registers[op.getBuffer()][0].container;
-  const Registers &source = registers[op.getValue()];
-  Type element = getElementTypeOrSelf(op.getValue());
-  unsigned bits = getElementBits(op.getValue());
-  Value isFirst = isFirstCopy(b, *backend, layout.getReplicatedThreadBits());
-
-  auto write = [&](const ThreadMap::Vector &vector, Value data) {
-    if (isa<ResourceType>(op.getBuffer().getType())) {
-      BufferAddress address =
-          getBufferAddress(b, *backend, indexer, buffer, vector, bits, isFirst);
-      b.record(op.getAccumulate() ? backend->atomicAdd(address, data)
-                                  : backend->store(address, data),
-               Unit::GlobalWrite);
-      return;
-    }
-    Value pointer = b.offsetPointer(
-        buffer, indexer.emit(getByteOffset(indexer.map, vector, bits), 64));
-    guard(indexer.emitCondition(indexer.map.validities[vector.first.validity],
-                                isFirst),
-          Unit::GlobalWrite, {}, [&] {
-            return op.getAccumulate() ? backend->atomicAdd(pointer, data)
-                                      : LLVM::StoreOp::create(
-                                            b, b.loc, data, pointer, bits / 8);
-          });
+  unsigned bits = getElementBits(tile);
+  Value isFirst = isFirstCopy(layout.getReplicatedThreadBits());
+  auto getTarget = [&](const ThreadMap::Vector &vector) {
+    return getAddress(indexer, op.getBuffer(), vector, bits, isFirst);
   };
   if (!op.getAccumulate()) {
-    for (const ThreadMap::Vector &vector : getVectors(indexer.map, bits))
-      write(vector, packVector(packer, source, vector, bits));
+    for (const ThreadMap::Vector &vector :
+         getGlobalVectors(indexer.map, bits)) {
+      Value data = packVector(tile, vector);
+      backend->store(getTarget(vector), data, getAlignment(vector, bits));
+    }
     return;
   }
-  for (const ThreadMap::Vector &vector : indexer.map.getVectors(1, 1))
-    for (unsigned reg : make_first_range(vector.registers))
-      write(vector, packer.get(source[reg], element));
-}
-
-//===----------------------------------------------------------------------===//
-// LDS
-//===----------------------------------------------------------------------===//
-
-Value Expansion::applyBases(Value value, ArrayRef<Bits> bases) {
-  std::map<int, Bits> maskOfShift;
-  for (auto [from, basis] : enumerate(bases))
-    for (Bits bit : splitBits(basis))
-      maskOfShift[static_cast<int>(llvm::Log2_32(bit) - from)] |= bit;
-  Value result;
-  for (auto [shift, mask] : maskOfShift) {
-    Value part = b.mask(b.shift(value, shift), mask);
-    result = result ? b.binary<LLVM::XOrOp>(result, part) : part;
-  }
-  return result ? result : b.i32(0);
-}
-
-static bool isTransposing(Operation *op, const Workgroup &workgroup) {
-  if (!isa<LdsLoadOp>(op) || !op->hasAttr(kTransposingAttr))
-    return false;
-  const LinearLayout &layout = *getLayout(op->getResult(0));
-  return workgroup.target->family.hasTransposingRead &&
-         getElementBits(op->getResult(0)) == 16 &&
-         layout.registers.size() >= 2 && layout.lanes[0] && layout.lanes[1];
-}
-
-static LdsMap getLdsMap(const ThreadMap &map, Value buffer, bool transposes) {
-  auto alloc = buffer.getDefiningOp<LdsAllocOp>();
-  ArrayRef<int32_t> swizzle = alloc.getSwizzle().value_or(ArrayRef<int32_t>());
-  return LdsMap(map, Bases(swizzle.begin(), swizzle.end()),
-                (transposes ? 64 : 128) /
-                    alloc.getType().getElementType().getIntOrFloatBitWidth());
-}
-
-template <typename Op>
-LogicalResult Expansion::expandLdsAccess(Op op, Value tile) {
-  constexpr bool kIsWrite = std::is_same_v<Op, LdsStoreOp>;
-  auto alloc = op.getBuffer().template getDefiningOp<LdsAllocOp>();
-  if (!alloc.getOffset() || !kernel->getAttrOfType<IntegerAttr>(kLdsBytesAttr))
-    return op.emitOpError(
-        "uses a buffer with no offset; run tile-plan-lds first");
-  LdsType type = alloc.getType();
-  unsigned bits = getElementBits(tile);
-  int toBytes = static_cast<int>(llvm::Log2_32(bits)) - 3;
-  const LinearLayout &layout = getLayoutOf(tile);
-  bool transposes = isTransposing(op, workgroup);
-  Indexer indexer(*this, op,
-                  transposes ? getLayoutBeforeTransposing(layout) : layout);
-  LdsMap map = getLdsMap(indexer.map, op.getBuffer(), transposes);
-
-  auto start = static_cast<int64_t>(*alloc.getOffset());
-  Value stageOffset = b.i32(0);
-  if (op.getTrip() && type.getStages() > 1) {
-    Value trip =
-        b.add(getScalar(op.getTrip()), static_cast<int64_t>(op.getStage()));
-    stageOffset =
-        b.multiply(type.getStages() == 2
-                       ? b.mask(trip, 1)
-                       : b.binary<LLVM::URemOp>(trip, b.i32(type.getStages())),
-                   type.getStageBytes());
-  } else {
-    start += op.getStage() % type.getStages() * type.getStageBytes();
-  }
-  // Lanes may write the same at once, but waves would race.
-  Value isFirst =
-      isFirstCopy(b, *backend,
-                  kIsWrite ? layout.getReplicatedThreadBits() >>
-                                 workgroup.laneBits << workgroup.laneBits
-                           : 0);
-
-  Registers result(indexer.map.addresses.size());
-  for (const ThreadMap::Vector &vector : map.vectors) {
-    if (vector.size * bits < 8)
-      return op.emitOpError("would access half a byte; widen the tile to i8");
-    if (transposes &&
-        (vector.size != 4 || any_of(vector.registers, [](auto entry) {
-           return entry.first % 4 != entry.second;
-         })))
-      return op.emitOpError("cannot transpose: its first two lane bits are not "
-                            "neighbours in LDS");
-    const LdsMap::Base &base = map.bases[vector.first.base];
-    Value offset =
-        base.threadBases ? applyBases(backend->getThreadId(), *base.threadBases)
-        : map.isSwizzled()
-            ? applyBases(indexer.emit(base.index), map.getBasesOf(base))
-            : indexer.emit(base.index);
-    offset = b.shift(offset, toBytes);
-    // With the stage added first, one address register serves all the flips.
-    bool isStaged =
-        base.flipped &&
-        type.getStageBytes() % (int64_t(bits) << map.swizzle.size() >> 3) == 0;
-    if (isStaged)
-      offset = b.add(offset, stageOffset);
-    if (base.flipped)
-      offset = b.binary<LLVM::XOrOp>(offset,
-                                     b.i32(int64_t(base.flipped) * bits / 8));
-    // An instruction adds up to 16 bits for free.
-    int64_t constant = start + vector.first.constant * bits / 8;
-    int64_t immediate = constant >= 0 ? constant & 0xffff : 0;
-    Value pointer = b.offsetPointer(
-        getLds(), b.add(isStaged ? offset : b.add(offset, stageOffset),
-                        constant - immediate));
-    {
-      llvm::SaveAndRestore pinned(b.isPinned, true);
-      pointer = b.offsetPointer(pointer, b.i32(immediate));
-    }
-
-    unsigned bytes = vector.size * bits / 8;
-    unsigned cycles =
-        llvm::divideCeil(std::max(bytes, 4U) << workgroup.laneBits,
-                         workgroup.target->family.ldsBanks * 4);
-    if constexpr (kIsWrite) {
-      Value data = packVector(packer, registers[tile], vector, bits);
-      guard(indexer.emitCondition(indexer.map.validities[vector.first.validity],
-                                  isFirst),
-            Unit::LdsWrite, {}, [&] {
-              return LLVM::StoreOp::create(b, b.loc, data, pointer, bytes);
-            });
-      b.work[&b.getBlock()->back()].cycles = cycles;
-    } else {
-      // LLVM sinks a plain load towards its use in a later block, even past a
-      // barrier.
-      Value data =
-          transposes
-              ? backend->readTransposing(pointer)->getResult(0)
-              : LLVM::LoadOp::create(b, b.loc, packer.getRawType(bytes * 8),
-                                     pointer, bytes, /*isVolatile=*/true)
-                    .getResult();
-      b.record(data.getDefiningOp(), Unit::LdsRead, cycles);
-      for (auto [reg, position] : vector.registers)
-        result[reg] = {data, position * bits};
+  for (const ThreadMap::Vector &vector : indexer.map.getVectors(1, 1)) {
+    for (unsigned reg : make_first_range(vector.registers)) {
+      Value data = packer.get(registers[tile][reg], getElementTypeOrSelf(tile));
+      backend->atomicAdd(getTarget(vector), data);
     }
   }
-  if (!kIsWrite)
-    registers[tile] = std::move(result);
-  return success();
-}
-
-template LogicalResult Expansion::expandLdsAccess(LdsLoadOp, Value);
-template LogicalResult Expansion::expandLdsAccess(LdsStoreOp, Value);
-
-std::optional<RegisterGroups> Expansion::getLoadGroups(Operation *op) {
-  Value tile = op->getResult(0);
-  bool transposes = isTransposing(op, workgroup);
-  ThreadMap map(cast<MappedOpInterface>(op).getMapAttr().getValue(),
-                transposes ? getLayoutBeforeTransposing(getLayoutOf(tile))
-                           : getLayoutOf(tile));
-  RegisterGroups groups;
-  size_t count = 0;
-  for (const ThreadMap::Vector &vector :
-       isa<LoadOp>(op)
-           ? getVectors(map, std::max(getElementBits(tile), 4U))
-           : getLdsMap(map, op->getOperand(0), transposes).vectors) {
-    if (vector.registers.size() != vector.size)
-      return std::nullopt;
-    groups.push_back(to_vector<8>(make_first_range(vector.registers)));
-    count += vector.size;
-  }
-  return count == map.addresses.size() ? std::optional(groups) : std::nullopt;
 }

@@ -6,18 +6,22 @@ using namespace pumice;
 using namespace pumice::thread;
 using LLVM::ICmpPredicate;
 
-Indexer::Indexer(Expansion &expansion, tile::MappedOpInterface op,
-                 const LinearLayout &layout)
-    : map(op.getMapAttr().getValue(), layout), b(expansion.b),
-      variables(layout.shape.getRank()) {
-  for (Value symbol : op.getSymbols())
+Indexer::Indexer(Expansion &expansion, ThreadMap threadMap, ValueRange symbols)
+    : map(std::move(threadMap)), b(expansion.b),
+      threadBits(expansion.workgroup.laneBits + expansion.workgroup.waveBits),
+      variables(map.numVariables - map.fields.size() - symbols.size()) {
+  for (Value symbol : symbols)
     variables.push_back(expansion.getScalar(symbol));
-  unsigned threadBits = layout.lanes.size() + layout.waves.size();
+  variables.resize(map.numVariables);
+  if (!map.fields.empty())
+    setThread(expansion.backend->getThreadId());
+}
+
+void Indexer::setThread(Value thread) {
   for (auto [variable, shift, width] : map.fields) {
-    Value field =
-        b.shift(expansion.backend->getThreadId(), -static_cast<int>(shift));
-    variables.push_back(
-        shift + width == threadBits ? field : b.mask(field, (1U << width) - 1));
+    Value field = b.shift(thread, -static_cast<int>(shift));
+    variables[variable] =
+        shift + width == threadBits ? field : b.mask(field, (1U << width) - 1);
   }
 }
 

@@ -32,9 +32,9 @@ static constexpr unsigned kMaxRegistersInFlight = 48;
 
 static bool hasEffect(Operation *op, const WorkMap &work) {
   auto entry = work.find(op);
-  return entry != work.end() &&
-         is_contained({Unit::LdsWrite, Unit::GlobalWrite, Unit::Barrier},
-                      entry->second.unit);
+  return entry != work.end() && is_contained({Unit::LdsWrite, Unit::Copy,
+                                              Unit::GlobalWrite, Unit::Barrier},
+                                             entry->second.unit);
 }
 
 /// Erases what no effect needs, also where a loop carries it around.
@@ -141,11 +141,11 @@ private:
 
 static bool onlyRenames(Operation *op) {
   return isa<LLVM::BitcastOp, LLVM::ExtractElementOp, LLVM::ShuffleVectorOp,
-             LLVM::InsertElementOp, LLVM::TruncOp>(op);
+             LLVM::InsertElementOp, LLVM::ExtractValueOp, LLVM::TruncOp>(op);
 }
 
 void Scheduler::buildGraph() {
-  std::optional<unsigned> lastBarrier;
+  std::optional<unsigned> lastBarrier, lastCopy;
   SmallVector<unsigned> sinceBarrier;
   for (Operation &op : block.without_terminator()) {
     unsigned index = nodes.size();
@@ -180,8 +180,12 @@ void Scheduler::buildGraph() {
       node.work = Work{Unit::Barrier};
 
     if (!node.is(Unit::Barrier) && !node.is(Unit::LdsRead) &&
-        !node.is(Unit::LdsWrite))
+        !node.is(Unit::LdsWrite) && !node.is(Unit::Copy))
       continue;
+    // Waits count copies, so those keep their order.
+    if (node.is(Unit::Copy))
+      if (std::optional<unsigned> last = std::exchange(lastCopy, index))
+        node.needs.push_back(*last);
     if (lastBarrier)
       node.needs.push_back(*lastBarrier);
     if (node.is(Unit::Barrier)) {
@@ -194,8 +198,9 @@ void Scheduler::buildGraph() {
 }
 
 void Scheduler::assignTimes() {
-  int64_t writeCycles = 0;
+  int64_t writeCycles = 0, copies = 0;
   for (Node &node : nodes) {
+    copies += node.is(Unit::Copy);
     if (node.is(Unit::Matrix))
       node.time = std::exchange(length, length + node.work->cycles);
     if (node.is(Unit::LdsWrite))
@@ -205,6 +210,9 @@ void Scheduler::assignTimes() {
   double writePace =
       std::min(6.0, std::min(0.4 * static_cast<double>(length), kMaxWriteSpan) /
                         std::max<double>(static_cast<double>(writeCycles), 1));
+
+  // Copies start early, but not in a burst that would fill the memory queue.
+  int64_t copyPace = length * 2 / 5 / std::max<int64_t>(copies, 1);
 
   int64_t limit = length, earliest = length, nextWrite = length;
   for (Node &node : reverse(nodes)) {
@@ -221,6 +229,8 @@ void Scheduler::assignTimes() {
     } else if (node.is(Unit::LdsWrite)) {
       node.time = nextWrite;
       nextWrite -= static_cast<int64_t>(node.work->cycles * writePace);
+    } else if (node.is(Unit::Copy)) {
+      node.time = std::min(--copies * copyPace, limit);
     } else if (node.is(Unit::Barrier)) {
       node.time = earliest;
       nextWrite = limit = node.time - kBarrierLead;

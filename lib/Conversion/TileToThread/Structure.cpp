@@ -25,7 +25,7 @@ Expansion::Expansion(func::FuncOp kernel, LLVM::LLVMFuncOp function,
       scalarLayout(LinearLayout::deal(TileShape({}), {}, workgroup.laneBits,
                                       workgroup.waveBits)),
       b(&function.front(), kernel.getLoc()),
-      backend(createAmdBackend(b, workgroup)), packer(b, *backend) {}
+      backend(Backend::create(b, this->workgroup)), packer(b, *backend) {}
 
 const LinearLayout &Expansion::getLayoutOf(Value value) const {
   return isTile(value) ? *getLayout(value) : scalarLayout;
@@ -35,26 +35,23 @@ Value Expansion::getScalar(Value value) {
   return packer.get(registers.at(value)[0], getThreadType(value.getType()));
 }
 
-Value Expansion::guard(Value condition, Unit unit, Type type,
-                       function_ref<Operation *()> body) {
-  if (!condition) {
-    Operation *op = b.record(body(), unit);
-    return type ? op->getResult(0) : nullptr;
+std::optional<RegisterGroups> Expansion::getLoadGroups(Operation *op) {
+  Value tile = op->getResult(0);
+  const LinearLayout &layout = getLayoutOf(tile);
+  auto load = dyn_cast<LoadOp>(op);
+  RegisterGroups groups;
+  size_t count = 0;
+  for (const ThreadMap::Vector &vector :
+       load ? getGlobalVectors(ThreadMap(load.getMap().getValue(), layout),
+                               std::max(getElementBits(tile), 4U))
+            : getLdsVectors(cast<LdsLoadOp>(op))) {
+    if (vector.registers.size() != vector.size)
+      return std::nullopt;
+    groups.push_back(to_vector<8>(make_first_range(vector.registers)));
+    count += vector.size;
   }
-  auto branch = scf::IfOp::create(
-      b, b.loc, type ? TypeRange(type) : TypeRange(), condition,
-      /*addThenBlock=*/true, /*addElseBlock=*/type != nullptr);
-  b.record(branch, unit);
-  b.enter(branch.thenBlock());
-  Operation *op = b.record(body(), unit);
-  scf::YieldOp::create(b, b.loc, op->getResults().take_front(type != nullptr));
-  b.leave();
-  if (!type)
-    return {};
-  b.enter(branch.elseBlock());
-  scf::YieldOp::create(b, b.loc, b.zero(type));
-  b.leave();
-  return branch.getResult(0);
+  return count == layout.getNumRegisters() ? std::optional(groups)
+                                           : std::nullopt;
 }
 
 /// A carried tile is packed as the op that yields it leaves it, so that no
@@ -235,13 +232,16 @@ LogicalResult Expansion::expand(Operation *op) {
         registers[op] = {{backend->getWorkgroupId()}};
       })
       .Case([&](rock::LiteralOp op) { expandLiteral(op); })
-      .Case([&](BufferRsrcOp op) { expandResource(op); })
+      .Case([&](MisalignmentOp op) { expandMisalignment(op); })
+      .Case([&](BufferRsrcOp op) { status = expandResource(op); })
       .Case<IndexOp, ValidOp>([&](auto op) { expandIndex(op); })
       .Case([&](LoadOp op) { expandLoad(op); })
       .Case([&](StoreOp op) { expandStore(op); })
       .Case([](LdsAllocOp) {})
-      .Case([&](LdsLoadOp op) { status = expandLdsAccess(op, op.getResult()); })
-      .Case([&](LdsStoreOp op) { status = expandLdsAccess(op, op.getValue()); })
+      .Case([&](LdsLoadOp op) { status = expandLdsLoad(op); })
+      .Case([&](LdsStoreOp op) { status = expandLdsStore(op); })
+      .Case([&](CopyOp op) { status = expandCopy(op); })
+      .Case([&](AwaitCopiesOp op) { expandAwait(op); })
       .Case([&](BarrierOp) { backend->barrier(); })
       .Case([&](DotOp op) { status = expandDot(op); })
       .Case([&](BroadcastOp op) { expandBroadcast(op); })

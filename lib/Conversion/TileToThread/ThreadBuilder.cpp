@@ -15,6 +15,8 @@ std::optional<int64_t> thread::getConstant(Value value) {
 }
 
 unsigned thread::getBitWidth(Type type) {
+  if (auto tuple = dyn_cast<LLVM::LLVMStructType>(type))
+    return llvm::sum_of(map_range(tuple.getBody(), getBitWidth));
   if (auto vector = dyn_cast<VectorType>(type))
     return vector.getNumElements() * vector.getElementTypeBitWidth();
   return type.getIntOrFloatBitWidth();
@@ -97,6 +99,26 @@ Value ThreadBuilder::intrinsic(StringRef name, Type type,
   return findOrCreate(key, depth, [&] { return call(name, type, args); });
 }
 
+Operation *ThreadBuilder::guard(Value condition, Unit unit, Type type,
+                                function_ref<Operation *()> body) {
+  if (!condition)
+    return record(body(), unit);
+  auto branch = scf::IfOp::create(
+      *this, loc, type ? TypeRange(type) : TypeRange(), condition,
+      /*addThenBlock=*/true, /*addElseBlock=*/type != nullptr);
+  enter(branch.thenBlock());
+  Operation *op = record(body(), unit);
+  scf::YieldOp::create(*this, loc,
+                       op->getResults().take_front(type != nullptr));
+  leave();
+  if (type) {
+    enter(branch.elseBlock());
+    scf::YieldOp::create(*this, loc, zero(type));
+    leave();
+  }
+  return record(branch, unit);
+}
+
 Value ThreadBuilder::add(Value a, Value b) {
   std::optional<int64_t> x = getConstant(a), y = getConstant(b);
   if (x && y)
@@ -171,6 +193,12 @@ Value ThreadBuilder::offsetPointer(Value pointer, Value bytes) {
 }
 
 Value ThreadBuilder::extract(Value vector, unsigned index) {
+  // Taking from a joined vector must not wait for its other elements.
+  while (auto insert = vector.getDefiningOp<LLVM::InsertElementOp>()) {
+    if (getConstant(insert.getPosition()) == index)
+      return insert.getValue();
+    vector = insert.getVector();
+  }
   return pure<LLVM::ExtractElementOp>(
       cast<VectorType>(vector.getType()).getElementType(), vector, i32(index));
 }

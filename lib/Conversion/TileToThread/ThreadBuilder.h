@@ -21,6 +21,8 @@ enum class Unit : uint8_t {
   Matrix,
   LdsRead,
   LdsWrite,
+  /// From global memory to LDS.
+  Copy,
   GlobalRead,
   GlobalWrite,
   Barrier,
@@ -103,6 +105,12 @@ public:
     return op;
   }
 
+  /// Makes the access that `body` returns in the threads where `condition`,
+  /// which may be null, holds, and records it. If it has a result of `type`,
+  /// the others get zeros.
+  Operation *guard(Value condition, Unit unit, Type type,
+                   function_ref<Operation *()> body);
+
   /// While set, pure ops stay in the current block.
   bool isPinned = false;
   Location loc;
@@ -144,7 +152,7 @@ private:
 
 std::optional<int64_t> getConstant(Value value);
 
-/// The width of a scalar or vector.
+/// The width of a scalar, a vector or a struct.
 unsigned getBitWidth(Type type);
 
 } // namespace pumice::thread

@@ -2,6 +2,7 @@ add_pumice_library(PumiceCodeGen
   CodeGen.cpp
   DeviceLibrary.cpp
   Link.cpp
+  Ptx.cpp
   RegisterUse.cpp
 
   LINK

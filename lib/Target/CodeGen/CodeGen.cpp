@@ -4,11 +4,17 @@
 
 #include "DeviceLibrary.h"
 #include "Link.h"
+#include "Ptx.h"
 #include "pumice/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/Targets.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -41,20 +47,28 @@ createMachine(const Arch &arch) {
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
+#if LLVM_HAS_NVPTX_TARGET
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+#endif
   });
-  Triple triple("amdgcn-amd-amdhsa");
+  bool toPtx = arch.target->family.isa == Isa::Ptx;
+  Triple triple(toPtx ? "nvptx64-nvidia-cuda" : "amdgcn-amd-amdhsa");
   std::string error;
   const llvm::Target *target = TargetRegistry::lookupTarget(triple, error);
   AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(arch.target->chip);
-  if (!target || kind == AMDGPU::GK_NONE)
+  if (!target || (!toPtx && kind == AMDGPU::GK_NONE))
     return unavailable("this build of LLVM cannot compile for " +
                        arch.target->chip);
 
   // The code arrives scheduled and free of redundancy. Higher levels would take
   // much longer to find that out.
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, arch.target->chip, join(getChipFeatures(arch), ","), {},
-      Reloc::PIC_, std::nullopt, CodeGenOptLevel::Less));
+      triple, arch.target->chip,
+      toPtx ? "+ptx80" : join(getChipFeatures(arch), ","), {}, Reloc::PIC_,
+      std::nullopt, CodeGenOptLevel::Less));
 }
 
 /// Only library functions need cleaning up, once they know their settings.
@@ -77,6 +91,34 @@ static Error inlineLibrary(Module &module, TargetMachine &machine) {
     return error;
   passes.run(module, modules);
   return Error::success();
+}
+
+/// LLVM makes each LDS access wait for all direct copies, unless it is told
+/// that they are apart. The kernel has waits of its own for them.
+static void separateCopies(Module &module) {
+  constexpr unsigned kLdsAddressSpace = 3;
+  constexpr Intrinsic::ID kCopy = Intrinsic::amdgcn_raw_ptr_buffer_load_lds;
+  if (!Intrinsic::getDeclarationIfExists(&module, kCopy))
+    return;
+  MDBuilder builder(module.getContext());
+  MDNode *scope = MDNode::get(
+      module.getContext(),
+      builder.createAliasScope("copies", builder.createAliasScopeDomain("")));
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      if (instruction.mayReadOrWriteMemory() &&
+          any_of(instruction.operands(), [](Value *operand) {
+            return operand->getType()->isPointerTy() &&
+                   operand->getType()->getPointerAddressSpace() ==
+                       kLdsAddressSpace;
+          }))
+        instruction.setMetadata(call && call->getIntrinsicID() == kCopy
+                                    ? LLVMContext::MD_alias_scope
+                                    : LLVMContext::MD_noalias,
+                                scope);
+    }
+  }
 }
 
 namespace {
@@ -107,9 +149,11 @@ Expected<std::string> pumice::generateCode(Module &module, const Arch &arch,
       std::make_unique<ErrorCollector>(errors));
   module.setTargetTriple((*machine)->getTargetTriple());
   module.setDataLayout((*machine)->createDataLayout());
+  bool toPtx = arch.target->family.isa == Isa::Ptx;
   // Generic targets need version 6; older runtimes load only version 5.
-  module.addModuleFlag(Module::Error, "amdhsa_code_object_version",
-                       arch.target->chip.ends_with("generic") ? 600 : 500);
+  if (!toPtx)
+    module.addModuleFlag(Module::Error, "amdhsa_code_object_version",
+                         arch.target->chip.ends_with("generic") ? 600 : 500);
 
   Expected<bool> usesLibrary = linkDeviceLibrary(module);
   if (!usesLibrary)
@@ -117,6 +161,10 @@ Expected<std::string> pumice::generateCode(Module &module, const Arch &arch,
   if (*usesLibrary)
     if (Error error = inlineLibrary(module, **machine))
       return error;
+  if (toPtx)
+    if (Error error = adaptToPtx(module))
+      return error;
+  separateCopies(module);
 
   SmallString<0> code;
   raw_svector_ostream stream(code);
@@ -125,15 +173,17 @@ Expected<std::string> pumice::generateCode(Module &module, const Arch &arch,
   } else {
     legacy::PassManager passes;
     if ((*machine)->addPassesToEmitFile(passes, stream, nullptr,
-                                        form == CodeForm::Assembly
+                                        form == CodeForm::Assembly || toPtx
                                             ? CodeGenFileType::AssemblyFile
                                             : CodeGenFileType::ObjectFile))
-      return unavailable("this build of LLVM cannot emit AMDGPU code");
+      return unavailable("this build of LLVM cannot emit code for " +
+                         arch.target->chip);
     passes.run(module);
   }
   module.getContext().setDiagnosticHandler(
       std::make_unique<DiagnosticHandler>());
   if (!errors.empty())
     return unsupported("LLVM cannot compile the kernel: " + errors);
-  return form == CodeForm::CodeObject ? linkCodeObject(code) : code.str().str();
+  return form == CodeForm::CodeObject && !toPtx ? linkCodeObject(code)
+                                                : code.str().str();
 }

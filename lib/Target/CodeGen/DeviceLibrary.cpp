@@ -58,7 +58,8 @@ Expected<bool> pumice::linkDeviceLibrary(Module &module) {
   // silently left out of line.
   for (Function &function : module) {
     if (function.isDeclaration() ||
-        function.getCallingConv() == CallingConv::AMDGPU_KERNEL)
+        function.getCallingConv() == CallingConv::AMDGPU_KERNEL ||
+        function.getCallingConv() == CallingConv::PTX_Kernel)
       continue;
     function.setLinkage(GlobalValue::InternalLinkage);
     for (StringRef name : {"target-cpu", "target-features", "denormal-fp-math",

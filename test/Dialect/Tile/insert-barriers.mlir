@@ -96,3 +96,28 @@ func.func @unplanned() {
   %a = tile.lds_alloc : !tile.lds<1 x 64 x f32>
   return
 }
+
+// -----
+
+!tile = tensor<256xf32, #tile.layout<(256), register = [[1], [2]],
+    lane = [[4], [8], [16], [32], [64], [128]], wave = []>>
+!ring = !tile.lds<3 x 256 x f32>
+
+// A copy is ordered after earlier reads when it starts, and before later ones
+// when it is awaited. One barrier a trip does both.
+// CHECK-LABEL: func @copies
+// CHECK:      scf.for
+// CHECK-NEXT:   tile.barrier
+// CHECK-NEXT:   tile.copy
+// CHECK-NEXT:   tile.lds_load
+// CHECK-NEXT:   tile.await_copies
+func.func @copies(%in: memref<256xf32>, %c0: i32, %n: i32) {
+  %c1 = arith.constant 1 : i32
+  %a = tile.lds_alloc at 0 : !ring
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    tile.copy %in <(256) -> d0> to %a trip %i stage 2 as !tile : memref<256xf32>, !ring
+    %0 = tile.lds_load %a <(256) -> d0> trip %i : !ring -> !tile
+    tile.await_copies %a leaving 1 : !ring
+  }
+  return
+}

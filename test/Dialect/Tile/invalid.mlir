@@ -199,3 +199,20 @@ func.func @f(%v: tensor<8xf32>, %lds: !tile.lds<1 x 8 x f32>) {
   tile.lds_store %v, %lds <(8) -> d0> : tensor<8xf32>, !tile.lds<1 x 8 x f32>
   return
 }
+
+// -----
+
+func.func @f(%in: memref<256xf32>) {
+  %lds = tile.lds_alloc : !tile.lds<1 x 256 x f32>
+  // expected-error @below {{needs a layout with no copies, and 16 bytes a thread}}
+  tile.copy %in <(256) -> d0> to %lds as tensor<256xf32> : memref<256xf32>, !tile.lds<1 x 256 x f32>
+  return
+}
+
+// -----
+
+func.func @f(%in: memref<256xf32>) {
+  // expected-error @below {{needs a power of two, not 3}}
+  %0 = tile.misalignment %in mod 3 : memref<256xf32>
+  return
+}

@@ -26,7 +26,8 @@
 // THREE:     scf.for %[[I:[^ ]*]] =
 // THREE-DAG:   tile.lds_store {{.*}} trip %[[I]] stage 1 :
 // THREE-DAG:   tile.lds_load {{.*}} trip %[[I]] :
-func.func @staged(%in: !buffer, %zero: !sum) -> !sum {
+func.func @staged(%in: !buffer, %zero: !sum) -> !sum
+    attributes {rock.arch = "gfx942", tile.waves = 1} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %c8 = arith.constant 8 : i32
@@ -46,7 +47,8 @@ func.func @staged(%in: !buffer, %zero: !sum) -> !sum {
 // CHECK-NOT:  tile.load
 // CHECK:      scf.for
 // CHECK-NEXT:   tile.load
-func.func @written_buffer(%in: !buffer, %zero: !sum) -> !sum {
+func.func @written_buffer(%in: !buffer, %zero: !sum) -> !sum
+    attributes {rock.arch = "gfx942", tile.waves = 1} {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %c7 = arith.constant 7 : i32

@@ -18,12 +18,12 @@ def run(*command, text=None, status=0):
 
 
 def targets(simulated=False):
-    """The wave size of each chip."""
+    """The wave size of each of AMD's chips."""
     rows = run("pumice", "targets").splitlines()[1:]
     return {
         row.split()[0]: int(row.split()[-5])
         for row in rows
-        if row.endswith("yes") or not simulated
+        if row.startswith("gfx") and (row.endswith("yes") or not simulated)
     }
 
 

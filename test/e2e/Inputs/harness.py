@@ -138,5 +138,7 @@ def refused(results, reason, target="gfx942", config=None):
 
 
 def list_targets(simulated_only=False):
-    rows = [line.split() for line in pumice("targets").splitlines()[1:]]
+    """AMD's chips."""
+    lines = pumice("targets").splitlines()
+    rows = [line.split() for line in lines if line.startswith("gfx")]
     return [row[0] for row in rows if row[-1] == "yes" or not simulated_only]

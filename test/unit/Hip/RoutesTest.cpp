@@ -92,8 +92,14 @@ struct Texts {
 };
 } // namespace
 
+static auto getAmdTargets() {
+  return make_filter_range(getTargets(), [](const Target &target) {
+    return target.family.isa == Isa::Amdgcn;
+  });
+}
+
 TEST(Routes, UseThePinnedWordOfEachTarget) {
-  for (const Target &target : getTargets()) {
+  for (const Target &target : getAmdTargets()) {
     Texts texts;
     texts.makeByLlvm(target.chip);
     texts.makeByHip(target.chip);
@@ -102,18 +108,18 @@ TEST(Routes, UseThePinnedWordOfEachTarget) {
 }
 
 TEST(Routes, KeepTheirWordsWhenAllRunAtOnce) {
-  std::vector<Texts> all(getTargets().size());
+  std::vector<Texts> all(llvm::range_size(getAmdTargets()));
   std::latch start(static_cast<ptrdiff_t>(2 * all.size()));
   {
     std::vector<std::jthread> threads;
-    for (auto [target, texts] : zip(getTargets(), all))
+    for (auto [target, texts] : zip(getAmdTargets(), all))
       for (auto make : {&Texts::makeByLlvm, &Texts::makeByHip})
         threads.emplace_back([&start, make, chip = target.chip, to = &texts] {
           start.arrive_and_wait();
           (to->*make)(chip);
         });
   }
-  for (auto [target, texts] : zip(getTargets(), all)) {
+  for (auto [target, texts] : zip(getAmdTargets(), all)) {
     texts.check(target.chip);
     EXPECT_EQ(texts.hip, print(target.chip, Stage::Hip));
   }

@@ -68,6 +68,12 @@ LogicalResult StoreOp::verify() {
                                    element);
 }
 
+LogicalResult MisalignmentOp::verify() {
+  if (!llvm::isPowerOf2_32(getBytes()))
+    return emitOpError("needs a power of two, not ") << getBytes();
+  return success();
+}
+
 LogicalResult BufferRsrcOp::verify() {
   if (getBytes() > uint64_t(1) << 31)
     return emitOpError("covers ")
@@ -135,7 +141,7 @@ LogicalResult ConvertLayoutOp::verify() {
 }
 
 LogicalResult LdsAllocOp::verify() {
-  ArrayRef<int32_t> swizzle = getSwizzle().value_or(ArrayRef<int32_t>());
+  Bases swizzle = getSwizzleBases();
   Span span;
   if (swizzle.size() > 20 || getType().getSize() % (1 << swizzle.size()) ||
       !all_of(swizzle, [&](Bits basis) {
@@ -148,15 +154,20 @@ LogicalResult LdsAllocOp::verify() {
   return success();
 }
 
-static LogicalResult verifyLdsAccess(MappedOpInterface op,
-                                     TypedValue<LdsType> buffer, Value tile) {
-  if (failed(verifyMap(op, tile.getType())))
-    return failure();
+static LogicalResult verifyLdsBuffer(Operation *op, Value buffer) {
   if (!buffer.getDefiningOp<LdsAllocOp>())
     return op->emitOpError("needs a buffer straight from tile.lds_alloc");
+  return success();
+}
+
+static LogicalResult verifyLdsAccess(Operation *op, const IndexMap &map,
+                                     size_t numSymbols,
+                                     TypedValue<LdsType> buffer, Type tile) {
+  if (failed(rock::verifyMap(op, map, tile, numSymbols)) ||
+      failed(verifyLdsBuffer(op, buffer)))
+    return failure();
   if (buffer.getType().getElementType() != getElementTypeOrSelf(tile))
     return op->emitOpError("must keep the element type of its buffer");
-  const IndexMap &map = op.getMapAttr().getValue();
   IndexRange range = map.index.getRange();
   if (map.validity.isAlways() &&
       (range.lo < 0 || range.hi >= buffer.getType().getSize()))
@@ -167,11 +178,38 @@ static LogicalResult verifyLdsAccess(MappedOpInterface op,
 }
 
 LogicalResult LdsStoreOp::verify() {
-  return verifyLdsAccess(*this, getBuffer(), getValue());
+  return verifyLdsAccess(*this, getMap().getValue(), getSymbols().size(),
+                         getBuffer(), getValue().getType());
 }
 
 LogicalResult LdsLoadOp::verify() {
   if (!getMap().getValue().validity.isAlways())
     return emitOpError("cannot be masked");
-  return verifyLdsAccess(*this, getBuffer(), getResult());
+  return verifyLdsAccess(*this, getMap().getValue(), getSymbols().size(),
+                         getBuffer(), getType());
+}
+
+const LinearLayout &CopyOp::getLayout() {
+  return cast<LayoutAttr>(getTile().getEncoding()).getValue();
+}
+
+LogicalResult CopyOp::verify() {
+  Type element = getTile().getElementType();
+  if (!isa_and_nonnull<LayoutAttr>(getTile().getEncoding()) ||
+      getLayout().getReplicatedThreadBits() ||
+      (int64_t(element.getIntOrFloatBitWidth())
+       << getLayout().registers.size()) < 128)
+    return emitOpError("needs a layout with no copies, and 16 bytes a thread");
+  IndexMap inOrder = BoundMap::getIdentity(getLayout().shape).map;
+  return success(
+      succeeded(verifyMap(*this, getTile())) &&
+      succeeded(rock::verifyBufferElement(*this, getBufferElement(getSource()),
+                                          element)) &&
+      succeeded(verifyLdsAccess(*this, inOrder, 0, getBuffer(), getTile())));
+}
+
+LogicalResult AwaitCopiesOp::verify() {
+  return success(all_of(getBuffers(), [&](Value buffer) {
+    return succeeded(verifyLdsBuffer(*this, buffer));
+  }));
 }

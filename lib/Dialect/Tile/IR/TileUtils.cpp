@@ -72,6 +72,16 @@ LogicalResult tile::verifyLayouts(func::FuncOp kernel,
                  all_of(kernel.getArguments(), fits));
 }
 
+bool tile::isNeverWritten(Value buffer) {
+  if (auto resource = buffer.getDefiningOp<BufferRsrcOp>())
+    buffer = resource.getBuffer();
+  auto onlyReads = llvm::IsaPred<LoadOp, CopyOp, MisalignmentOp>;
+  return all_of(buffer.getUsers(), [&](Operation *user) {
+    return onlyReads(user) ||
+           (isa<BufferRsrcOp>(user) && all_of(user->getUsers(), onlyReads));
+  });
+}
+
 int64_t tile::estimateTripCount(Operation *op) {
   constexpr int64_t kGuess = 16;
   auto loop = dyn_cast<scf::ForOp>(op);

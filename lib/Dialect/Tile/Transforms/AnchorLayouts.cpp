@@ -59,14 +59,6 @@ unsigned tile::countContiguousBits(const IndexMap &map, ArrayRef<Bits> bits,
   return count;
 }
 
-bool tile::canTransposeOnRead(ArrayRef<Bits> written,
-                              const LinearLayout &operand, unsigned elementBits,
-                              const Target &target) {
-  return target.family.hasTransposingRead && elementBits == 16 &&
-         operand.registers.size() >= 2 &&
-         written.take_front(2) == ArrayRef(operand.lanes).take_front(2);
-}
-
 LinearLayout tile::getCoalescedLayout(const IndexMap &map, unsigned elementBits,
                                       ArrayRef<Bits> wanted,
                                       const Workgroup &workgroup) {
@@ -246,16 +238,19 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
     const Bits *next = registers.begin();
     for (MatrixBit bit : fragment.getElementBits())
       if (bit.axis == axis)
-        roles[bit] = *next++;
+        roles[bit] = next == registers.end() ? 0 : *next++;
     return registers;
   };
-  unsigned depthVector =
-      std::max<unsigned>(llvm::Log2_32(128 / getBitWidth(instruction->a)),
-                         form.a.elements.count('k'));
+  unsigned runBits = llvm::Log2_32(workgroup.target->family.operandRunBits /
+                                   getBitWidth(instruction->a));
+  unsigned depthVector = runBits;
+  for (MatrixBit bit : form.a.getElementBits())
+    depthVector += bit == MatrixBit{'k', depthVector};
   // Rows that are read from an unswizzled buffer must stay in order across
   // lanes.
   unsigned resultVector = use.vectorBits;
-  if ((swaps ? dot.getRhs() : dot.getLhs()).getDefiningOp<LdsLoadOp>())
+  if (use.keepsRowOrder ||
+      (swaps ? dot.getRhs() : dot.getLhs()).getDefiningOp<LdsLoadOp>())
     for (MatrixBit bit : form.accumulator.getLaneBits())
       if (bit.axis == 'm')
         resultVector = std::min(resultVector, bit.bit);
@@ -264,19 +259,25 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));
   Bases depthRegisters = assign('k', form.a, bits.depth, depthVector);
 
+  auto getBases = [&](ArrayRef<MatrixBit> places, const TileShape &shape) {
+    return map_to_vector<8>(places, [&](MatrixBit bit) {
+      return (bit.axis == 'k' ? bits.lhs : bits.result)
+          .rescale(roles[bit], shape);
+    });
+  };
   auto getLayout = [&](const Fragment &fragment, const TileShape &shape,
                        ArrayRef<Bits> first) {
-    Bases lanes;
-    for (MatrixBit bit : fragment.getLaneBits())
-      lanes.push_back((bit.axis == 'k' ? bits.lhs : bits.result)
-                          .rescale(roles[bit], shape));
-    return LinearLayout::get(shape, lanes, rescale(waves, bits.result, shape),
-                             first);
+    return LinearLayout::get(shape, getBases(fragment.getLaneBits(), shape),
+                             rescale(waves, bits.result, shape), first);
   };
-  return DotLayouts{
-      getLayout(form.a, bits.lhs, depthRegisters),
-      getLayout(form.b, bits.rhs, rescale(depthRegisters, bits.lhs, bits.rhs)),
-      getLayout(form.accumulator, bits.result, resultRegisters), swaps,
-      std::min<unsigned>(llvm::Log2_32(128 / getBitWidth(instruction->a)),
-                         depthRegisters.size())};
+  // A fragment's registers come first, so that one read can bring it whole.
+  auto getOperand = [&](const Fragment &fragment, const TileShape &shape) {
+    Bases first = getBases(fragment.getElementBits(), shape);
+    first.append(
+        select(rescale(depthRegisters, bits.lhs, shape), ~getSupport(first)));
+    return getLayout(fragment, shape, first);
+  };
+  return DotLayouts{getOperand(form.a, bits.lhs), getOperand(form.b, bits.rhs),
+                    getLayout(form.accumulator, bits.result, resultRegisters),
+                    swaps, std::min<unsigned>(runBits, depthRegisters.size())};
 }

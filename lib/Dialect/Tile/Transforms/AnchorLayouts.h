@@ -24,11 +24,6 @@ LinearLayout getCoalescedLayout(const IndexMap &map, unsigned elementBits,
                                 ArrayRef<Bits> wanted,
                                 const Workgroup &workgroup);
 
-/// Whether a transposing read can give `operand`, if LDS is written in vectors
-/// along the bits `written`.
-bool canTransposeOnRead(ArrayRef<Bits> written, const LinearLayout &operand,
-                        unsigned elementBits, const Target &target);
-
 /// How the result of a dot is used.
 struct DotUse {
   /// The result's position bits, those best kept side by side first.
@@ -38,6 +33,9 @@ struct DotUse {
   /// In a chain of dots: the dimensions that each wave should own whole rows
   /// of.
   VariableSet rows = 0;
+  /// The instruction's rows must be the tile's, in order, whatever that leaves
+  /// of the result's vector.
+  bool keepsRowOrder = false;
 };
 
 struct DotLayouts {

@@ -4,7 +4,9 @@
 
 #include "AnchorLayouts.h"
 #include "Utils.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "pumice/Analysis/WaveRead.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace pumice::tile {
@@ -42,6 +44,16 @@ static OpOperand *findSink(Value tile) {
   return best;
 }
 
+/// The position bits of `tile` by their stride in memory, if it is computed
+/// element by element from a load.
+static Bases getSourceOrder(Value tile) {
+  Operation *op = tile.getDefiningOp();
+  while (op && op->hasTrait<OpTrait::Elementwise>() && op->getNumOperands())
+    op = op->getOperand(isa<arith::SelectOp>(op)).getDefiningOp();
+  auto load = dyn_cast_or_null<LoadOp>(op);
+  return load ? sortBitsByStride(load.getMap().getValue()) : Bases();
+}
+
 namespace {
 class Assigner {
 public:
@@ -52,6 +64,7 @@ public:
 
 private:
   DotUse getUse(DotOp dot);
+  bool readsRowsAsLaid(DotOp dot, const DotLayouts &layouts) const;
   LogicalResult planDot(DotOp dot);
   LinearLayout getPlainLayout(Value tile) const;
   LinearLayout getAccessLayout(Operation *op, Value tile);
@@ -74,6 +87,10 @@ DotUse Assigner::getUse(DotOp dot) {
   use.vectorBits = llvm::Log2_32(128 / getElementBits(sink->get()));
   if (auto next = dyn_cast<DotOp>(sink->getOwner())) {
     // The next dot's depth comes first, as its dimensions come last.
+    use.vectorBits = llvm::Log2_32(
+        (next.getInstruction() ? workgroup.target->family.operandRunBits
+                               : 128) /
+        getElementBits(sink->get()));
     use.rows = chainRows[next] = getVaryingDims(dot) & getVaryingDims(next);
     return use;
   }
@@ -89,16 +106,36 @@ DotUse Assigner::getUse(DotOp dot) {
   return use;
 }
 
+/// Whether a wave read can fetch the instruction's rows in the order that they
+/// have in global memory.
+bool Assigner::readsRowsAsLaid(DotOp dot, const DotLayouts &layouts) const {
+  Value rows = dot.getOperand(layouts.swapsOperands);
+  Bases order = getSourceOrder(rows);
+  return any_of(
+      getFetches(layouts.lhs, getElementBits(rows), *workgroup.target),
+      [&](const Fetch &fetch) { return fetch.suits(order); });
+}
+
 LogicalResult Assigner::planDot(DotOp dot) {
   const MatrixInstruction *instruction = nullptr;
   if (std::optional<StringRef> name = dot.getInstruction())
     if (!(instruction = workgroup.target->findInstruction(*name)))
       return dot.emitOpError("names an instruction that ")
              << workgroup.target->chip << " does not have";
+  DotUse use = getUse(dot);
   FailureOr<DotLayouts> layouts =
-      getDotLayouts(dot, instruction, getUse(dot), workgroup);
+      getDotLayouts(dot, instruction, use, workgroup);
   if (failed(layouts))
     return dot.emitOpError("has tiles too small for its instruction");
+  // Wide reads in the loop are worth more than wide stores after it.
+  if (instruction && !workgroup.target->family.waveReads.empty() &&
+      !readsRowsAsLaid(dot, *layouts)) {
+    use.keepsRowOrder = true;
+    if (FailureOr<DotLayouts> ordered =
+            getDotLayouts(dot, instruction, use, workgroup);
+        succeeded(ordered) && readsRowsAsLaid(dot, *ordered))
+      layouts = ordered;
+  }
   dots.try_emplace(dot, *layouts);
   if (!layouts->swapsOperands)
     return success();
@@ -137,16 +174,18 @@ LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
       const DotLayouts &layouts = dot->second;
       const LinearLayout &operand =
           sink->getOperandNumber() ? layouts.rhs : layouts.lhs;
-      auto canTranspose = [&](ArrayRef<Bits> written) {
-        return canTransposeOnRead(written, operand, getElementBits(sink->get()),
-                                  *workgroup.target);
-      };
-      if (canTranspose(sortBitsByStride(map)))
-        if (LinearLayout plain = getCoalescedLayout(map, bits, {}, workgroup);
-            canTranspose(plain.registers))
-          return plain;
       wanted = operand.registers;
       wanted.truncate(std::min<size_t>(layouts.depthVectorBits, wanted.size()));
+      Bases order = sortBitsByStride(map);
+      for (const Fetch &fetch : getFetches(operand, getElementBits(sink->get()),
+                                           *workgroup.target)) {
+        if (fetch.read->isStraight())
+          wanted = Bases(fetch.getVector());
+        else if (fetch.suits(order))
+          if (LinearLayout plain = getCoalescedLayout(map, bits, {}, workgroup);
+              fetch.suits(plain.registers))
+            return plain;
+      }
     } else if (auto store = dyn_cast<LdsStoreOp>(sink->getOwner())) {
       const IndexMap &staged = store.getMap().getValue();
       wanted = sortBitsByStride(staged);

@@ -4,6 +4,7 @@ pumice_tablegen(Dialect/Tile/Transforms/Passes.td
 add_pumice_library(PumiceTileTransforms MLIR
   AnchorLayouts.cpp
   AssignLayouts.cpp
+  DirectCopies.cpp
   HoistInvariants.cpp
   InsertBarriers.cpp
   LayoutChoices.cpp

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_INSERTBARRIERS
@@ -32,11 +33,14 @@ struct Access {
 using Pending = SmallVector<Access>;
 } // namespace
 
-template <typename Op>
-static Access getAccess(Op op) {
-  return {op.getBuffer().template getDefiningOp<LdsAllocOp>(),
-          std::is_same_v<Op, LdsStoreOp>, op.getTrip(),
-          static_cast<int64_t>(op.getStage())};
+static std::optional<Access> getAccess(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Access>>(op)
+      .Case<LdsLoadOp, LdsStoreOp, CopyOp>([](auto access) {
+        return Access{access.getBuffer().template getDefiningOp<LdsAllocOp>(),
+                      !isa<LdsLoadOp>(access), access.getTrip(),
+                      static_cast<int64_t>(access.getStage())};
+      })
+      .Default([](Operation *) { return std::nullopt; });
 }
 
 static bool conflict(Access a, Access b) {
@@ -95,16 +99,20 @@ static void visitBlock(Block &block, Pending &pending) {
   for (Operation &op : block) {
     if (isa<BarrierOp>(op)) {
       pending.clear();
-    } else if (isa<LdsLoadOp, LdsStoreOp>(op)) {
-      Access access = isa<LdsLoadOp>(op) ? getAccess(cast<LdsLoadOp>(op))
-                                         : getAccess(cast<LdsStoreOp>(op));
+    } else if (auto await = dyn_cast<AwaitCopiesOp>(op)) {
+      // A copy was ordered after earlier accesses when it started. For later
+      // ones, it writes now.
+      for (Value buffer : await.getBuffers())
+        merge(pending,
+              {{buffer.getDefiningOp<LdsAllocOp>(), true, {}, std::nullopt}});
+    } else if (std::optional<Access> access = getAccess(&op)) {
       if (any_of(pending,
-                 [&](Access other) { return conflict(access, other); })) {
+                 [&](Access other) { return conflict(*access, other); })) {
         OpBuilder builder(&op);
         BarrierOp::create(builder, op.getLoc());
         pending.clear();
       }
-      merge(pending, {access});
+      merge(pending, {*access});
     } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
       visitLoop(loop, pending);
     } else if (isa<scf::IfOp>(op)) {

@@ -117,7 +117,12 @@ struct LowerBufferRsrcPass
     if (failed(arch))
       return signalPassFailure();
     const Family &family = arch->target->family;
+    if (!family.hasBufferDescriptors)
+      return;
     getOperation().walk([&](MappedOpInterface op) {
+      if (auto copy = dyn_cast<CopyOp>(*op))
+        lower(op, copy.getSourceMutable(),
+              copy.getTile().getElementTypeBitWidth(), family);
       if (auto load = dyn_cast<LoadOp>(*op))
         lower(op, load.getBufferMutable(), getElementBits(load), family);
       auto store = dyn_cast<StoreOp>(*op);

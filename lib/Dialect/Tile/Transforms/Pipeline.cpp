@@ -7,16 +7,25 @@
 //       dot(read())                 dot(read())
 //                                   store(next); next = load(t + 2)
 //
+// With direct copies into three buffers:
+//
+//     copy(0); copy(1); await(leaving 1)
+//     for t:
+//       copy(t + 2); dot(read(t)); await(leaving 1)
+//     await(leaving 0)
+//
 // An op is moved to another trip by substituting in its index map.
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
+#include "DirectCopies.h"
 #include "Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace pumice::tile {
@@ -27,6 +36,9 @@ namespace pumice::tile {
 using namespace pumice;
 using namespace pumice::tile;
 
+/// Stages 1 to 3 pass through registers. Each further one is an LDS buffer.
+static constexpr int64_t kStagesBeforeCopies = 2, kMaxCopyBuffers = 6;
+
 namespace {
 /// A store to LDS that depends on the trip number alone, and all that the loop
 /// does for it.
@@ -35,12 +47,14 @@ struct Feed {
   SmallVector<LoadOp> loads;
   /// In order, without the loads, and ending with the store.
   SmallVector<Operation *> rest;
+  /// The layout of the direct copy that does all of that, if one does.
+  std::optional<LinearLayout> copied = std::nullopt;
 };
 
 class Pipeliner {
 public:
-  Pipeliner(scf::ForOp loop, int64_t buffers)
-      : loop(loop), buffers(buffers), rewriter(loop) {}
+  Pipeliner(scf::ForOp loop, int64_t stages, const Workgroup &workgroup)
+      : loop(loop), stages(stages), workgroup(workgroup), rewriter(loop) {}
 
   void run();
 
@@ -51,13 +65,20 @@ private:
                      IRMapping &mapping);
   Value carry(Value initial);
   Operation *getLastConsumer(const Feed &feed);
+  void hoistBuffer(LdsStoreOp store, int64_t count);
   void pipeline(ArrayRef<Feed> feeds);
+  Value getMisalignment(LoadOp load);
+  void startCopy(const Feed &feed, Value trip, int64_t ahead);
+  void awaitCopies(ArrayRef<Feed> feeds, int64_t leaving, Value trip,
+                   int64_t ahead);
   void prefetch(LoadOp load);
   void readAhead(DotOp dot, unsigned side);
 
   scf::ForOp loop;
-  int64_t buffers;
+  int64_t stages;
+  const Workgroup &workgroup;
   IRRewriter rewriter;
+  DenseMap<Value, Value> misalignments;
   /// The buffers that are filled a trip ahead.
   DenseSet<Value> fed;
 };
@@ -173,7 +194,31 @@ Operation *Pipeliner::getLastConsumer(const Feed &feed) {
   return last;
 }
 
+template <typename Op>
+static void setStage(Op access, Value trip, int64_t ahead) {
+  if (access.getBuffer().getType().getStages() == 1)
+    return;
+  access.getTripMutable().assign(trip);
+  access.setStage(ahead);
+}
+
+/// Moves the buffer of `store` out of the loop, and gives it `count` stages.
+void Pipeliner::hoistBuffer(LdsStoreOp store, int64_t count) {
+  auto alloc = store.getBuffer().getDefiningOp<LdsAllocOp>();
+  LdsType type = alloc.getType();
+  alloc.getResult().setType(
+      rewriter.getType<LdsType>(count, type.getSize(), type.getElementType()));
+  rewriter.setInsertionPoint(loop);
+  Value hoisted = rewriter.clone(*alloc)->getResult(0);
+  alloc.replaceAllUsesWith(hoisted);
+  fed.insert(hoisted);
+  for (Operation *user : hoisted.getUsers())
+    if (auto read = dyn_cast<LdsLoadOp>(user))
+      setStage(read, loop.getInductionVar(), 0);
+}
+
 void Pipeliner::pipeline(ArrayRef<Feed> feeds) {
+  int64_t buffers = stages > 2 ? 2 : 1;
   // All first loads are in flight before anything waits for one.
   IRMapping first;
   rewriter.setInsertionPoint(loop);
@@ -188,25 +233,7 @@ void Pipeliner::pipeline(ArrayRef<Feed> feeds) {
                                  : getLastConsumer(feed)->getNextNode());
 
   for (auto [feed, place] : zip(feeds, places)) {
-    LdsStoreOp store = feed.store;
-    auto alloc = store.getBuffer().getDefiningOp<LdsAllocOp>();
-    LdsType type = alloc.getType();
-    alloc.getResult().setType(rewriter.getType<LdsType>(buffers, type.getSize(),
-                                                        type.getElementType()));
-    rewriter.setInsertionPoint(loop);
-    auto hoisted = cast<LdsAllocOp>(rewriter.clone(*alloc));
-    alloc.replaceAllUsesWith(hoisted.getResult());
-    fed.insert(hoisted);
-    auto setStage = [&](auto access, Value trip, int64_t ahead) {
-      if (buffers == 1)
-        return;
-      access.getTripMutable().assign(trip);
-      access.setStage(ahead);
-    };
-    for (Operation *user : hoisted->getUsers())
-      if (auto read = dyn_cast<LdsLoadOp>(user))
-        setStage(read, loop.getInductionVar(), 0);
-
+    hoistBuffer(feed.store, buffers);
     Operation *last = nullptr;
     for (Operation *op : feed.rest)
       last = cloneAt(op, loop.getLowerBound(), 0, first);
@@ -229,8 +256,75 @@ void Pipeliner::pipeline(ArrayRef<Feed> feeds) {
       loop.getBody()->getTerminator()->setOperand(
           slot, cloneAt(load, loop.getInductionVar(), 2, none)->getResult(0));
   }
-  for (const Feed &feed : feeds)
-    feed.store->erase();
+}
+
+/// Null if the buffer is sure to be aligned for a direct copy.
+Value Pipeliner::getMisalignment(LoadOp load) {
+  const Family &family = workgroup.target->family;
+  unsigned needed = family.copyAlignment;
+  if (std::max(getElementBits(load) / 8, family.pointerAlignment) >= needed)
+    return {};
+  Value &known = misalignments[load.getBuffer()];
+  if (!known) {
+    OpBuilder builder(loop);
+    known = MisalignmentOp::create(builder, load.getLoc(), builder.getI32Type(),
+                                   load.getBuffer(), needed);
+  }
+  return known;
+}
+
+void Pipeliner::startCopy(const Feed &feed, Value trip, int64_t ahead) {
+  LdsStoreOp store = feed.store;
+  Value misalignment = getMisalignment(feed.loads[0]);
+  IRMapping none;
+  auto load = cast<LoadOp>(cloneAt(feed.loads[0], trip, ahead, none));
+  BoundMap source = BoundMap::get(load);
+  if (misalignment) {
+    constexpr int64_t kAnyAlignment = 16;
+    source.map.validity.add(
+        {IndexExpr::variable(source.map.extents.size(), kAnyAlignment), 0, 0});
+    source.map.extents.push_back(kAnyAlignment);
+    source.symbols.push_back(misalignment);
+  }
+  setStage(CopyOp::create(
+               rewriter, load.getLoc(), load.getBuffer(), store.getBuffer(),
+               source.getAttr(load.getContext()), source.symbols,
+               getTileType(*feed.copied, getElementTypeOrSelf(load.getType())),
+               nullptr),
+           trip, ahead);
+  load.erase();
+}
+
+/// Waits for the tiles of trip `trip + ahead`. The copy from a misaligned
+/// buffer was masked, so that tile is only now fetched, through registers.
+void Pipeliner::awaitCopies(ArrayRef<Feed> feeds, int64_t leaving, Value trip,
+                            int64_t ahead) {
+  Location loc = loop.getLoc();
+  SmallVector<Value> buffers;
+  Value misalignment;
+  for (const Feed &feed : feeds) {
+    buffers.push_back(feed.store->getOperand(1));
+    if (Value own = getMisalignment(feed.loads[0]))
+      misalignment =
+          misalignment ? arith::OrIOp::create(rewriter, loc, misalignment, own)
+                       : own;
+  }
+  AwaitCopiesOp::create(rewriter, loc, buffers, leaving);
+  if (!misalignment || !trip)
+    return;
+  auto branch = scf::IfOp::create(
+      rewriter, loc,
+      arith::CmpIOp::create(
+          rewriter, loc, arith::CmpIPredicate::ne, misalignment,
+          arith::ConstantIntOp::create(rewriter, loc, 0, 32)));
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPointToStart(branch.thenBlock());
+  for (const Feed &feed : feeds) {
+    IRMapping mapping;
+    cloneAt(feed.loads[0], trip, ahead, mapping);
+    setStage(cast<LdsStoreOp>(cloneAt(feed.store, trip, ahead, mapping)), trip,
+             ahead);
+  }
 }
 
 /// A load that goes straight to its users runs one trip ahead.
@@ -248,14 +342,18 @@ void Pipeliner::prefetch(LoadOp load) {
 
 /// The elements of an operand that the dot starts with: the first vector of the
 /// depth, and of the larger operand only two fragments.
-static Bound getFirstFragments(DotOp dot, unsigned side) {
+static Bound getFirstFragments(DotOp dot, unsigned side, const MatrixForm &form,
+                               unsigned runBits) {
   const LinearLayout &layout = *getLayout(dot.getOperand(side));
   const TileShape &shape = layout.shape;
   unsigned other = getLayout(dot.getOperand(1 - side))->getNumRegisters();
   bool isLarger = layout.getNumRegisters() + (side == 0) > other;
-  unsigned depthBits =
-      llvm::Log2_32(128 / getElementBits(dot.getOperand(side)));
-  unsigned rowBits = isLarger ? 1 : 32;
+  const Fragment &fragment = side ? form.b : form.a;
+  unsigned depthBits = std::max<unsigned>(
+      llvm::Log2_32(runBits / getElementBits(dot.getOperand(side))),
+      fragment.elements.count('k'));
+  unsigned rowBits =
+      isLarger ? 1 + fragment.elements.count(side ? 'n' : 'm') : 32;
 
   IndexExpr later;
   SmallVector<IndexExpr> coordinates = getVariables(shape.getExtents());
@@ -280,9 +378,13 @@ static Bound getFirstFragments(DotOp dot, unsigned side) {
 /// starts by multiplying. The unused registers of both reads are dead code.
 void Pipeliner::readAhead(DotOp dot, unsigned side) {
   auto read = dot.getOperand(side).getDefiningOp<LdsLoadOp>();
+  const MatrixInstruction *instruction =
+      workgroup.target->findInstruction(dot.getInstruction().value_or(""));
   if (!read || !read.getSymbols().empty() || !getLayout(read) ||
-      !fed.contains(read.getBuffer()))
+      !fed.contains(read.getBuffer()) || !instruction)
     return;
+  Bound first = getFirstFragments(dot, side, *instruction->form,
+                                  workgroup.target->family.operandRunBits);
   auto cloneRead = [&](Value trip, int64_t ahead) {
     auto clone = cast<LdsLoadOp>(rewriter.clone(*read));
     if (clone.getTrip()) {
@@ -303,16 +405,15 @@ void Pipeliner::readAhead(DotOp dot, unsigned side) {
   Value isFirst =
       ValidOp::create(rewriter, read.getLoc(),
                       getTileType(*getLayout(read), rewriter.getI1Type()),
-                      rewriter.getAttr<rock::MapAttr>(
-                          IndexMap{to_vector(shape), unsigned(shape.size()), 0,
-                                   getFirstFragments(dot, side)}),
+                      rewriter.getAttr<rock::MapAttr>(IndexMap{
+                          to_vector(shape), unsigned(shape.size()), 0, first}),
                       {});
   dot->setOperand(side, arith::SelectOp::create(rewriter, read.getLoc(),
                                                 isFirst, early, read));
 }
 
 void Pipeliner::run() {
-  SmallVector<Feed> feeds;
+  SmallVector<Feed, 2> feeds;
   for (LdsStoreOp store : loop.getOps<LdsStoreOp>())
     if (std::optional<Feed> feed = findFeed(store))
       feeds.push_back(*feed);
@@ -324,9 +425,39 @@ void Pipeliner::run() {
     if (!staged.contains(load) && isTile(load) && canMove(load))
       direct.push_back(load);
 
-  pipeline(feeds);
+  int64_t buffers = std::min(stages - kStagesBeforeCopies, kMaxCopyBuffers);
+  for (Feed &feed : feeds)
+    if (buffers > 1 && feed.rest.size() == 1 && feed.loads.size() == 1)
+      feed.copied = prepareDirectCopy(feed.store, workgroup);
+  ArrayRef<Feed> copied(
+      feeds.begin(),
+      std::stable_partition(feeds.begin(), feeds.end(),
+                            [](const Feed &feed) { return feed.copied; }));
+
+  for (const Feed &feed : copied)
+    hoistBuffer(feed.store, buffers);
+  for (int64_t ahead = 0; ahead < buffers - 1; ++ahead)
+    for (const Feed &feed : copied)
+      startCopy(feed, loop.getLowerBound(), ahead);
+  pipeline(ArrayRef(feeds).drop_front(copied.size()));
   for (LoadOp load : direct)
     prefetch(load);
+  if (!copied.empty()) {
+    rewriter.setInsertionPoint(loop);
+    awaitCopies(copied, buffers - 2, loop.getLowerBound(), 0);
+    rewriter.setInsertionPointToStart(loop.getBody());
+    for (const Feed &feed : copied)
+      startCopy(feed, loop.getInductionVar(), buffers - 1);
+    rewriter.setInsertionPoint(loop.getBody()->getTerminator());
+    awaitCopies(copied, buffers - 2, loop.getInductionVar(), 1);
+    // Those past the last trip still write zeros.
+    rewriter.setInsertionPointAfter(loop);
+    if (buffers > 2)
+      awaitCopies(copied, 0, nullptr, 0);
+  }
+  for (const Feed &feed : feeds)
+    feed.store->erase();
+
   DotOp first = *loop.getOps<DotOp>().begin();
   // Fragments that are copied across lanes are too large to hold on to.
   if (first.getInstruction() && getLayout(first.getLhs()) &&
@@ -338,6 +469,9 @@ void Pipeliner::run() {
 namespace {
 struct PipelinePass : tile::impl::PipelineBase<PipelinePass> {
   void runOnOperation() override {
+    FailureOr<Workgroup> workgroup = Workgroup::get(getOperation());
+    if (failed(workgroup))
+      return signalPassFailure();
     SmallVector<scf::ForOp> loops;
     getOperation().walk([&](scf::ForOp loop) { loops.push_back(loop); });
     for (scf::ForOp loop : loops) {
@@ -347,7 +481,9 @@ struct PipelinePass : tile::impl::PipelineBase<PipelinePass> {
           loop.getOps<scf::ForOp>().empty() &&
           getConstantIntValue(loop.getStep()) == 1 &&
           loop.getInductionVar().getType().isInteger(32))
-        Pipeliner(loop, stages.getValue().sge(3) ? 2 : 1).run();
+        Pipeliner(loop, int64_t(stages.getValue().getLimitedValue(INT32_MAX)),
+                  *workgroup)
+            .run();
     }
     rock::eraseDeadOps(getOperation());
   }

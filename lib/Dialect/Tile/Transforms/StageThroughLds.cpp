@@ -2,11 +2,10 @@
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
-#include "AnchorLayouts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Analysis/LayoutConversion.h"
-#include "pumice/Analysis/LdsMap.h"
+#include "pumice/Analysis/WaveRead.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_STAGETHROUGHLDS
@@ -70,20 +69,21 @@ static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
   const LinearLayout &from = *getLayout(source), &to = *getLayout(op);
   Type element = getElementTypeOrSelf(source);
   Bits rounds = chooseRoundBits(op, vector, getElementBits(source), roundBytes);
-  bool transposes =
-      canTransposeOnRead(from.registers, to, getElementBits(source), target) &&
-      feedsDot(op);
-  LinearLayout fetched = transposes ? getLayoutBeforeTransposing(to) : to;
-  // A wider write would leave the read's lanes only half of the banks.
-  if (transposes)
-    vector =
-        ArrayRef(from.registers)
-            .take_front(from.registers.size() > 2 &&
-                                is_contained(fetched.lanes, from.registers[2])
-                            ? 3
-                            : 2);
-  Bases swizzle = chooseSwizzle(from, fetched, vector, rounds,
-                                getElementBits(source), target);
+  unsigned bits = getElementBits(source);
+  std::optional<Fetch> fetch;
+  if (feedsDot(op))
+    fetch = chooseFetch(from.registers, to, bits, target);
+  if (fetch) {
+    vector = fetch->getVector();
+    // A wider write must not leave the read's lanes only half of the banks.
+    if (size_t next = vector.size();
+        bits << next < 128 && next < from.registers.size() &&
+        fetch->suits(from.registers) &&
+        is_contained(fetch->layout.lanes, from.registers[next]))
+      vector = ArrayRef(from.registers).take_front(next + 1);
+  }
+  Bases swizzle = chooseSwizzle(from, fetch ? fetch->layout : to, vector,
+                                rounds, bits, target);
   Value buffer = LdsAllocOp::create(
       builder, loc,
       builder.getType<LdsType>(
@@ -105,8 +105,6 @@ static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
                        nullptr);
     Value part = LdsLoadOp::create(builder, loc, getTileType(to, element),
                                    buffer, getMap(place, {}), {}, nullptr);
-    if (transposes)
-      part.getDefiningOp()->setAttr(kTransposingAttr, builder.getUnitAttr());
     // The choice is fixed for each register, so it costs no instruction.
     if (result)
       part = arith::SelectOp::create(

@@ -17,7 +17,7 @@ bool tile::isGenerator(Operation *op) {
 
 bool tile::readsConstantMemory(LoadOp load) {
   return isa<MemRefType>(load.getBuffer().getType()) &&
-         all_of(load.getBuffer().getUsers(), llvm::IsaPred<LoadOp>);
+         isNeverWritten(load.getBuffer());
 }
 
 Value tile::stripConversions(Value tile) {

@@ -33,8 +33,6 @@ inline constexpr StringLiteral kLdsBytesAttr = "tile.lds_bytes";
 /// On a loop: the LDS stages that `tile-pipeline` is to give it.
 inline constexpr StringLiteral kStagesAttr = "tile.stages";
 
-/// On a `tile.lds_load`: it should use the target's transposing read.
-inline constexpr StringLiteral kTransposingAttr = "tile.transposing";
 /// On an `arith.mulf`: its second operand is usually all ones, so testing for
 /// that is quicker than multiplying.
 inline constexpr StringLiteral kMostlyOneAttr = "tile.mostly_one";
@@ -68,6 +66,9 @@ unsigned getElementBits(Value value);
 
 /// Reports the first tile that has no layout, or one for another workgroup.
 LogicalResult verifyLayouts(func::FuncOp kernel, const Workgroup &workgroup);
+
+/// Whether the kernel only reads `buffer`, a global buffer or a descriptor.
+bool isNeverWritten(Value buffer);
 
 /// The trip count of a loop, or a guess if its bounds are not constant.
 int64_t estimateTripCount(Operation *loop);

@@ -88,6 +88,17 @@ def Tile_StoreOp : Tile_MappedOp<"store"> {
   }];
 }
 
+def Tile_MisalignmentOp : Tile_Op<"misalignment", [Pure]> {
+  let summary = "The address of a buffer, modulo a power of two";
+  let description = [{
+    Pointers are only as aligned as their elements. This lets a kernel use an
+    instruction that needs more, and go another way where it cannot.
+  }];
+  let arguments = (ins Rock_Buffer:$buffer, I32Attr:$bytes);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$buffer `mod` $bytes attr-dict `:` type($buffer)";
+}
+
 def Tile_BufferRsrcOp : Tile_MappedOp<"buffer_rsrc", [Pure]> {
   let summary = "Makes an AMD buffer descriptor for part of a buffer";
   let description = [{
@@ -201,6 +212,12 @@ def Tile_LdsAllocOp : Tile_Op<"lds_alloc"> {
     (`swizzle` $swizzle^)? (`at` $offset^)? attr-dict
     `:` qualified(type($result))
   }];
+  let extraClassDeclaration = [{
+    Bases getSwizzleBases() {
+      ArrayRef<int32_t> swizzle = getSwizzle().value_or(ArrayRef<int32_t>());
+      return {swizzle.begin(), swizzle.end()};
+    }
+  }];
 }
 
 class Tile_LdsAccessOp<string mnemonic>
@@ -241,11 +258,50 @@ def Tile_LdsLoadOp : Tile_LdsAccessOp<"lds_load"> {
                        "qualified(type($buffer)) `->` type($result)";
 }
 
+def Tile_CopyOp : Tile_LdsAccessOp<"copy"> {
+  let summary = "Starts to copy a tile from global memory to LDS";
+  let description = [{
+    As a `tile.load` of type `tile`, and a `tile.lds_store` of its elements in
+    their order. But the data takes no registers, and has arrived only after a
+    `tile.await_copies`.
+
+    A thread's registers are taken in vectors of 16 bytes. Each must lie side by
+    side in global memory, be valid or invalid as a whole, and be as aligned as
+    the target needs. Under the swizzle, the same vector of all lanes of a wave
+    must fill one block of LDS.
+  }];
+  let arguments = !con((ins Arg<Tile_Global, "", [MemRead]>:$source,
+                            Arg<Tile_LdsType, "", [MemWrite]>:$buffer,
+                            Rock_MapAttr:$map, Variadic<I32>:$symbols,
+                            TypeAttrOf<Rock_Tensor>:$tile),
+                       stageArguments);
+  let assemblyFormat = "$source" # mapFormat # [{
+    `to` $buffer (`trip` $trip^)? (`stage` $stage^)? `as` $tile
+    attr-dict `:` type($source) `,` qualified(type($buffer))
+  }];
+  let extraClassDeclaration = "const LinearLayout &getLayout();";
+}
+
+def Tile_AwaitCopiesOp : Tile_Op<"await_copies"> {
+  let summary = "Waits until this wave's copies have arrived";
+  let description = [{
+    The last `leaving` copies to each of the buffers may stay in flight. They
+    must all have been started after those that are waited for. Other waves see
+    the data only after a barrier.
+  }];
+  let arguments = (ins Arg<Variadic<Tile_LdsType>, "", [MemWrite]>:$buffers,
+                       ConfinedAttr<I64Attr, [IntNonNegative,
+                                              IntMaxValue<64>]>:$leaving);
+  let assemblyFormat = [{
+    $buffers `leaving` $leaving attr-dict `:` qualified(type($buffers))
+  }];
+}
+
 def Tile_BarrierOp : Tile_Op<"barrier"> {
   let summary = "Orders the LDS accesses of all waves";
   let description = [{
     No wave goes on until all have arrived and their LDS accesses are complete.
-    Loads from global memory stay in flight.
+    Loads and copies from global memory stay in flight.
   }];
   let assemblyFormat = "attr-dict";
   let hasVerifier = 0;

@@ -95,6 +95,10 @@ def Pipeline : TilePass<"tile-pipeline"> {
     saves a barrier. The first fragments of a trip are read at the end of the
     one before. Loads past the last trip are masked, so the loop needs no
     epilogue.
+
+    With n stages from 4 on, a tile that goes to LDS unchanged and in whole
+    vectors gets n - 2 buffers and a `tile.copy`, if the target has one. Should
+    its pointer turn out to be misaligned, a branch fetches it the slow way.
   }];
 }
 
@@ -124,7 +128,8 @@ def LowerBufferRsrc : TilePass<"tile-lower-buffer-rsrc"> {
     the tile, and bounds that hold for the whole tile move onto it too.
 
     An access keeps its plain pointer if one tile spans over 2 GiB, or if it is
-    an atomic that the target has no buffer instruction for.
+    an atomic that the target has no buffer instruction for. On a target without
+    descriptors all do.
   }];
 }
 

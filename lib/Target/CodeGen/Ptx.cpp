@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// NVIDIA's device library comes only with CUDA. AMD's is plain LLVM IR but for
+// a few intrinsics, so it serves here too.
+
+#include "Ptx.h"
+
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
+using namespace llvm;
+using namespace pumice;
+
+/// Null if the call is to stay.
+static Value *replace(IntrinsicInst &call) {
+  IRBuilder<> b(&call);
+  Type *f32 = b.getFloatTy();
+  Value *x = call.arg_empty() ? nullptr : call.getArgOperand(0);
+  auto inF32 = [&](Intrinsic::ID id, double before = 1, double after = 1) {
+    auto scale = [&](Value *value, double factor) {
+      return factor == 1 ? value
+                         : b.CreateFMul(value, ConstantFP::get(f32, factor));
+    };
+    Value *result =
+        b.CreateIntrinsic(f32, id, scale(b.CreateFPCast(x, f32), before));
+    return b.CreateFPCast(scale(result, after), x->getType());
+  };
+  auto getPart = [&](unsigned index) {
+    return b.CreateExtractValue(
+        b.CreateIntrinsic(Intrinsic::frexp, {x->getType(), b.getInt32Ty()}, x),
+        index);
+  };
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::exp2:
+    return inF32(Intrinsic::nvvm_ex2_approx);
+  case Intrinsic::exp:
+    return inF32(Intrinsic::nvvm_ex2_approx, numbers::log2e);
+  case Intrinsic::log2:
+    return inF32(Intrinsic::nvvm_lg2_approx_f);
+  case Intrinsic::log:
+    return inF32(Intrinsic::nvvm_lg2_approx_f, 1, numbers::ln2);
+  case Intrinsic::amdgcn_rcp:
+    return inF32(Intrinsic::nvvm_rcp_approx_ftz_f);
+  case Intrinsic::amdgcn_rsq:
+    return inF32(Intrinsic::nvvm_rsqrt_approx_f);
+  case Intrinsic::amdgcn_frexp_mant:
+    return getPart(0);
+  case Intrinsic::amdgcn_frexp_exp:
+    return getPart(1);
+  case Intrinsic::amdgcn_class:
+    // The two number the classes alike.
+    if (auto *classes = dyn_cast<ConstantInt>(call.getArgOperand(1)))
+      return b.createIsFPClass(x, classes->getZExtValue());
+    return nullptr;
+  default:
+    return nullptr;
+  }
+}
+
+static bool isPtxName(StringRef name) {
+  return !name.empty() && name != "_" && !isDigit(name[0]) &&
+         all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
+}
+
+Error pumice::adaptToPtx(Module &module) {
+  // LLVM mends the names of internal symbols only.
+  for (GlobalVariable &global : module.globals())
+    if (global.isDeclaration())
+      global.setName("pumice$lds");
+  for (Function &function : make_early_inc_range(module)) {
+    if (!function.isIntrinsic() && !isPtxName(function.getName()))
+      return unsupported("PTX cannot name a kernel '" + function.getName() +
+                         "'; use letters, digits and '_'");
+    for (User *user : make_early_inc_range(function.users())) {
+      auto *call = dyn_cast<IntrinsicInst>(user);
+      if (Value *value = call ? replace(*call) : nullptr) {
+        call->replaceAllUsesWith(value);
+        call->eraseFromParent();
+      }
+    }
+    // The back end would end the process.
+    if (!function.use_empty() &&
+        (function.getName().starts_with("llvm.amdgcn.") ||
+         is_contained({Intrinsic::sin, Intrinsic::cos},
+                      function.getIntrinsicID())))
+      return unsupported("PTX has no counterpart of " + function.getName());
+  }
+  return Error::success();
+}
