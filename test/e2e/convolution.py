@@ -130,6 +130,27 @@ def a_patch_follows_strides_dilation_padding_and_groups():
 
 
 @case
+def a_patch_is_written_and_read_without_bank_conflicts():
+    def conflicts(y, target, depth, **others):
+        config = gemm(128, 32, depth, **others)
+        return verify(y, [target], [config], exact=True)["lds_conflict_cycles"]
+
+    for layout in (lambda x: x, channels_last):
+        x, w = layout(arg([1, 64, 4, 64])), channels_last(arg([32, 64, 3, 3]))
+        y = channels_last(conv(x, w, [1] * 4))
+        # With 16 channels there are too few planes, and the rows make up for it.
+        for target, depth in itertools.product(("gfx1100", "gfx1201"), (96, 144)):
+            assert conflicts(y, target, depth) == 0, (target, depth)
+        for target in ("gfx942", "gfx950"):
+            assert conflicts(y, target, 288, matrixInstrNonkdim=32) == 0, target
+
+        x, w = layout(arg([1, 64, 256])), channels_last(arg([32, 64, 3]))
+        y = channels_last(conv(x, w, [1, 1], [2]))
+        for target in MAIN_TARGETS:
+            assert conflicts(y, target, 96) == 0, target
+
+
+@case
 def a_patch_has_one_to_three_axes():
     for layout in (lambda x: x, channels_last):
         x, w = layout(arg([3, 24, 75])), layout(arg([20, 24, 7]))

@@ -164,6 +164,38 @@ LinearLayout Assigner::getPlainLayout(Value tile) const {
                             workgroup.laneBits, workgroup.waveBits);
 }
 
+/// Reorders the threads of `layout` so that the lanes that write to LDS
+/// together reach different banks: for each power of two below a row of banks,
+/// one of their bits has a stride that is an odd multiple of it. The bits in
+/// `vectors` stay in registers.
+static LinearLayout spreadOverBanks(const LinearLayout &layout, Bits vectors,
+                                    const IndexMap &staged, unsigned bits,
+                                    const Workgroup &workgroup) {
+  auto getAlignment = [&](Bits bit) -> int64_t {
+    for (auto [dim, step] : enumerate(layout.shape.getCoordinates(bit)))
+      if (int64_t stride = step ? staged.getTypicalStride(dim, step) * bits : 0)
+        return stride & -stride;
+    return 0;
+  };
+  Bases threads = layout.getThreadBases();
+  copy_if(layout.registers, std::back_inserter(threads),
+          [&](Bits bit) { return !(bit & vectors); });
+  Bits together = 0;
+  for (int64_t step = std::max(bits, 32U);
+       step < workgroup.target->family.ldsBanks * 32; step *= 2) {
+    const Bits *bit =
+        find_if(threads, [&](Bits bit) { return getAlignment(bit) == step; });
+    together |= bit != threads.end() ? *bit : 0;
+  }
+  std::stable_partition(threads.begin(), threads.end(),
+                        [&](Bits bit) { return bit & together; });
+  threads.truncate(workgroup.laneBits + workgroup.waveBits);
+  Bases registers = layout.registers;
+  erase_if(registers, [&](Bits bit) { return bit & together; });
+  return LinearLayout::deal(layout.shape, threads, workgroup.laneBits,
+                            workgroup.waveBits, registers);
+}
+
 LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
   const IndexMap &map = cast<MappedOpInterface>(op).getMapAttr().getValue();
   unsigned bits = std::max(getElementBits(tile), 4U);
@@ -191,6 +223,11 @@ LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
       wanted = sortBitsByStride(staged);
       wanted.truncate(
           countContiguousBits(staged, wanted, getElementBits(sink->get())));
+      Bases loaded = sortBitsByStride(map);
+      loaded.truncate(countContiguousBits(map, loaded, bits));
+      return spreadOverBanks(getCoalescedLayout(map, bits, wanted, workgroup),
+                             getSupport(loaded) | getSupport(wanted), staged,
+                             getElementBits(sink->get()), workgroup);
     }
   }
   return getCoalescedLayout(map, bits, wanted, workgroup);
