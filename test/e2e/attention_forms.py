@@ -15,7 +15,7 @@ from graph import (
     swap_last,
     transpose,
 )
-from harness import MAIN_TARGETS, attn, case, main, verify
+from harness import MAIN_TARGETS, attn, case, emit, main, verify
 from ops import (
     arg,
     attend,
@@ -160,6 +160,23 @@ def any_length_and_head_size_has_a_config():
         verify(attention(1, 1, 1, element=element))
         verify(attention(3, 4173, 8, element=element))
         verify(attention(4173, 3, 5, element=element))
+
+
+@case
+def the_sweep_spends_few_instructions_on_each_score():
+    output, _ = attention(128, 256, 64)
+    config = attn(64, 64, 64, 4, numStages=2)
+    verify(output, MAIN_TARGETS, [config], exact=True)
+    code = {target: emit(output, "asm", target, config) for target in MAIN_TARGETS}
+    # Weights are packed as they are rounded, by the best means of each chip.
+    for target, text in code.items():
+        sweep = text[text.index("v_exp_f32") : text.rindex("v_exp_f32")]
+        assert "_f16" in sweep and "v_pack_b32_f16" not in sweep, target
+    assert "v_cvt_pk_f16_f32" in code["gfx950"]
+    assert "v_pk_fma_f32" in code["gfx942"]
+    # One wait serves two fragments.
+    waits, reads = (code["gfx1201"].count(op) for op in ("s_wait_dscnt", "ds_load"))
+    assert waits < 0.75 * reads, (waits, reads)
 
 
 main()

@@ -134,6 +134,8 @@ public:
   Value addDotProduct(Type element, Value x, Value y,
                       Value accumulator) override;
 
+  Value narrowToHalves(Value pair) override;
+
   Value exp2(Value x) override {
     return b.intrinsic("amdgcn.exp2", x.getType(), x);
   }
@@ -317,6 +319,25 @@ Value AmdBackend::addDotProduct(Type element, Value x, Value y,
   return b.intrinsic(
       "amdgcn.fdot2", accumulator.getType(),
       {b.bitcast(x, pair), b.bitcast(y, pair), accumulator, noClamp});
+}
+
+/// A mixed multiply-add rounds into either half of a register, which saves the
+/// packing. LLVM keeps the product with 1 as long as it cannot see the factor.
+Value AmdBackend::narrowToHalves(Value pair) {
+  // From gfx950 on CDNA converts pairs, and on gfx11 LLVM addresses halves.
+  llvm::AMDGPU::IsaVersion isa =
+      llvm::AMDGPU::getIsaVersion(workgroup.target->chip);
+  if (isa.Minor >= 5 || isa.Major == 11 || family.matrixInstructions.empty())
+    return {};
+  Value one = b.bitcast(
+      b.intrinsic("amdgcn.readfirstlane", b.getI32Type(), b.i32(0x3f800000)),
+      b.getF32Type());
+  auto narrow = [&](unsigned half) {
+    return b.pure<LLVM::FPTruncOp>(
+        Type(b.getF16Type()),
+        b.binary<LLVM::FMulOp>(b.extract(pair, half), one));
+  };
+  return b.join({narrow(0), narrow(1)});
 }
 
 Value AmdBackend::widenFloat8(Type type, Value word, unsigned byte) {

@@ -112,6 +112,10 @@ public:
   virtual Value addDotProduct(Type element, Value x, Value y,
                               Value accumulator) = 0;
 
+  /// Rounds a pair of f32 to f16, and may lose the sign of a zero. Null unless
+  /// that takes fewer instructions than a plain truncation.
+  virtual Value narrowToHalves(Value pair) { return {}; }
+
   // On f32, within about 1 ulp.
   virtual Value exp2(Value x) = 0;
   virtual Value reciprocal(Value x) = 0;

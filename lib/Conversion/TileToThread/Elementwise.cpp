@@ -38,11 +38,10 @@ Value Expansion::toF32(Slot slot, Type element) {
                          cast<FloatType>(element));
 }
 
-/// Packed arithmetic shares the matrix unit, so it stays out of a loop of dots.
+/// Packed arithmetic waits for the matrix unit, but LLVM splits it again where
+/// the halves fit beside a multiplication.
 bool Expansion::packsF32(Operation *op) const {
-  auto loop = op->getParentOfType<scf::ForOp>();
-  return workgroup.target->family.hasPackedF32 &&
-         (!loop || loop.getOps<DotOp>().empty());
+  return workgroup.target->family.hasPackedF32;
 }
 
 Value Expansion::combine(rock::Combiner combiner, Value x, Value y) {
@@ -258,6 +257,11 @@ Value Elementwise::apply(ArrayRef<Value> x) {
     if (isa<Float8E4M3FNType, Float8E5M2Type, Float8E4M3FNUZType,
             Float8E5M2FNUZType>(to))
       return narrowToFloat8(b, x[0], cast<FloatType>(to));
+    // A power has no sign to lose.
+    if (isa<VectorType>(x[0].getType()) && to.isF16() &&
+        op->getOperand(0).getDefiningOp<math::Exp2Op>())
+      if (Value pair = backend.narrowToHalves(x[0]))
+        return pair;
     if (auto pair = dyn_cast<VectorType>(x[0].getType()))
       return b.pure<LLVM::FPTruncOp>(Type(pair.clone(to)), x[0]);
     return isSmallFloat(to) ? nullptr : b.pure<LLVM::FPTruncOp>(to, x[0]);

@@ -149,9 +149,18 @@ void Expansion::expandReduction(PartialReduceOp op) {
   Registers result;
   for (ArrayRef<Slot> slots : parts) {
     SmallVector<Slot> halves;
-    if (packsF32(op) && element.isF32() &&
-        op.getCombiner() == rock::Combiner::Sum && slots.size() > 2 &&
-        slots.size() % 2 == 0) {
+    bool isLongSum = element.isF32() &&
+                     op.getCombiner() == rock::Combiner::Sum &&
+                     slots.size() > 2 && slots.size() % 2 == 0;
+    if (isLongSum && !packsF32(op)) {
+      // Two chains need not wait for each other, and RDNA issues them as one.
+      halves.assign(slots.begin(), slots.begin() + 2);
+      for (auto [index, slot] : enumerate(slots.drop_front(2)))
+        halves[index % 2] = {combine(op.getCombiner(),
+                                     packer.get(halves[index % 2], element),
+                                     packer.get(slot, element))};
+      slots = halves;
+    } else if (isLongSum) {
       Value sums;
       for (; !slots.empty(); slots = slots.drop_front(2)) {
         Value pair =

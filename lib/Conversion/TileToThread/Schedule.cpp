@@ -119,6 +119,7 @@ public:
 private:
   void buildGraph();
   void assignTimes();
+  void pairLdsReads();
   void timeGlobalAccesses();
   void fillShadowOf(const Node &multiplication);
   void readAheadOf(unsigned store);
@@ -240,7 +241,44 @@ void Scheduler::assignTimes() {
     earliest = std::min(earliest, node.time);
   }
 
+  pairLdsReads();
   timeGlobalAccesses();
+}
+
+/// Reads return in order, so if the later of two fragments is read first, one
+/// wait serves both. That is worth a fragment's registers only in a chain,
+/// whose arithmetic between the multiplications competes for the issue slots.
+void Scheduler::pairLdsReads() {
+  auto feedsMatrixUnit = [&](const Node &node) {
+    return node.firstUser < nodes.size() &&
+           nodes[node.firstUser].is(Unit::Matrix);
+  };
+  if (none_of(nodes, [&](const Node &node) {
+        return node.is(Unit::Matrix) && any_of(node.users, [&](unsigned user) {
+                 return feedsMatrixUnit(nodes[user]);
+               });
+      }))
+    return;
+  SmallVector<Node *> reads;
+  auto pairUp = [&] {
+    stable_sort(reads,
+                [](Node *x, Node *y) { return x->firstUser < y->firstUser; });
+    unsigned fragments = 0, user = UINT_MAX;
+    int64_t time = 0;
+    for (Node *read : std::exchange(reads, {})) {
+      if (std::exchange(user, read->firstUser) != read->firstUser &&
+          fragments++ % 2 == 0)
+        time = read->time;
+      read->time = std::min(read->time, time--);
+    }
+  };
+  for (Node &node : nodes) {
+    if (node.is(Unit::Barrier))
+      pairUp();
+    else if (node.is(Unit::LdsRead) && feedsMatrixUnit(node))
+      reads.push_back(&node);
+  }
+  pairUp();
 }
 
 /// Global accesses stay behind the work that precedes them. But a read for the
