@@ -1,13 +1,19 @@
-# `ninja pumice-docs` rewrites docs/reference from the TableGen descriptions.
-add_custom_target(pumice-docs)
+# The reference pages are generated from the TableGen descriptions into the build
+# tree, where a test compares them with docs/reference. `ninja pumice-docs`
+# copies them there.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/reference)
+file(MAKE_DIRECTORY ${generated})
 
 function(pumice_reference_page page source)
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   string(TOLOWER ${page} page)
-  add_custom_command(TARGET pumice-docs POST_BUILD
+  set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${page}.d)
+  add_custom_command(OUTPUT ${generated}/${page}.md
     COMMAND ${PUMICE_MLIR_TBLGEN} ${ARGN} ${includes}
-      -I${PROJECT_SOURCE_DIR}/include ${source} --write-if-changed
-      -o ${CMAKE_CURRENT_SOURCE_DIR}/reference/${page}.md)
+      -I${PROJECT_SOURCE_DIR}/include ${source}
+      -o ${generated}/${page}.md -d ${depfile}
+    DEPENDS ${source} DEPFILE ${depfile})
+  set(pages ${pages} ${generated}/${page}.md PARENT_SCOPE)
 endfunction()
 
 set(headers ${PROJECT_SOURCE_DIR}/include/pumice)
@@ -30,3 +36,9 @@ foreach(file IN LISTS pass_files)
   string(REGEX MATCH "^(Dialect/)?([A-Za-z]+)" _ ${file})
   pumice_reference_page(${CMAKE_MATCH_2}-passes ${headers}/${file} -gen-pass-doc)
 endforeach()
+
+add_custom_target(PumiceReferencePages ALL DEPENDS ${pages})
+add_custom_target(pumice-docs
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${pages}
+    ${CMAKE_CURRENT_SOURCE_DIR}/reference
+  DEPENDS PumiceReferencePages)

@@ -1,5 +1,7 @@
 add_custom_target(pumice-test-depends DEPENDS pumice pumice-opt)
+add_dependencies(pumice-test-depends PumiceReferencePages)
 add_subdirectory(Device)
+add_subdirectory(Fuzz)
 add_subdirectory(capi)
 add_subdirectory(tools)
 add_subdirectory(unit)
