@@ -15,6 +15,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,8 @@ def run_check(suite: Suite, _pool: Executor) -> int:
                 got = result.cpu().numpy()
                 low, high, may_be_nan = np.moveaxis(data[f"result{index}"], -1, 0)
                 within = (low <= got) & (got <= high)
-                wrong += np.sum(~np.where(np.isnan(got), may_be_nan != 0, within))
+                right = np.where(np.isnan(got), may_be_nan != 0, within)
+                wrong += int(np.sum(~right))
             if wrong:
                 print(f"WRONG {module.name} {kernel.config}: {wrong} elements")
                 failures += 1
@@ -168,7 +170,7 @@ def main() -> int:
     if not torch.cuda.is_available() or not shutil.which("ptxas"):
         print("unavailable: this needs a CUDA GPU, and ptxas in PATH", file=sys.stderr)
         return 77
-    print(f"{torch.cuda.get_device_name()}, Triton {triton_side.triton.__version__}")
+    print(f"{torch.cuda.get_device_name()}, Triton {version('triton')}")
     torch.manual_seed(1)
     random.seed(1)
     failures, found = 0, False

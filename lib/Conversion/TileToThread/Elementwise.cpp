@@ -40,7 +40,7 @@ Value Expansion::toF32(Slot slot, Type element) {
 
 /// Packed arithmetic waits for the matrix unit, but LLVM splits it again where
 /// the halves fit beside a multiplication.
-bool Expansion::packsF32(Operation *op) const {
+bool Expansion::packsF32() const {
   return workgroup.target->family.hasPackedF32;
 }
 
@@ -275,7 +275,7 @@ Value Elementwise::apply(ArrayRef<Value> x) {
 bool Elementwise::takesPairs() const {
   if (isa<arith::TruncFOp>(op))
     return getBitWidth(resultType) == 16;
-  return expansion.packsF32(op) && resultType.isF32() &&
+  return expansion.packsF32() && resultType.isF32() &&
          (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, math::FmaOp>(op) ||
           (isa<math::ErfOp>(op) && allows(arith::FastMathFlags::afn)));
 }

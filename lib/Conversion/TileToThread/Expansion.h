@@ -97,8 +97,8 @@ private:
 
   // Elementwise.cpp
   LogicalResult expandElementwise(Operation *op);
-  /// Whether `op` should work on two f32 at a time.
-  bool packsF32(Operation *op) const;
+  /// Whether to work on two f32 at a time.
+  bool packsF32() const;
   Value combine(rock::Combiner combiner, Value x, Value y);
   Value toF32(Slot slot, Type element);
 

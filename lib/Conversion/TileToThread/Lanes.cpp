@@ -152,7 +152,7 @@ void Expansion::expandReduction(PartialReduceOp op) {
     bool isLongSum = element.isF32() &&
                      op.getCombiner() == rock::Combiner::Sum &&
                      slots.size() > 2 && slots.size() % 2 == 0;
-    if (isLongSum && !packsF32(op)) {
+    if (isLongSum && !packsF32()) {
       // Two chains need not wait for each other, and RDNA issues them as one.
       halves.assign(slots.begin(), slots.begin() + 2);
       for (auto [index, slot] : enumerate(slots.drop_front(2)))
