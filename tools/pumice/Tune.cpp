@@ -33,6 +33,9 @@ static cl::opt<SpaceKind> spaceFlag(
                clEnumValN(SpaceKind::Full, "full", "its best few dozen"),
                clEnumValN(SpaceKind::Exhaustive, "exhaustive", "all that fit")),
     cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<bool> listFlag("list",
+                              cl::desc("Print the configs, and time none"),
+                              cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<unsigned> threadsFlag(
     "threads", cl::desc("Configs to try at once (default: one for each core)"),
     cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
@@ -177,6 +180,11 @@ static Error tune() {
   std::vector<Candidate> candidates;
   for (const PerfConfig &config : getTuningSpace(*kernel, spaceFlag))
     candidates.push_back({config.str()});
+  if (listFlag) {
+    for (const Candidate &candidate : candidates)
+      llvm::outs() << candidate.config << "\n";
+    return Error::success();
+  }
   // A config that the user has now is one to beat.
   if (!options.perfConfig.empty()) {
     Expected<PerfConfig> given = PerfConfig::parse(options.perfConfig);
