@@ -4,6 +4,7 @@
 
 #include "pumice/Reference/Inputs.h"
 #include "pumice/Runner/Buffers.h"
+#include "pumice/Runtime/MemoryBudget.h"
 #include "pumice/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -13,9 +14,6 @@ using llvm::Error;
 using llvm::Expected;
 using migraphx::MIXRShapedType;
 
-/// The most bytes of arrays, and the widest span of one buffer.
-static constexpr int64_t kMaxArrayBytes = int64_t(1) << 29;
-static constexpr int64_t kMaxSpanBytes = int64_t(1) << 36;
 /// Past this span, a buffer's gaps stay untouched so that they cost no memory.
 static constexpr int64_t kMaxPoisonedBytes = int64_t(1) << 28;
 
@@ -28,18 +26,28 @@ static SmallVector<MIXRShapedType> getBufferTypes(func::FuncOp function) {
   return types;
 }
 
+static bool arePoisoned(MIXRShapedType type) {
+  return type.isPacked() || type.getSpanInBytes() <= kMaxPoisonedBytes;
+}
+
+static Error addTensor(MemoryBudget &budget, MIXRShapedType type) {
+  if (Error error = budget.addArray(
+          reference::getArrayType(type.getElementType()), type.getShape()))
+    return error;
+  if (arePoisoned(type))
+    return budget.addBuffer(type.getSpanInBytes());
+  return budget.addBuffer(type.getSpanInBytes(), type.getElementBitWidth(),
+                          type.getShape(), type.getStrides());
+}
+
 Error pumice::checkRunnable(func::FuncOp function) {
-  int64_t bytes = 0;
-  for (MIXRShapedType type : getBufferTypes(function)) {
-    bytes += type.getNumElements() *
-             getByteSize(reference::getArrayType(type.getElementType()));
-    if (bytes > kMaxArrayBytes || type.getSpanInBytes() > kMaxSpanBytes)
+  MemoryBudget budget;
+  for (MIXRShapedType type : getBufferTypes(function))
+    if (Error error = addTensor(budget, type))
       return unsupported(llvm::formatv(
-          "{0} takes the module past what can be run, which is {1} MiB of "
-          "arrays and a span of {2} GiB each; to model its speed, compile it "
-          "and use 'pumice sim --sample'",
-          type, kMaxArrayBytes >> 20, kMaxSpanBytes >> 30));
-  }
+          "{0} takes the module past what can be run: {1}; to model its "
+          "speed, compile it and use 'pumice sim --sample'",
+          type, toString(std::move(error))));
   return Error::success();
 }
 
@@ -63,10 +71,6 @@ pumice::readArguments(func::FuncOp function, ArrayRef<std::string> paths) {
     arrays.push_back(std::move(*array));
   }
   return arrays;
-}
-
-static bool arePoisoned(MIXRShapedType type) {
-  return type.isPacked() || type.getSpanInBytes() <= kMaxPoisonedBytes;
 }
 
 /// Poisons what a launch would find as garbage.

@@ -1,6 +1,7 @@
 add_pumice_library(PumiceRuntime
   DataType.cpp
   LaunchFile.cpp
+  MemoryBudget.cpp
   Npy.cpp
   SimulatedLaunch.cpp
 

@@ -3,10 +3,10 @@
 #include "pumice/Runtime/LaunchFile.h"
 
 #include "pumice/Support/Error.h"
+#include "pumice/Support/InputFile.h"
 #include "pumice/Support/OutputFile.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace pumice;
@@ -176,6 +176,8 @@ static Error parseArgument(const json::Value &value, uint32_t kernargBytes,
 }
 
 Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
+  if (Error error = checkTextLimits(text))
+    return error;
   Expected<json::Value> root = json::parse(text);
   if (!root)
     return invalid("not valid JSON: " + toString(root.takeError()));
@@ -218,9 +220,9 @@ Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
 }
 
 Expected<LaunchFile> pumice::readLaunchFile(StringRef path) {
-  auto file = MemoryBuffer::getFileOrSTDIN(path);
+  auto file = readTextFile(path, "launch file", /*maxMiB=*/1);
   if (!file)
-    return invalid("cannot read '" + path + "': " + file.getError().message());
+    return file.takeError();
   Expected<LaunchFile> launch = parseLaunchFile((*file)->getBuffer());
   if (!launch)
     return withPlace(path, launch.takeError());
@@ -271,7 +273,7 @@ static void printArgument(json::OStream &out, const LaunchArgument &arg) {
 void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
   json::OStream out(os, 2);
   out.object([&] {
-    out.attribute("arch", launch.arch);
+    out.attribute("arch", toJsonString(launch.arch));
     out.attribute("hsaco", toJsonString(launch.hsaco));
     out.attribute("symbol", toJsonString(launch.symbol));
     printList(out, "grid", launch.grid);
@@ -280,7 +282,7 @@ void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
     if (launch.anyWaveSize)
       out.attribute("any_wave_size", *launch.anyWaveSize);
     if (launch.perfConfig)
-      out.attribute("perf_config", *launch.perfConfig);
+      out.attribute("perf_config", toJsonString(*launch.perfConfig));
     if (launch.ldsBytes)
       out.attribute("lds_bytes", *launch.ldsBytes);
     out.attribute("dynamic_lds_bytes", launch.dynamicLdsBytes);

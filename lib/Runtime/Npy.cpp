@@ -2,12 +2,13 @@
 
 #include "pumice/Runtime/Npy.h"
 
+#include "pumice/Runtime/MemoryBudget.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Support/InputFile.h"
 #include "pumice/Support/OutputFile.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <cstring>
 
@@ -128,9 +129,10 @@ Expected<NpyArray> pumice::parseNpy(StringRef contents) {
 }
 
 Expected<NpyArray> pumice::readNpy(StringRef path) {
-  auto file = MemoryBuffer::getFile(path);
+  // One MiB more, for the header.
+  auto file = readInputFile(path, "array", MemoryBudget::kMaxArrayMiB + 1);
   if (!file)
-    return invalid("cannot read '" + path + "': " + file.getError().message());
+    return file.takeError();
   Expected<NpyArray> array = parseNpy((*file)->getBuffer());
   if (!array)
     return withPlace(path, array.takeError());

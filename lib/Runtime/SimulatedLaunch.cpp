@@ -2,10 +2,11 @@
 
 #include "pumice/Runtime/SimulatedLaunch.h"
 
+#include "pumice/Runtime/MemoryBudget.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Support/InputFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <cmath>
@@ -106,7 +107,7 @@ struct HostBuffer {
   std::vector<uint8_t> pattern;
 
   Error readArray(StringRef path);
-  Error allocate(bool mustBeReal, sim::Buffer &buffer);
+  Error allocate(bool mustBeReal, sim::Buffer &buffer, MemoryBudget &budget);
   void fill(DataType stored);
   NpyArray read(DataType stored) const;
 };
@@ -154,7 +155,8 @@ void HostBuffer::fill(DataType stored) {
   });
 }
 
-Error HostBuffer::allocate(bool mustBeReal, sim::Buffer &buffer) {
+Error HostBuffer::allocate(bool mustBeReal, sim::Buffer &buffer,
+                           MemoryBudget &budget) {
   buffer = describeBuffer(arg);
   std::optional<uint64_t> size = arg.getBufferBytes();
   if (!array && !mustBeReal) {
@@ -166,6 +168,11 @@ Error HostBuffer::allocate(bool mustBeReal, sim::Buffer &buffer) {
   }
   if (!arg.dtype || !arg.shape || !size)
     return invalid("it needs a 'dtype' and a 'shape' to be saved");
+  if (Error error = budget.addArray(getNpyType(*arg.dtype), *arg.shape);
+      error || (error = budget.addBuffer(*size, 8 * getByteSize(*arg.dtype),
+                                         *arg.shape, arg.getStrides())))
+    return unsupported(toString(std::move(error)) +
+                       "; to model speed, give no 'file' and use --sample");
   if (Error error = sim::LazyMemory::allocate(*size).moveInto(memory))
     return error;
   buffer.bytes = memory.getBytes();
@@ -228,7 +235,8 @@ static std::string resolve(StringRef launchPath, StringRef path) {
     return path.str();
   SmallString<128> full = sys::path::parent_path(launchPath);
   sys::path::append(full, path);
-  return full.str().str();
+  // Only the command line can name standard input.
+  return full == "-" ? "./-" : full.str().str();
 }
 
 /// Data files are found beside `path`; without one, all data is synthetic.
@@ -242,12 +250,13 @@ static Expected<LaunchResult> run(const LaunchFile &file,
   for (const LaunchArgument &arg : file.args)
     if (arg.isBuffer())
       hosts.emplace_back().arg = arg;
+  MemoryBudget budget;
   for (auto [host, buffer] : zip(hosts, launch.buffers)) {
     Error error = path && !host.arg.file.empty()
                       ? host.readArray(resolve(*path, host.arg.file))
                       : Error::success();
     bool isKept = keepOutputs && host.arg.role == Role::Output;
-    if (error || (error = host.allocate(isKept, buffer)))
+    if (error || (error = host.allocate(isKept, buffer, budget)))
       return withPlace("argument '" + host.arg.name + "'", std::move(error));
   }
 
@@ -287,10 +296,9 @@ Expected<LaunchResult> pumice::runLaunchFile(StringRef path,
   if (!file)
     return file.takeError();
   std::string codePath = resolve(path, file->hsaco);
-  auto code = MemoryBuffer::getFile(codePath);
+  auto code = readInputFile(codePath, "code object", /*maxMiB=*/512);
   if (!code)
-    return invalid(path + ": cannot read the code object '" + codePath +
-                   "': " + code.getError().message());
+    return withPlace(path, code.takeError());
   Expected<LaunchResult> result =
       run(*file, arrayRefFromStringRef((*code)->getBuffer()), path, options,
           keepOutputs);

@@ -16,7 +16,9 @@ using namespace pumice::sim;
 using Elf = object::ELF64LEFile;
 
 /// Far more than any kernel, but a bound on what a damaged header can ask for.
-static constexpr uint64_t kMaxImageBytes = 1u << 30;
+static constexpr uint64_t kMaxImageBytes = 1u << 29;
+/// A decoded instruction takes a few hundred bytes.
+static constexpr uint64_t kMaxCodeMiB = 8;
 
 static Error damaged(const Twine &cause) {
   return invalid("the code object is truncated or damaged (" + cause +
@@ -34,7 +36,8 @@ static Error mapSegments(const Elf &elf, ArrayRef<Elf::Elf_Phdr> segments,
     auto contents = elf.getSegmentContents(segment);
     if (!contents)
       return damaged(contents.takeError());
-    if (segment.p_vaddr > kMaxImageBytes || segment.p_memsz > kMaxImageBytes ||
+    if (SaturatingAdd<uint64_t>(segment.p_vaddr, segment.p_memsz) >
+            kMaxImageBytes ||
         segment.p_filesz > segment.p_memsz)
       return damaged("a segment has an impossible size");
     kernel.image.resize(std::max<size_t>(kernel.image.size(),
@@ -238,6 +241,9 @@ Expected<Kernel> pumice::sim::loadKernel(ArrayRef<uint8_t> codeObject,
   for (const Elf::Elf_Phdr &segment : *segments)
     if (segment.p_type == ELF::PT_LOAD && (segment.p_flags & ELF::PF_X) &&
         kernel.entry - segment.p_vaddr < segment.p_filesz) {
+      if (segment.p_filesz > kMaxCodeMiB << 20)
+        return unsupported("the code object has over " + Twine(kMaxCodeMiB) +
+                           " MiB of instructions; link the kernel alone");
       kernel.codeBegin = segment.p_vaddr;
       kernel.codeEnd = segment.p_vaddr + segment.p_filesz;
       return kernel;

@@ -34,21 +34,23 @@ ElementMask::ElementMask(const ElementLayout &layout)
           {uint64_t(stride) * layout.elementBytes, uint64_t(extent)});
   sort(sorted, [](Dimension a, Dimension b) { return a.stride < b.stride; });
 
-  uint64_t span = run;
+  uint64_t span = run, runs = 1;
   bool interleaved = false;
   for (Dimension dimension : sorted) {
     bool extendsRun = dimensions.empty() && dimension.stride <= run;
     interleaved |= !extendsRun && dimension.stride < span;
     span += (dimension.extent - 1) * dimension.stride;
-    if (extendsRun)
+    if (extendsRun) {
       run = span;
-    else
-      dimensions.insert(dimensions.begin(), dimension);
+      continue;
+    }
+    dimensions.insert(dimensions.begin(), dimension);
+    runs = SaturatingMultiply(runs, dimension.extent);
   }
   if (!interleaved)
     return;
-  // Too big for a bitmap: only the ends are guarded.
-  if (!isUInt<32>(span)) {
+  // Too big for a bitmap, or too long to mark: only the ends are guarded.
+  if (!isUInt<28>(std::max(span, SaturatingMultiply(runs, run)))) {
     run = span;
     dimensions.clear();
     return;

@@ -1,1 +1,1 @@
-add_pumice_library(PumiceSupport Error.cpp OutputFile.cpp)
+add_pumice_library(PumiceSupport Error.cpp InputFile.cpp OutputFile.cpp)

@@ -2,9 +2,11 @@
 
 #include "pumice/Pipelines/Pipelines.h"
 
+#include "../FatalErrors.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 int main(int argc, char **argv) {
+  pumice::blameFatalErrorsOnInput("pumice-opt");
   mlir::DialectRegistry registry;
   pumice::registerDialects(registry);
   pumice::registerPasses();

@@ -2,10 +2,13 @@
 
 #include "ModuleInput.h"
 
+#include "../FatalErrors.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Parser/Parser.h"
 #include "pumice/Pipelines/Pipelines.h"
 #include "pumice/Support/Error.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "pumice/Support/InputFile.h"
 
 using namespace pumice;
 namespace cl = llvm::cl;
@@ -20,12 +23,13 @@ ModuleInput::ModuleInput()
 
 llvm::Expected<std::unique_ptr<ModuleInput>>
 ModuleInput::open(StringRef path, CompileOptions options) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  constexpr uint64_t kMaxMiB = 512;
+  auto file = readTextFile(path, "module", kMaxMiB);
   if (!file)
-    return invalid("cannot read " + path + ": " + file.getError().message());
-  if (StringRef text = (*file)->getBuffer(); text.consume_front("\xef\xbb\xbf"))
-    *file = llvm::MemoryBuffer::getMemBufferCopy(
-        text, (*file)->getBufferIdentifier());
+    return file.takeError();
+  if (!isBytecode(**file))
+    if (llvm::Error error = checkTextLimits((*file)->getBuffer()))
+      return withPlace((*file)->getBufferIdentifier(), std::move(error));
 
   std::unique_ptr<ModuleInput> input(new ModuleInput);
   input->options = std::move(options);
@@ -33,6 +37,8 @@ ModuleInput::open(StringRef path, CompileOptions options) {
   input->module = parseSourceFile<ModuleOp>(input->sources, &input->context);
   if (!input->module)
     return invalid("");
+  if (!input->module->getOps<LLVM::LLVMFuncOp>().empty())
+    blameFatalErrorsOnInput("pumice");
   return input;
 }
 
