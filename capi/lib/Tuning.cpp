@@ -151,13 +151,17 @@ void mlirRockTuningTableDestroy(MlirRockTuningTable table) {
 
 bool mlirRockTuningUpdateTable(MlirRockTuningTable table, MlirStringRef key,
                                MlirStringRef perfConfig, float time) {
-  if (!table.ptr || !key.length || std::isnan(time))
+  // Clients pass on the fields of a file as they find them.
+  StringRef problem = unwrap(key), config = unwrap(perfConfig).trim();
+  problem.consume_front("\xef\xbb\xbf");
+  problem = problem.trim();
+  if (!table.ptr || problem.empty() || config.empty() || std::isnan(time))
     return false;
   std::scoped_lock lock(unwrap(table)->mutex);
-  auto [entry, isNew] = unwrap(table)->entries.try_emplace(unwrap(key));
+  auto [entry, isNew] = unwrap(table)->entries.try_emplace(problem);
   if (!isNew && entry->second.time <= time)
     return false;
-  entry->second = {unwrap(perfConfig).str(), time};
+  entry->second = {config.str(), time};
   return true;
 }
 

@@ -68,7 +68,8 @@ MLIR_CAPI_EXPORTED bool mlirRockTuningSetParam(MlirModule module,
 MLIR_CAPI_EXPORTED MlirRockTuningTable mlirRockTuningTableCreate(void);
 MLIR_CAPI_EXPORTED void mlirRockTuningTableDestroy(MlirRockTuningTable table);
 
-/// Copies both strings. False if `key` is empty, or `time` is no improvement.
+/// Copies both strings, less any space, line end or byte order mark around
+/// them. False if either is then empty, or `time` is no improvement.
 MLIR_CAPI_EXPORTED bool mlirRockTuningUpdateTable(MlirRockTuningTable table,
                                                   MlirStringRef key,
                                                   MlirStringRef perfConfig,
