@@ -40,9 +40,10 @@ static bool isFreeIdentifier(StringRef name) {
 
 static std::string quote(StringRef text) {
   std::string quoted = "\"";
+  llvm::raw_string_ostream os(quoted);
+  // A line break would also end a comment, and `??` can start a trigraph.
   for (char c : text)
-    quoted +=
-        StringRef("\"\\?").contains(c) ? std::string{'\\', c} : std::string{c};
+    (c == '?' ? os << '\\' : os).write_escaped(StringRef(&c, 1));
   return quoted + "\"";
 }
 

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Tuning/Kernel.h"
 
 using namespace pumice;
 
@@ -21,7 +22,31 @@ std::optional<Stage> pumice::getStage(ModuleOp module) {
   return Stage::Thread;
 }
 
-llvm::Error pumice::checkInput(ModuleOp module, const CompileOptions &options) {
+/// A later stage would take an attribute of another kind for a missing one.
+template <typename Kind>
+static LogicalResult checkKind(Operation *op, StringRef name, StringRef kind) {
+  for (StringRef spelling : {name, name.split('.').second})
+    if (Attribute attr = op->getAttr(spelling); attr && !isa<Kind>(attr))
+      return emitError(op->getLoc(), spelling)
+             << " must be " << kind << ", not " << attr;
+  return success();
+}
+
+static LogicalResult checkAttributes(ModuleOp module) {
+  WalkResult result = module.walk([](Operation *op) {
+    return WalkResult(success(
+        succeeded(checkKind<StringAttr>(op, rock::kArchAttr, "a string")) &&
+        succeeded(
+            checkKind<StringAttr>(op, rock::kPerfConfigAttr, "a string")) &&
+        succeeded(checkKind<IntegerAttr>(op, rock::kNumCUsAttr, "a count")) &&
+        succeeded(
+            checkKind<IntegerAttr>(op, rock::kNumChipletsAttr, "a count"))));
+  });
+  return failure(result.wasInterrupted());
+}
+
+static LogicalResult checkThreadCode(ModuleOp module,
+                                     const CompileOptions &options) {
   auto keeps = [&](StringRef name, StringRef value) {
     return value.empty() ||
            any_of(module.getOps<LLVM::LLVMFuncOp>(), [&](auto function) {
@@ -29,11 +54,26 @@ llvm::Error pumice::checkInput(ModuleOp module, const CompileOptions &options) {
                     StringAttr::get(module.getContext(), value);
            });
   };
-  if (getStage(module) != Stage::Thread ||
-      (keeps(rock::kArchAttr, options.arch) &&
-       keeps(rock::kPerfConfigAttr, options.perfConfig)))
-    return llvm::Error::success();
-  emitError(module.getLoc(), "thread code cannot take another target or "
-                             "config; compile the original module instead");
-  return invalid("");
+  if (!keeps(rock::kArchAttr, options.arch) ||
+      !keeps(rock::kPerfConfigAttr, options.perfConfig))
+    return emitError(module.getLoc(),
+                     "thread code cannot take another target or config; "
+                     "compile the original module instead");
+  size_t kernels =
+      count_if(module.getOps<LLVM::LLVMFuncOp>(), [](auto function) {
+        return function.getCConv() == LLVM::CConv::AMDGPU_KERNEL;
+      });
+  if (kernels > 1)
+    return emitError(module.getLoc(), "expected one kernel, but found ")
+           << kernels << "; put each in a module of its own";
+  return success();
+}
+
+llvm::Error pumice::checkInput(ModuleOp module, const CompileOptions &options) {
+  if (failed(checkAttributes(module)) ||
+      (getStage(module) == Stage::Thread
+           ? failed(checkThreadCode(module, options))
+           : failed(getOnlyFunction(module))))
+    return invalid("");
+  return llvm::Error::success();
 }
