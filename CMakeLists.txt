@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(Pumice VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PUMICE_WERROR "Treat compiler warnings as errors" OFF)
+option(PUMICE_SANITIZE "Build with ASan and UBSan, and link libFuzzer" OFF)
 option(PUMICE_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)

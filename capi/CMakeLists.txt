@@ -26,8 +26,9 @@ target_link_libraries(rockCompiler PRIVATE
 target_precompile_headers(rockCompiler REUSE_FROM PumicePch)
 add_dependencies(rockCompiler PumiceGenerated)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/lib/exports.map)
-target_link_options(rockCompiler PRIVATE
-  LINKER:--version-script=${exports} LINKER:--no-undefined)
+# The sanitizers' runtime is in the program that loads the library.
+target_link_options(rockCompiler PRIVATE LINKER:--version-script=${exports}
+  $<$<NOT:$<BOOL:${PUMICE_SANITIZE}>>:LINKER:--no-undefined>)
 set_target_properties(rockCompiler PROPERTIES
   LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # The precompiled header must see the same macros.

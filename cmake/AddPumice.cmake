@@ -1,5 +1,13 @@
 # How Pumice's libraries, tools and generated files are built.
 
+# LLVM itself has no sanitizers; utils/sanitize says what that rules out.
+if(PUMICE_SANITIZE)
+  set(PUMICE_SANITIZER_FLAG -fsanitize=address,undefined)
+  add_compile_options(${PUMICE_SANITIZER_FLAG} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -fsanitize-address-use-after-return=never)
+  add_link_options(${PUMICE_SANITIZER_FLAG})
+endif()
+
 # Everything links the distribution's shared libLLVM and libMLIR. Their static
 # components must stay out: a second copy of either breaks at start-up.
 add_library(PumiceOptions INTERFACE)
@@ -12,7 +20,7 @@ target_compile_options(PumiceOptions INTERFACE
   -Wno-deprecated-declarations
   -ffunction-sections -fvisibility-inlines-hidden
   $<$<BOOL:${PUMICE_WERROR}>:-Werror>
-  $<$<CONFIG:>:-O2>
+  $<$<CONFIG:>:-O$<IF:$<BOOL:${PUMICE_SANITIZE}>,1,2>>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_options(PumiceOptions INTERFACE
   $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld> LINKER:--gc-sections)

@@ -1,5 +1,6 @@
 add_custom_target(pumice-test-depends DEPENDS pumice pumice-opt)
 add_dependencies(pumice-test-depends PumiceReferencePages)
+add_subdirectory(BadInput)
 add_subdirectory(Device)
 add_subdirectory(Fuzz)
 add_subdirectory(capi)

@@ -4,13 +4,17 @@
 # What the scripts of this folder share: installing packages, and building.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# The CMake preset, and the folder that it builds in.
+preset=${PUMICE_PRESET:-default}
 build=$root/build
+[[ $preset == default ]] || build+=-$preset
 
 build_packages=(
   cmake ninja-build ccache clang-22 lld-22 llvm-22-dev
   llvm-22-tools libmlir-22-dev mlir-22-tools rocm-device-libs libgtest-dev
   python3-numpy libamdhip64-dev
 )
+[[ $preset != sanitize ]] || build_packages+=(libclang-rt-22-dev)
 
 say() { echo "pumice: $*" >&2; }
 
@@ -54,7 +58,7 @@ build_targets() {
   require "cmake ninja clang++-22 ld.lld-22 llvm-config-22" "${build_packages[@]}"
   if [[ ! -f $build/build.ninja ]]; then
     say "building in $build; the first build takes several minutes"
-    cmake -S "$root" --preset default --log-level=WARNING >&2 || {
+    cmake -S "$root" --preset "$preset" --log-level=WARNING >&2 || {
       say "the build needs what these Debian 12 packages hold: ${build_packages[*]}"
       exit 77
     }

@@ -1,0 +1,32 @@
+# Without libFuzzer the file is only compiled, so that it cannot go stale.
+if(NOT PUMICE_SANITIZE)
+  add_library(pumice-fuzz-parsers OBJECT FuzzParsers.cpp)
+  pumice_configure_target(pumice-fuzz-parsers ON)
+  target_include_directories(pumice-fuzz-parsers PRIVATE
+    ${PROJECT_SOURCE_DIR}/capi/include)
+  return()
+endif()
+
+set(table ${PROJECT_SOURCE_DIR}/capi/lib/Tuning.cpp)
+add_pumice_executable(pumice-fuzz-parsers MLIR FuzzParsers.cpp ${table}
+  LINK PumicePipelines)
+target_include_directories(pumice-fuzz-parsers PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
+target_link_options(pumice-fuzz-parsers PRIVATE -fsanitize=fuzzer)
+
+# Only these files guide the search. To count every edge of the compiler and the
+# simulator would slow the whole test suite.
+function(pumice_guide_fuzzer target)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY
+    COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
+endfunction()
+
+pumice_guide_fuzzer(pumice-fuzz-parsers capi/lib/Tuning.cpp)
+pumice_guide_fuzzer(PumiceMIGraphX lib/Dialect/MIGraphX/IR/ShapedType.cpp)
+pumice_guide_fuzzer(PumiceRuntime lib/Runtime/LaunchFile.cpp lib/Runtime/Npy.cpp
+  lib/Runtime/SimulatedLaunch.cpp)
+pumice_guide_fuzzer(PumiceSimulator lib/Simulator/CodeObject.cpp
+  lib/Simulator/Dispatch.cpp lib/Simulator/Isa/Program.cpp lib/Simulator/Memory.cpp)
+pumice_guide_fuzzer(PumiceSupport lib/Support/InputFile.cpp)
+pumice_guide_fuzzer(PumiceTarget lib/Target/Target.cpp)
+pumice_guide_fuzzer(PumiceTiling lib/Tiling/PerfConfig.cpp)
