@@ -33,12 +33,32 @@ SmallVector<Operation *> Part::findNeededOps(ArrayRef<Value> limits) const {
   return ops;
 }
 
+/// The result of an attention whose row sums the outputs need, and no more.
+/// They cannot share its part if its result is reduced in other coordinates.
+Value Part::findAttentionOfStatistics() const {
+  for (DotOp dot : body.getOps<DotOp>())
+    if (std::optional<Softmax> softmax = matchSoftmax(dot.getLhs());
+        softmax && softmax->sum &&
+        is_contained(needed, softmax->sum.getDefiningOp()) &&
+        !is_contained(needed, softmax->probabilities.getDefiningOp()))
+      return dot;
+  return {};
+}
+
 /// Anchors the space at the last contraction, or else at the operands of the
 /// first reductions, or else at the outputs. Fails if their lengths differ.
 bool Part::chooseAnchors(bool atReductions) {
   anchors.clear();
-  DenseSet<Value> reduced;
+  // The reductions of an attention's softmax belong to its dot.
+  DenseSet<Value> statistics, reduced;
+  for (Operation *op : needed)
+    if (auto dot = dyn_cast<DotOp>(op); dot && atReductions)
+      if (std::optional<Softmax> softmax = matchSoftmax(dot.getLhs());
+          softmax && softmax->sum)
+        statistics.insert_range(std::array{softmax->max, softmax->sum});
   for (Operation *op : needed) {
+    if (statistics.contains(op->getResult(0)))
+      continue;
     bool follows = any_of(op->getOperands(), [&](Value operand) {
       return reduced.contains(operand);
     });
@@ -49,6 +69,8 @@ bool Part::chooseAnchors(bool atReductions) {
     if (follows || op->hasTrait<Reduction>())
       reduced.insert(op->getResult(0));
   }
+  if (Value attention = atReductions ? Value() : findAttentionOfStatistics())
+    anchors = {attention};
   if (anchors.empty() && !atReductions)
     return chooseAnchors(/*atReductions=*/true);
   if (anchors.empty())
@@ -169,7 +191,7 @@ void Part::placeAnchors() {
     placeStatistics(*anchorNodes[0]);
 }
 
-void Part::placeStatistics(const Scope::Node &attention) {
+void Part::placeStatistics(Scope::Node &attention) {
   const Softmax &softmax = *attention.softmax;
   // The statistics also lead to the softmax itself, which is pulled, and the
   // maximum leads to the sum, which the attention op gives. Pushing them along
@@ -179,12 +201,25 @@ void Part::placeStatistics(const Scope::Node &attention) {
       findNeededOps({anchors[0], softmax.max, softmax.sum}));
   SmallVector<int64_t> rows(getLengths(softmax.scores));
   rows[softmax.axis] = 1;
+  IndexExpr row = linearize(attention.row, rows);
+  VariableSet rowDims = row.getVariables();
+  // Rows that have the same scores still each need their statistics.
+  auto isWanted = [&](Value statistic) {
+    return any_of(outputs,
+                  [&](const Output &output) {
+                    return output.value == statistic;
+                  }) ||
+           any_of(statistic.getUsers(), [&](Operation *user) {
+             return reachesOutput.contains(user);
+           });
+  };
+  if (softmax.max && (isWanted(softmax.max) || isWanted(softmax.sum)))
+    attention.repeat(0, rowDims);
+
   Placement placement;
   placement.dims = levels[0] & (attention.getDims(0) | ~attention.getDims(1));
   // Only if the dot sees every row once are the statistics complete.
-  IndexExpr row = linearize(attention.row, rows);
   int64_t count = mlir::ShapedType::getNumElements(rows);
-  VariableSet rowDims = row.getVariables();
   if (!softmax.max || (rowDims & ~placement.dims) ||
       mlir::ShapedType::getNumElements(
           rock::keepDims(space.extents, rowDims)) != count ||

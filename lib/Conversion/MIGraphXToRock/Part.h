@@ -48,10 +48,11 @@ private:
   };
 
   SmallVector<Operation *> findNeededOps(ArrayRef<Value> limits) const;
+  Value findAttentionOfStatistics() const;
   bool chooseAnchors(bool atReductions);
   void planSpace();
   void placeAnchors();
-  void placeStatistics(const Scope::Node &attention);
+  void placeStatistics(Scope::Node &attention);
   void place(Operation *op);
   void placeView(Operation *op, Placement &placement);
   void placeElementwise(Operation *op, Placement &placement);

@@ -131,6 +131,10 @@ struct Scope::Node {
   VariableSet getDims(unsigned side) const {
     return sides[side].scope->usedDims | contracted;
   }
+  /// Makes a side span `dims` even if it does not vary in them.
+  void repeat(unsigned side, VariableSet dims) {
+    sides[side].scope->usedDims |= dims;
+  }
 };
 
 } // namespace pumice::migraphx
