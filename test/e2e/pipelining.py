@@ -6,8 +6,8 @@ The simulator reports an LDS race or a missing wait even if the values happen
 to come out right.
 """
 
-from harness import MAIN_TARGETS, attn, case, gemm, main, verify
-from ops import arg, attention, cached, causal, conv, matmul, window
+from harness import MAIN_TARGETS, attn, case, emit, gemm, main, verify
+from ops import arg, attention, cached, causal, conv, dot, matmul, window, with_bias
 
 STAGES = (1, 2, 3)
 
@@ -40,6 +40,15 @@ def a_mask_may_end_the_loop_early_or_skip_it():
     )
     results = attention(32, 170, 32, cached, batch=[5])
     verify(results, ["gfx950", "gfx1201"], configs, exact=True)
+
+
+@case
+def a_kernel_of_one_trip_asks_for_all_its_data_at_once():
+    y = dot(with_bias(matmul(64, 64, 64)), arg([64, 64]))
+    config = attn(64, 64, 64, 4)
+    verify(y, configs=[config], exact=True)
+    code = emit(y, "thread", "gfx1201", config)
+    assert code.rindex("buffer.load") < code.index("wmma")
 
 
 main()

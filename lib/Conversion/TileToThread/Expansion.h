@@ -151,8 +151,10 @@ private:
   SmallVector<Value> variables;
 };
 
-/// Orders the ops of `function`, and erases those that are dead.
-void schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b, Backend &backend);
+/// Orders the ops of `function`, and erases those that are dead. Reads may be
+/// issued early as far as `spareRegisters` can hold them.
+void schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b, Backend &backend,
+              int64_t spareRegisters);
 
 } // namespace pumice::thread
 

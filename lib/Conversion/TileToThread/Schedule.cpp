@@ -107,12 +107,16 @@ struct Node {
   unsigned firstUser = UINT_MAX;
 
   bool is(Unit unit) const { return work && work->unit == unit; }
+  unsigned getRegisters() const {
+    return llvm::divideCeil(getBitWidth(op->getResult(0).getType()), 32);
+  }
 };
 
 class Scheduler {
 public:
-  Scheduler(Block &block, ThreadBuilder &b, Backend &backend)
-      : block(block), b(b), backend(backend) {}
+  Scheduler(Block &block, ThreadBuilder &b, Backend &backend,
+            int64_t spareRegisters)
+      : block(block), b(b), backend(backend), spareRegisters(spareRegisters) {}
 
   void run();
 
@@ -129,6 +133,7 @@ private:
   Block &block;
   ThreadBuilder &b;
   Backend &backend;
+  int64_t spareRegisters;
   std::vector<Node> nodes;
   DenseMap<Operation *, unsigned> indices;
   /// Reads that only stores wait for. They are issued a little ahead of each
@@ -281,13 +286,16 @@ void Scheduler::pairLdsReads() {
   pairUp();
 }
 
-/// Global accesses stay behind the work that precedes them. But a read for the
+/// Global accesses stay behind the work that precedes them, unless a short
+/// kernel can wait for them all at once. And a read for the
 /// next trip goes right after the last use of the value that it replaces: then
 /// it needs no registers of its own, and no copy that would wait for it.
 void Scheduler::timeGlobalAccesses() {
   int64_t now = INT64_MIN;
   auto loop = dyn_cast<scf::ForOp>(block.getParentOp());
   std::optional<unsigned> lastGlobal;
+  // Up to the first loop, what later work needs can come with the first reads.
+  int64_t spare = loop ? 0 : spareRegisters;
   for (auto [index, node] : enumerate(nodes)) {
     if (node.is(Unit::Matrix))
       now = node.time;
@@ -296,6 +304,12 @@ void Scheduler::timeGlobalAccesses() {
       continue;
     if (isAccess)
       node.time = now;
+    if (!node.is(Unit::GlobalRead) || !node.work->isUnordered)
+      spare = 0;
+    if (spare > 0 && now != INT64_MIN && (spare -= node.getRegisters()) >= 0) {
+      node.time = INT64_MIN;
+      continue;
+    }
     if (node.is(Unit::GlobalRead) && node.work->isUnordered && !loop &&
         node.firstUser < nodes.size() &&
         nodes[node.firstUser].is(Unit::GlobalWrite)) {
@@ -406,8 +420,7 @@ void Scheduler::readAheadOf(unsigned store) {
     const Node &read = nodes[index];
     if (read.firstUser < store)
       continue;
-    registers +=
-        llvm::divideCeil(getBitWidth(read.op->getResult(0).getType()), 32);
+    registers += read.getRegisters();
     if (registers > kMaxRegistersInFlight && read.firstUser > store)
       break;
     if (!read.isPlaced)
@@ -452,12 +465,11 @@ void Scheduler::run() {
 }
 
 void thread::schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b,
-                      Backend &backend) {
-
+                      Backend &backend, int64_t spareRegisters) {
   eraseDeadOps(function, b);
   b.forgetValues();
   SmallVector<Block *> blocks;
   function->walk([&](Block *block) { blocks.push_back(block); });
   for (Block *block : blocks)
-    Scheduler(*block, b, backend).run();
+    Scheduler(*block, b, backend, spareRegisters).run();
 }

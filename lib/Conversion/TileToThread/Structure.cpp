@@ -284,7 +284,10 @@ LogicalResult Expansion::run() {
   if (failed(expandBlock(kernel.front())))
     return failure();
   LLVM::ReturnOp::create(b, kernel.getLoc(), ValueRange());
-  schedule(function, b, *backend);
+  // Half of all registers are left to operands and addresses.
+  int64_t spare = workgroup.target->family.maxRegisters / 2;
+  kernel.walk([&](DotOp dot) { spare -= getLayoutOf(dot).getNumRegisters(); });
+  schedule(function, b, *backend, spare);
   return success();
 }
 
