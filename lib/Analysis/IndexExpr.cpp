@@ -244,9 +244,16 @@ IndexExpr IndexExpr::mod(int64_t divisor) const {
         .plus(digits->low);
 
   // An inner remainder is redundant if it drops only multiples of `divisor`.
+  // But it also keeps numbers small, which a chain of them would overflow.
+  auto staysSmall = [&](const Term &term) {
+    return SaturatingMultiplyAdd<uint64_t>(std::abs(term.coefficient),
+                                           term.atom->dividend.getRange().hi,
+                                           rest.getRange().hi) < 1ULL << 50;
+  };
   for (const Term &term : rest.terms)
     if (term.atom->kind == Atom::Kind::Remainder &&
-        term.coefficient * term.atom->parameter % divisor == 0)
+        term.coefficient * term.atom->parameter % divisor == 0 &&
+        staysSmall(term))
       return rest.plus(IndexExpr(term) * -1)
           .plus(term.atom->dividend * term.coefficient)
           .mod(divisor);

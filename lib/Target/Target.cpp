@@ -248,6 +248,8 @@ SmallVector<unsigned> Target::getLdsLaneGroup(unsigned bytes,
   return group;
 }
 
+static bool isNamePart(char c) { return isAlnum(c) || c == '-'; }
+
 Expected<Arch> pumice::parseArch(StringRef text) {
   auto malformed = [&](const Twine &why) {
     return invalid("malformed arch '" + text + "': " + why +
@@ -255,13 +257,13 @@ Expected<Arch> pumice::parseArch(StringRef text) {
   };
   SmallVector<StringRef> fields;
   text.split(fields, ':');
-  if (fields.size() > 1 && fields[0].starts_with("amdgcn-"))
+  if (fields.size() > 1 && fields[0].starts_with("amdgcn-") &&
+      all_of(fields[0], isNamePart))
     fields.erase(fields.begin());
   StringRef chip = fields[0];
   if (chip.size() < 4 || !isDigit(chip[3]) ||
       !(chip.starts_with("gfx") || (chip == text && chip.starts_with("sm_"))) ||
-      !all_of(chip.drop_front(3),
-              [](char c) { return isAlnum(c) || c == '-'; }))
+      !all_of(chip.drop_front(3), isNamePart))
     return malformed("it names no gfx chip");
 
   SmallVector<std::string> features;

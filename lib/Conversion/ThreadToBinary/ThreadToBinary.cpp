@@ -19,17 +19,29 @@ namespace pumice {
 
 using namespace pumice;
 
+/// Whether LLVM, the linker or the device library may define `name` themselves.
+static bool isReserved(StringRef name) {
+  static constexpr StringLiteral kPrefixes[] = {".",
+                                                "llvm.",
+                                                "amdgpu.",
+                                                "__oc",
+                                                "__hip",
+                                                "_DYNAMIC",
+                                                "_GLOBAL_OFFSET_TABLE_"};
+  return any_of(kPrefixes,
+                [&](StringRef prefix) { return name.starts_with(prefix); });
+}
+
 static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (!function->getAttrOfType<IntegerAttr>(tile::kWavesAttr) ||
         !function->getAttrOfType<IntegerAttr>(tile::kGridAttr))
       continue;
     StringRef name = function.getName();
-    if (name.empty() || name.starts_with("llvm.") || name.starts_with(".") ||
-        !all_of(name, llvm::isPrint))
+    if (name.empty() || isReserved(name) || !all_of(name, llvm::isPrint))
       return emitError(function.getLoc(),
-                       "a kernel's name must be printable ASCII, and "
-                       "start with neither '.' nor 'llvm.'");
+                       "a kernel's name must be printable ASCII, and not one "
+                       "that the toolchain reserves; rename the function");
     if (function.isExternal() || !function.getResultTypes().empty() ||
         !all_of(function.getArgumentTypes(),
                 llvm::IsaPred<LLVM::LLVMPointerType>))
@@ -95,6 +107,15 @@ void ThreadKernel::replaceByBinary(StringRef object) {
 }
 
 static FailureOr<std::string> translate(ThreadKernel &kernel, CodeForm form) {
+  // LLVM prints the name unquoted in some directives.
+  StringRef name = kernel.getName();
+  if (form == CodeForm::Assembly &&
+      (!(llvm::isAlpha(name[0]) || name[0] == '_') || !all_of(name, [](char c) {
+        return llvm::isAlnum(c) || StringRef("_.$").contains(c);
+      })))
+    return emitUnsupported(kernel.function.getLoc())
+           << "assembly cannot spell this kernel's name; rename the function "
+              "as a C identifier, or disassemble its code object";
   // They are for the launch, and the translation would warn about them.
   kernel.function.removeArgAttrsAttr();
   llvm::LLVMContext context;
