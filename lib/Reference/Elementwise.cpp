@@ -279,7 +279,9 @@ static void addArithmetic(RuleTable &table) {
   table.add<NegOp>([](F f, X x) { return f.finish(-x); });
   table.add<AbsOp>([](F f, X x) { return f.finish(absolute(x)); });
   table.add<SqdiffOp>([](F f, X a, X b) {
-    Interval distance = absolute(f.finish(a - b));
+    // Wrapping changes no bit of the square, but in 64 bits it would leave a
+    // difference that a double cannot hold.
+    Interval distance = absolute(f.isFloat ? f.finish(a - b) : a - b);
     return multiply(f, distance, distance);
   });
   table.add<PowOp>([](F f, X a, X b) {

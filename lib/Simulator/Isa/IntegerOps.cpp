@@ -47,6 +47,8 @@ static void addTyped(VectorOpTable &table, const std::string &type, char c) {
                                         OP2(Lane, saturate<T>(I64(b) - a))};
   if constexpr (sizeof(T) == 2) {
     table["mad_" + type] = {three, OP3(U32, a * b + c), kKeeps};
+    // gfx9 keeps the form of gfx8, which clears the other half.
+    table["mad_legacy_" + type] = {three, table["mad_" + type].function};
     table["mad_" + type + "_clamp"] = {
         three, OP3(Lane, saturate<T>(I64(a) * b + c)), kKeeps};
   }
