@@ -13,8 +13,10 @@ set(packages ${CMAKE_INSTALL_LIBDIR}/cmake)
 install(TARGETS ${installed} EXPORT Pumice INCLUDES DESTINATION ${headers})
 install(DIRECTORY capi/include/ ${PROJECT_BINARY_DIR}/capi/include/
   DESTINATION ${headers})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pumice
-  RENAME copyright)
+set(manual ${CMAKE_INSTALL_DATADIR}/doc/pumice)
+install(FILES LICENSE DESTINATION ${manual} RENAME copyright)
+install(FILES README.md DESTINATION ${manual})
+install(DIRECTORY docs examples DESTINATION ${manual} PATTERN CMakeLists.txt EXCLUDE)
 
 install(EXPORT Pumice NAMESPACE Pumice:: FILE PumiceConfig.cmake
   DESTINATION ${packages}/Pumice)
