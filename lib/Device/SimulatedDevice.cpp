@@ -74,7 +74,7 @@ private:
 Expected<std::unique_ptr<Device>> Device::openSimulator(StringRef arch) {
   if (std::optional<sim::ChipInfo> chip = sim::getChipInfo(arch))
     return std::make_unique<SimulatedDevice>(*chip);
-  if (!arch.contains("gfx"))
+  if (!arch.contains("gfx") && !arch.starts_with("sm_"))
     return invalid("'" + arch + "' names no chip; write it like gfx942");
   return unsupported("'" + arch +
                      "' is not simulated; 'pumice targets' lists "

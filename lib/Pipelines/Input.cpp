@@ -61,7 +61,7 @@ static LogicalResult checkThreadCode(ModuleOp module,
                      "compile the original module instead");
   size_t kernels =
       count_if(module.getOps<LLVM::LLVMFuncOp>(), [](auto function) {
-        return function.getCConv() == LLVM::CConv::AMDGPU_KERNEL;
+        return function->hasAttr(tile::kGridAttr);
       });
   if (kernels > 1)
     return emitError(module.getLoc(), "expected one kernel, but found ")
