@@ -7,6 +7,7 @@ add_pumice_library(PumiceSimulator
   Isa/Addressing.cpp
   Isa/Control.cpp
   Isa/CrossLane.cpp
+  Isa/Disassembler.cpp
   Isa/FloatOps.cpp
   Isa/IntegerOps.cpp
   Isa/Lds.cpp

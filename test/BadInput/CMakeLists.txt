@@ -26,7 +26,8 @@ pumice_guide_fuzzer(PumiceMIGraphX lib/Dialect/MIGraphX/IR/ShapedType.cpp)
 pumice_guide_fuzzer(PumiceRuntime lib/Runtime/LaunchFile.cpp lib/Runtime/Npy.cpp
   lib/Runtime/SimulatedLaunch.cpp)
 pumice_guide_fuzzer(PumiceSimulator lib/Simulator/CodeObject.cpp
-  lib/Simulator/Dispatch.cpp lib/Simulator/Isa/Program.cpp lib/Simulator/Memory.cpp)
+  lib/Simulator/Dispatch.cpp lib/Simulator/Isa/Disassembler.cpp
+  lib/Simulator/Isa/Program.cpp lib/Simulator/Memory.cpp)
 pumice_guide_fuzzer(PumiceSupport lib/Support/InputFile.cpp)
 pumice_guide_fuzzer(PumiceTarget lib/Target/Target.cpp)
 pumice_guide_fuzzer(PumiceTiling lib/Tiling/PerfConfig.cpp)

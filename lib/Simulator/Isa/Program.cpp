@@ -2,77 +2,15 @@
 
 #include "Isa/Program.h"
 
+#include "Isa/Disassembler.h"
 #include "Wave.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/MC/MCAsmInfo.h"
-#include "llvm/MC/MCContext.h"
-#include "llvm/MC/MCDisassembler/MCDisassembler.h"
-#include "llvm/MC/MCInst.h"
-#include "llvm/MC/MCInstPrinter.h"
-#include "llvm/MC/MCInstrInfo.h"
-#include "llvm/MC/MCRegisterInfo.h"
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/MCTargetOptions.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
 using namespace pumice;
 using namespace pumice::sim;
-
-/// Calls `visit` with the address, size and text of each instruction. The text
-/// is empty for a word that is none.
-static Error
-disassemble(const Kernel &kernel,
-            function_ref<void(uint64_t, unsigned, StringRef)> visit) {
-  Triple triple("amdgcn-amd-amdhsa");
-  static const Target *target = [&] {
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTargetMC();
-    LLVMInitializeAMDGPUDisassembler();
-    std::string ignored;
-    return TargetRegistry::lookupTarget(triple, ignored);
-  }();
-  if (!target)
-    return unavailable("this LLVM has no AMDGPU target");
-
-  std::string features =
-      kernel.waveSize == 32 ? "+wavefrontsize32" : "+wavefrontsize64";
-  // Without this, instructions that name half a register do not decode.
-  if (kernel.chip->family >= Family::Rdna3)
-    features += ",+real-true16";
-  MCTargetOptions options;
-  std::unique_ptr<MCRegisterInfo> registers(target->createMCRegInfo(triple));
-  std::unique_ptr<MCAsmInfo> asmInfo(
-      target->createMCAsmInfo(*registers, triple, options));
-  std::unique_ptr<MCSubtargetInfo> subtarget(
-      target->createMCSubtargetInfo(triple, kernel.chip->name, features));
-  std::unique_ptr<MCInstrInfo> instrInfo(target->createMCInstrInfo());
-  MCContext context(triple, asmInfo.get(), registers.get(), subtarget.get());
-  std::unique_ptr<MCDisassembler> disassembler(
-      target->createMCDisassembler(*subtarget, context));
-  std::unique_ptr<MCInstPrinter> printer(
-      target->createMCInstPrinter(triple, 0, *asmInfo, *instrInfo, *registers));
-
-  ArrayRef<uint8_t> code = ArrayRef(kernel.image).take_front(kernel.codeEnd);
-  for (uint64_t address = kernel.codeBegin; address + 4 <= code.size();) {
-    MCInst inst;
-    uint64_t size = 0;
-    std::string text;
-    raw_string_ostream os(text);
-    if (disassembler->getInstruction(inst, size, code.drop_front(address),
-                                     address,
-                                     nulls()) == MCDisassembler::Success)
-      printer->printInst(&inst, address, "", *subtarget, os);
-    else
-      size = 4;
-    visit(address, size, StringRef(text).trim());
-    address += size;
-  }
-  return Error::success();
-}
 
 static InstructionPtr makeFault(FailureKind kind, const Twine &cause) {
   InstructionPtr fault =
