@@ -20,6 +20,10 @@ using namespace pumice;
 using namespace pumice::migraphx;
 
 static constexpr int64_t kMaxRank = 16;
+static constexpr int64_t kMaxOps = 2048;
+static constexpr int64_t kMaxBuffers = 256;
+/// Enough for the mask of 8192 queries and keys.
+static constexpr int64_t kMaxLiteralElements = int64_t(1) << 26;
 
 static LogicalResult checkType(Value value) {
   auto type = dyn_cast<MIXRShapedType>(value.getType());
@@ -77,6 +81,29 @@ static LogicalResult checkResult(Value value) {
   return success();
 }
 
+/// Comes before all work that grows with the module.
+static LogicalResult checkSize(func::FuncOp function) {
+  if (function.getNumArguments() + function.getNumResults() > kMaxBuffers)
+    return emitUnsupported(function.getLoc())
+           << "the function has over " << kMaxBuffers
+           << " arguments and results; split it into several modules";
+  int64_t ops = 0, elements = 0;
+  for (Operation &op : function.front().without_terminator()) {
+    if (++ops > kMaxOps)
+      return emitUnsupported(op.getLoc())
+             << "the function has over " << kMaxOps
+             << " ops; split the module before this one";
+    if (auto literal = dyn_cast<LiteralOp>(op);
+        literal && !literal.getElements().isSplat())
+      elements += literal.getElements().size();
+    if (elements > kMaxLiteralElements)
+      return emitUnsupported(op.getLoc())
+             << "the literals hold over 2^26 elements; pass this one as an "
+                "argument";
+  }
+  return success();
+}
+
 static LogicalResult checkFunction(func::FuncOp function) {
   if (!function.getBody().hasOneBlock() || function.getNumResults() == 0 ||
       !isa<func::ReturnOp>(function.front().back()))
@@ -84,6 +111,7 @@ static LogicalResult checkFunction(func::FuncOp function) {
                      "a kernel is one block that returns at least one result");
   Block &body = function.front();
   return success(
+      succeeded(checkSize(function)) &&
       all_of(body.getArguments(),
              [](Value value) { return succeeded(checkType(value)); }) &&
       all_of(body.without_terminator(),

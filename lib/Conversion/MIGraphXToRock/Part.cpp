@@ -273,6 +273,7 @@ void Part::placeView(Operation *op, Placement &placement) {
   }
   placement.coordinates =
       pushThroughView(op, placement.coordinates, digit, placement.validity);
+  space.checkLength(placement.coordinates, op->getLoc());
 }
 
 void Part::placeElementwise(Operation *op, Placement &placement) {

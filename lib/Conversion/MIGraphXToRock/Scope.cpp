@@ -51,6 +51,16 @@ void Space::lookForSplit(const IndexExpr &expr) {
   });
 }
 
+void Space::checkLength(ArrayRef<IndexExpr> coordinates, Location loc) {
+  if (!areTooLong(coordinates))
+    return;
+  // With a split, planning starts over, and they may then stay short.
+  for (const IndexExpr &coordinate : coordinates)
+    lookForSplit(coordinate);
+  refuse(loc, "the reshapes and transposes around this value compose to an "
+              "index of over 10,000 terms; split the module here");
+}
+
 void Space::refuse(Location loc, const Twine &reason) {
   if (!refusal)
     refusal = Refusal{loc, reason.str()};
@@ -70,6 +80,7 @@ Scope::~Scope() = default;
 
 Node *Scope::findOrAdd(const Element &viewed) {
   Element element = lookThroughViews(viewed);
+  space.checkLength(element.coordinates, element.value.getLoc());
   SmallVector<Node *, 1> &known = nodesOfValue[element.value];
   for (Node *node : known)
     if (node->element == element)

@@ -46,6 +46,8 @@ struct Space {
 
   IndexExpr addDimension(int64_t extent, Location loc);
   void lookForSplit(const IndexExpr &expr);
+  /// Refuses coordinates that have grown too long.
+  void checkLength(ArrayRef<IndexExpr> coordinates, Location loc);
   void refuse(Location loc, const Twine &reason);
   bool mustStop() const { return split || refusal; }
 

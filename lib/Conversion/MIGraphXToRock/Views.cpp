@@ -55,8 +55,16 @@ static Coordinates pullThroughView(Operation *view,
   return result;
 }
 
+bool migraphx::areTooLong(ArrayRef<IndexExpr> coordinates) {
+  constexpr int64_t kMaxAtoms = 10000;
+  int64_t atoms = 0;
+  for (const IndexExpr &coordinate : coordinates)
+    coordinate.walk([&](const IndexExpr::Atom &) { ++atoms; });
+  return atoms > kMaxAtoms;
+}
+
 Element migraphx::lookThroughViews(Element element) {
-  while (isDefinedBy<View>(element.value)) {
+  while (isDefinedBy<View>(element.value) && !areTooLong(element.coordinates)) {
     Operation *view = element.value.getDefiningOp();
     element = {view->getOperand(0), pullThroughView(view, element.coordinates)};
   }

@@ -34,7 +34,12 @@ bool isDefinedBy(Value value) {
   return value.getDefiningOp() && value.getDefiningOp()->hasTrait<Trait>();
 }
 
-/// The same element, in the first tensor up the chain that is not a view.
+/// Whether the coordinates are too long to work with. Each reshape that mixes
+/// transposed axes can double them.
+bool areTooLong(ArrayRef<IndexExpr> coordinates);
+
+/// The same element, in the first tensor up the chain that is not a view. It
+/// stops sooner if the coordinates become too long.
 Element lookThroughViews(Element element);
 
 /// The element's offset in a buffer with its tensor's strides.
