@@ -44,6 +44,9 @@ class Choices:
     def allows(self, feature: str) -> bool:
         return feature not in self._without
 
+    def leave_out(self, *features: str) -> None:
+        self._without |= set(features)
+
     def number(self, label: str, count: int, odds: float | None = None) -> int:
         """A number below `count`; `odds` are those of its not being 0."""
         name = self._name(label)

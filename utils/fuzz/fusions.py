@@ -43,7 +43,10 @@ BINARY |= {"prelu", "logical_and", "logical_or", "logical_xor", "bitwise_and"}
 
 
 def size(c: Choices, label: str, most: int = SIZES[-1]) -> int:
-    return c.pick(label, [n for n in SIZES if n <= max(most, 1)])
+    sizes = [n for n in SIZES if n <= max(most, 1)]
+    if not c.allows("awkward-sizes"):
+        sizes = [n for n in sizes if n % 8 == 0] or sizes
+    return c.pick(label, sizes)
 
 
 def any_type(c: Choices) -> str:
@@ -89,6 +92,13 @@ def regroup(c: Choices, shape: Shape) -> list[int]:
     return lengths
 
 
+def shuffle(c: Choices, x: Value) -> Value:
+    """Transposes and reshapes back, which no split of a dimension undoes."""
+    for _ in range(c.pick("shuffles", [1, 2, 3, 4, 6])):
+        x = graph.reshape(graph.swap_last(x), x.shape)
+    return x
+
+
 def operand(c: Choices, shape: Shape, element: str, depth: int = 3) -> Value:
     """A value made from arguments by at most `depth` views and elementwise ops."""
     steps = ["argument"]
@@ -123,7 +133,9 @@ def operand(c: Choices, shape: Shape, element: str, depth: int = 3) -> Value:
             return convert(x, element)
         if step == "ops":
             return convert(elementwise(c, inner(shape), 2, 0.8)[-1], element)
-        return argument(c, shape, element)
+        x = argument(c, shape, element)
+        may_shuffle = depth > 0 and len(shape) > 1 and c.allows("input-views")
+        return shuffle(c, x) if may_shuffle and c.chance("shuffles", 0.015) else x
 
 
 def _table(c: Choices, shape: Shape, element: str) -> Value:
