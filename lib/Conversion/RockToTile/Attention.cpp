@@ -268,7 +268,8 @@ void AttentionTiler::emitLiveKeyLimits() {
       IndexExpr ofKeys = limit.expr.filter([&](const IndexExpr::Term &term) {
         return term.atom->variables & keys;
       });
-      if (!limit.runtime || ofKeys.isConstant() ||
+      // A lone key has no dimension, but a length can still hide it.
+      if (!limit.runtime || (keys && ofKeys.isConstant()) ||
           (ofKeys.getVariables() & ~keys) || liveKeyLimits.size() == 2)
         continue;
       IndexExpr rest =
