@@ -11,32 +11,40 @@
 
 using namespace pumice;
 
+OperandSource OperandSource::get(const IndexMap &map, unsigned elementBits,
+                                 ArrayRef<int64_t> extents) {
+  OperandSource source{0, 1, elementBits, map.validity.getVariables()};
+  for (unsigned dim = 0; dim < extents.size(); ++dim)
+    if (extents[dim] > 1 && (map.index.getVariables() & variableBit(dim)))
+      source.strides.emplace_back(std::abs(map.getTypicalStride(dim)), dim);
+  sort(source.strides);
+  for (VariableSet left = map.index.getVariables(), tried = left; tried;) {
+    unsigned dim = llvm::countr_zero(tried);
+    tried &= tried - 1;
+    if (map.getTypicalStride(dim) != source.run)
+      continue;
+    if (source.run == 1)
+      source.contiguous = variableBit(dim);
+    source.run *= extents[dim];
+    tried = left &= ~variableBit(dim);
+  }
+  return source;
+}
+
 OperandSource OperandSource::get(Value operand, ArrayRef<int64_t> extents) {
   OperandSource source;
-  int64_t most = 0;
+  int64_t most = 0, numLoads = 0;
   for (Operation *op : getSlice(operand)) {
     auto load = dyn_cast<rock::LoadOp>(op);
-    source.numLoads += load != nullptr;
     if (!load)
       continue;
+    ++numLoads;
     const IndexMap &map = load.getMap().getValue();
     int64_t elements = map.index.getRange().hi - map.index.getRange().lo + 1;
-    if (elements <= most)
-      continue;
-    most = elements;
-    source = {0, 1, load.getType().getElementTypeBitWidth(),
-              map.validity.getVariables(), source.numLoads};
-    for (VariableSet left = map.index.getVariables(), tried = left; tried;) {
-      unsigned dim = llvm::countr_zero(tried);
-      tried &= tried - 1;
-      if (map.getTypicalStride(dim) != source.run)
-        continue;
-      if (source.run == 1)
-        source.contiguous = variableBit(dim);
-      source.run *= extents[dim];
-      tried = left &= ~variableBit(dim);
-    }
+    if (elements > std::exchange(most, std::max(most, elements)))
+      source = get(map, load.getType().getElementTypeBitWidth(), extents);
   }
+  source.numLoads = numLoads;
   return source;
 }
 

@@ -175,6 +175,13 @@ static void findRoles(Problem &problem) {
     problem.m &= ~inner->getBatch();
 }
 
+static StoreOp getWidestStore(const Problem &problem) {
+  return *max_element(problem.stores, [](StoreOp a, StoreOp b) {
+    return a.getValue().getType().getNumElements() <
+           b.getValue().getType().getNumElements();
+  });
+}
+
 /// What orders the dimension among those of its role.
 static int64_t getStride(const Problem &problem, unsigned dim) {
   for (const Contraction &contraction : problem.contractions) {
@@ -185,10 +192,7 @@ static int64_t getStride(const Problem &problem, unsigned dim) {
         if (!(contraction.getBatch() & variableBit(dim)))
           return stride;
   }
-  StoreOp widest = *max_element(problem.stores, [](StoreOp a, StoreOp b) {
-    return a.getValue().getType().getNumElements() <
-           b.getValue().getType().getNumElements();
-  });
+  StoreOp widest = getWidestStore(problem);
   if (int64_t stride = widest.getMap().getValue().getTypicalStride(dim))
     return std::abs(stride);
   return Problem::getLoadStride(widest.getValue(), dim);
@@ -245,6 +249,10 @@ static void measureWork(Problem &problem) {
     if (op->getNumResults() == 1)
       counts[getVaryingDims(op->getResult(0))] += getInstructionCount(op);
   problem.arithmetic.assign(counts.begin(), counts.end());
+  StoreOp widest = getWidestStore(problem);
+  problem.output = OperandSource::get(
+      widest.getMap().getValue(),
+      widest.getValue().getType().getElementTypeBitWidth(), problem.extents);
 
   for (Contraction &contraction : problem.contractions) {
     for (auto [source, operand] :

@@ -11,6 +11,9 @@ using namespace pumice;
 /// An odd factor of a tile extent multiplies the registers of every layout.
 static constexpr int64_t kMaxRepeats = 7;
 
+/// The most that a lane writes to LDS at once.
+static constexpr int64_t kWriteBits = 128;
+
 static int64_t getPowerOfTwoPart(int64_t extent) { return extent & -extent; }
 
 static int64_t floorPowerOfTwo(int64_t value) {
@@ -54,6 +57,15 @@ static int64_t fitInnerTile(int64_t extent, int64_t budget) {
 }
 
 namespace {
+/// The bits that number a patch's vectors of channels.
+struct PlaneBits {
+  /// The lowest ones must leave the bank as it is, and the next ones are
+  /// padded.
+  unsigned all = 0, aligned = 0, padded = 0;
+  /// How many more the writers need in order to reach all banks.
+  unsigned missing = 0;
+};
+
 class Planner {
 public:
   Planner(const Problem &problem, const Machine &machine,
@@ -71,6 +83,7 @@ private:
   void tileParallelAxes(bool asMatrix);
   void tileDepth(unsigned index, bool asMatrix);
   bool tileAsPatch();
+  PlaneBits countPlaneBits(const Patch &patch) const;
   void shapePatch(Patch &patch);
   void arrangePlanes(Patch &patch) const;
   void assignGrid();
@@ -250,6 +263,26 @@ static void separate(SmallVectorImpl<Axis> &axes, unsigned dim,
   axes.insert(axis + 1, Axis{DimGroup{{dim}, variableBit(dim), extent}});
 }
 
+PlaneBits Planner::countPlaneBits(const Patch &patch) const {
+  const MatrixInstruction &instruction = *plan.dots[0].instruction;
+  int64_t vectorBits = patch.vector * getBitWidth(instruction.a);
+  PlaneBits bits{llvm::Log2_64(plan.axes.back().tile / patch.vector)};
+  if (!patch.sides.back().window->isContiguous)
+    return bits;
+  // The planes that one group of lanes reads must start in the same bank.
+  unsigned group = 0;
+  for (unsigned lanes : target.getLdsLaneGroup(vectorBits / 8, false))
+    group |= lanes;
+  for (auto [lane, role] : enumerate(instruction.form->a.getLaneBits()))
+    bits.aligned += role.axis == 'k' && (group >> lane & 1);
+
+  unsigned gaps = llvm::Log2_64(std::max<int64_t>(
+      Patch::kRun / patch.phases * vectorBits / kWriteBits, 1));
+  bits.padded = std::min(gaps, bits.all - std::min(bits.aligned, bits.all));
+  bits.missing = gaps - bits.padded;
+  return bits;
+}
+
 /// Shares the tile's rows among the sides, for the least work in all: padded
 /// tiles and their halos.
 void Planner::shapePatch(Patch &patch) {
@@ -265,6 +298,8 @@ void Planner::shapePatch(Patch &patch) {
                                                      : 1;
     return llvm::divideCeilSigned(extent, granule) * granule;
   };
+  patch.phases = std::gcd(patch.sides.back().window->stride, Patch::kRun);
+  bool needsRows = countPlaneBits(patch).missing;
   SmallVector<int64_t> tiles(patch.sides.size(), 1), best;
   double leastWork = 0;
   auto search = [&](auto &self, size_t index, int64_t size) -> void {
@@ -277,6 +312,11 @@ void Planner::shapePatch(Patch &patch) {
             getExtent(side, tile) +
             (side.window && side.window->isContiguous ? kLinePixels : 0));
       }
+      // The writes of a single row would conflict.
+      if (needsRows && size == tiles.back() &&
+          none_of(drop_end(patch.sides),
+                  [](const Patch::Side &side) { return side.window; }))
+        pixels *= 2;
       double work = count * (static_cast<double>(size + plan.config.mPerBlock) +
                              pixels / 4);
       if (size % 16 == 0 && size / getPowerOfTwoPart(size) <= kMaxRepeats &&
@@ -297,7 +337,6 @@ void Planner::shapePatch(Patch &patch) {
   for (Patch::Side &side : patch.sides)
     if (side.window && side.window->isContiguous)
       side.lead = llvm::mod(-side.window->padding, Patch::kRun);
-  patch.phases = std::gcd(patch.sides.back().window->stride, Patch::kRun);
   search(search, 0, 1);
 
   patch.numPixels = 1;
@@ -318,31 +357,16 @@ void Planner::shapePatch(Patch &patch) {
 }
 
 void Planner::arrangePlanes(Patch &patch) const {
-  constexpr int64_t kWriteBits = 128;
-  const MatrixInstruction &instruction = *plan.dots[0].instruction;
-  int64_t bits = getBitWidth(instruction.a);
-  const Patch::Side &row = patch.sides.back();
-  // The planes that one group of lanes reads must start in the same bank.
-  unsigned group = 0, numAligned = 0;
-  for (unsigned lanes : target.getLdsLaneGroup(patch.vector * bits / 8, false))
-    group |= lanes;
-  for (auto [lane, role] : enumerate(instruction.form->a.getLaneBits()))
-    numAligned += role.axis == 'k' && (group >> lane & 1);
-
-  int64_t run = row.window->isContiguous ? Patch::kRun / patch.phases : 1;
-  unsigned numGaps = llvm::Log2_64(
-      std::max<int64_t>(run * patch.vector * bits / kWriteBits, 1));
-  unsigned numBits = llvm::Log2_64(plan.axes.back().tile / patch.vector);
-  unsigned numPadded =
-      std::min(numGaps, numBits - std::min(numAligned, numBits));
+  PlaneBits bits = countPlaneBits(patch);
   int64_t numRows = 1;
   for (const Patch::Side &side : drop_end(patch.sides))
     numRows *= side.extent;
-  bool splitsRows = numPadded < numGaps && numRows > 1 &&
-                    (numRows + numRows % 2) * row.extent <= patch.numPixels;
+  bool splitsRows =
+      bits.missing && numRows > 1 &&
+      (numRows + numRows % 2) * patch.sides.back().extent <= patch.numPixels;
 
   int64_t size = patch.numPixels * patch.vector / (splitsRows ? 2 : 1);
-  int64_t skew = kWriteBits / bits;
+  int64_t skew = kWriteBits / getBitWidth(plan.dots[0].instruction->a);
   auto addPlanes = [&](bool isPadded) {
     int64_t stride = size;
     if (isPadded) {
@@ -352,12 +376,13 @@ void Planner::arrangePlanes(Patch &patch) const {
     size += stride;
     return stride;
   };
-  for (unsigned bit = 0; bit < numBits; ++bit)
+  for (unsigned bit = 0; bit < bits.all; ++bit)
     patch.planeStrides.push_back(
-        addPlanes(bit >= numAligned && bit < numAligned + numPadded));
+        addPlanes(bit >= bits.aligned && bit < bits.aligned + bits.padded));
   if (splitsRows)
     patch.oddRowStride = addPlanes(true);
-  patch.writersPerBank = int64_t(1) << (numGaps - numPadded - splitsRows);
+  patch.isPadded = bits.padded || splitsRows;
+  patch.writersPerBank = int64_t(1) << (bits.missing - splitsRows);
 }
 
 /// Takes as many of the innermost windows as the config's depth has room for.

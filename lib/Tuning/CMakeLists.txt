@@ -6,7 +6,9 @@ add_pumice_library(PumiceTuning MLIR
   ConfigModel.cpp
   Fit.cpp
   Kernel.cpp
+  RegisterModel.cpp
   SelectConfig.cpp
+  Shares.cpp
   TuningKey.cpp
   TuningSpace.cpp
 

@@ -125,10 +125,13 @@ std::optional<PerfConfig> pumice::shrinkConfig(const TilingPlan &plan,
     config.nPerBlockG1 = std::min<int64_t>(
         llvm::PowerOf2Ceil(plan.problem->getExtent(plan.problem->n)), 256);
 
-  // Depth costs the least to give up.
+  // The depth of the last contraction costs the least to give up. In a chain
+  // less of the first one's would nest a loop.
+  const int64_t *depth =
+      plan.problem->getInner() ? &config.nPerBlock : &config.kPerBlock;
   int64_t *largest = nullptr;
   auto getSize = [&](const int64_t *field) {
-    return *field * (field == &config.kPerBlock ? 4 : 1);
+    return *field * (field == depth ? 4 : 1);
   };
   for (int64_t *field : {&config.kPerBlock, &config.nPerBlock,
                          &config.mPerBlock, &config.nPerBlockG1})

@@ -1,47 +1,150 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Estimates the registers, LDS and cycles of one tiling plan.
+// Estimates the cycles of one tiling plan.
+//
+// A trip of the loop asks for time on the matrix unit, the vector unit, LDS and
+// the cache. These overlap imperfectly, so they add as a norm whose power grows
+// with the waves that can take turns. A workgroup alone also waits for barriers
+// and memory, which other workgroups on its compute unit can fill. The grid
+// then takes some rounds of as many workgroups as registers and LDS admit.
 
 #include "pumice/Tuning/ConfigModel.h"
 
-#include <numeric>
+#include "Shares.h"
 
 using namespace pumice;
 
-/// Cycles from a request to its data, and for a barrier with the LDS read
-/// behind it.
-static constexpr double kMemoryLatency = 700, kBarrierCycles = 130;
-/// Registers for addresses and temporaries.
-static constexpr double kSpareRegisters = 24;
-/// A spill costs far more than a tile that is one size too small.
-static constexpr int64_t kRegisterMargin = 5;
 /// Instructions of a thread beyond which LLVM gets slow.
 static constexpr double kMaxInstructions = 6000;
+/// How far the estimate of registers is often off.
+static constexpr double kRegisterDoubt = 8;
 
 namespace {
-/// What one workgroup asks of each unit, in cycles of the whole compute unit.
+/// Fitted to the simulator's cycles, and to its ranking of each tuning space.
+struct Costs {
+  /// Vector instructions of a thread: for a trip, and more with two buffers.
+  double trip, secondBuffer;
+  /// For a load, and more for a gathered vector, a gathered element and each
+  /// division.
+  double load, gather, gatherSingly, division;
+  /// For an element that is transposed, a register that is prefetched as a
+  /// fragment, an operation on an operand, and one after the loop.
+  double shuffle, directCopy, fused, epilogue;
+  /// In attention: for a score, an operation on it, a row of them, and a
+  /// register that is copied across lanes.
+  double score, scoreOperation, row, copy;
+  /// For the addresses of a kernel, of each load, and of each that gathers.
+  double start, startLoad, startGather;
+  /// Cycles of a wave for a vector instruction, an LDS access and a load, and
+  /// those that the matrix unit idles after an instruction.
+  double vectorIssue, ldsIssue, loadIssue, matrixGap;
+  /// The share of a chain's issuing that nothing hides.
+  double exposedIssue;
+  /// Factors on the cycles of LDS and of its conflicts; on the cache's
+  /// requests, and the further ones of fragments and of interleaved taps; on
+  /// its misses; and on stores from 16 and from 32 rows, and the rest of their
+  /// lines.
+  double lds, conflict, request, direct, interleaving, miss, store, wideStore,
+      partialStore;
+  /// The bytes of lines at which half are gone by the next trip.
+  double cacheBytes;
+  /// Cycles of a trip: those that it waits for memory without a prefetch, and
+  /// the least that it takes with one.
+  double memory, prefetch;
+  /// Those that it waits for fragments from memory, for a gather's scalars, at
+  /// barriers with two buffers and with one, and for rows that waves share.
+  double directWait, gatherWait, barrier, singleBarrier, sharedRows;
+  /// For one buffer: the factor on the writes' time, and the share of the
+  /// multiplications that hides it. Then the wait for each request of
+  /// fragments, the share of the loads' time that is exposed without a
+  /// prefetch, and the cycles that a launch starts and ends with.
+  double writeWait, writeShadow, directQueue, loadWait, launch;
+  /// The powers of the norms: within a wave, in a chain, at the ends, more for
+  /// a second wave on the SIMD, among workgroups, and between their waiting and
+  /// their work.
+  double inWave, inChain, inEnds, perWave, amongGroups, hiding;
+  /// What other workgroups leave exposed of the ends: in the last round, and in
+  /// one before it. And the rounds lost to workgroups of unequal length.
+  double lastEnds, earlierEnds, imbalance;
+};
+} // namespace
+
+// For CDNA, and for RDNA.
+// clang-format off
+static constexpr Costs kBesideMatrixUnit = {
+    .trip = 4.01, .secondBuffer = 6.57, .load = 0.28, .gather = 0.91,
+    .gatherSingly = 4.03, .division = 0.7, .shuffle = 1.17, .directCopy = 0.2,
+    .fused = 0.5, .epilogue = 0.28, .score = 6.82, .scoreOperation = 0.72,
+    .row = 18, .copy = 1, .start = 141, .startLoad = 0.98,
+    .startGather = 3.46, .vectorIssue = 1.15, .ldsIssue = 12.3,
+    .loadIssue = 5.22, .matrixGap = 0.97, .exposedIssue = 0.08, .lds = 0.88,
+    .conflict = 1.54, .request = 0.57, .direct = 0.7, .interleaving = 0.79,
+    .miss = 0.91, .store = 1.37, .wideStore = 2.1, .partialStore = 0.74,
+    .cacheBytes = 42300, .memory = 163, .prefetch = 411, .directWait = 88.8,
+    .gatherWait = 59.3, .barrier = 81.7, .singleBarrier = 120,
+    .sharedRows = 714, .writeWait = 1, .writeShadow = 0.13,
+    .directQueue = 0.04, .loadWait = 0.65, .launch = 505, .inWave = 2.59,
+    .inChain = 1.96, .inEnds = 0.92, .perWave = 0.23, .amongGroups = 3.05,
+    .hiding = 1.58, .lastEnds = 0.9, .earlierEnds = 0.28, .imbalance = 0.1};
+static constexpr Costs kInVectorUnit = {
+    .trip = 4.39, .secondBuffer = 9.99, .load = 0.39, .gather = 1.56,
+    .gatherSingly = 0.74, .division = 1.87, .shuffle = 0.39,
+    .directCopy = 3.33, .fused = 0.42, .epilogue = 1.79, .score = 4.86,
+    .scoreOperation = 0.5, .row = 22.4, .copy = 1.17, .start = 264,
+    .startLoad = 4.78, .startGather = 7.21, .vectorIssue = 0.25,
+    .ldsIssue = 4.48, .loadIssue = 1.21, .matrixGap = 0.28,
+    .exposedIssue = 0.04, .lds = 0.78, .conflict = 0.39, .request = 0.73,
+    .direct = 0.45, .interleaving = 0.69, .miss = 0.85, .store = 0.53,
+    .wideStore = 1.5, .partialStore = 0.26, .cacheBytes = 33400,
+    .memory = 371, .prefetch = 430, .directWait = 42.2, .gatherWait = 35.8,
+    .barrier = 85.6, .singleBarrier = 49.1, .sharedRows = 484,
+    .writeWait = 0.81, .writeShadow = 0.23, .directQueue = 0.17,
+    .loadWait = 0.99, .launch = 883, .inWave = 1.23, .inChain = 1.25,
+    .inEnds = 1.1, .perWave = 0.14, .amongGroups = 2.58, .hiding = 1.96,
+    .lastEnds = 1.09, .earlierEnds = 0.08, .imbalance = 0.08};
+// clang-format on
+
+/// Single precision is ample, and much quicker.
+static double raise(double base, double power) {
+  return base > 0
+             ? std::pow(static_cast<float>(base), static_cast<float>(power))
+             : 0;
+}
+
+/// Between the sum of `terms`, at a power of 1, and the greatest of them. A
+/// negative term takes its part away.
+static double getNorm(std::initializer_list<double> terms, double power) {
+  double greatest = std::max(terms), sum = 0;
+  if (greatest == 0)
+    return 0;
+  for (double term : terms)
+    sum += std::copysign(raise(std::abs(term) / greatest, power), term);
+  return greatest * raise(sum, 1 / power);
+}
+
+namespace {
+/// What a workgroup asks for.
 struct Demand {
-  double matrix = 0, vector = 0, lds = 0, memory = 0;
-  /// What overlaps with nothing.
-  double issue = 0;
+  /// Of one wave: cycles in the matrix unit, matrix and vector instructions,
+  /// and the cycles in which it issues its accesses.
+  double matrix = 0, multiplications = 0, vector = 0, accesses = 0;
+  /// Cycles of LDS and of the cache's requests.
+  double lds = 0, requests = 0;
+  /// Bytes that pass the cache: for certain, and if it cannot keep lines that
+  /// one trip uses only in part.
+  double bytes = 0, spareBytes = 0;
   /// Waiting that only other workgroups can fill.
   double latency = 0;
+  /// The time that it takes if each prefetch must return within its trip. Loops
+  /// that run side by side do not add to it.
+  double least = 0;
 
   void add(const Demand &other, double times) {
-    matrix += other.matrix * times;
-    vector += other.vector * times;
-    lds += other.lds * times;
-    memory += other.memory * times;
-    issue += other.issue * times;
-    latency += other.latency * times;
-  }
-
-  /// The units overlap, but never perfectly, and least within a single wave.
-  double getBusyCycles(double wavesPerSimd) const {
-    double power = 1.2 + 0.8 * std::min(wavesPerSimd, 2.5), sum = 0;
-    for (double cycles : {matrix, vector, lds, memory})
-      sum += std::pow(cycles, power);
-    return std::pow(sum, 1 / power) + issue;
+    for (double Demand::*field :
+         {&Demand::matrix, &Demand::multiplications, &Demand::vector,
+          &Demand::accesses, &Demand::lds, &Demand::requests, &Demand::bytes,
+          &Demand::spareBytes, &Demand::latency})
+      this->*field += other.*field * times;
   }
 };
 
@@ -50,6 +153,7 @@ public:
   Model(const TilingPlan &plan, const Machine &machine)
       : plan(plan), problem(*plan.problem), machine(machine),
         family(machine.target->family),
+        costs(family.cusPerUnit > 1 ? kInVectorUnit : kBesideMatrixUnit),
         waves(static_cast<double>(plan.config.numWaves)),
         threads(waves * family.waveSize) {}
 
@@ -59,296 +163,334 @@ private:
   double getTile(VariableSet dims) const {
     return static_cast<double>(plan.getTileSize(dims));
   }
-  /// RDNA multiplies matrices in its vector unit.
-  void addVectorWork(Demand &demand, double operations) const {
-    (family.cusPerUnit > 1 ? demand.matrix : demand.vector) +=
-        operations / (64 * family.cusPerUnit);
+  double getLdsCycles(double bytes) const {
+    return bytes / (family.ldsBanks * 4);
   }
-  void addLoads(Demand &trip, const Contraction &contraction, unsigned side,
-                double elements, bool isLooped);
-  Demand addContraction(const Contraction &contraction, const DotPlan &dot);
+  bool sharesRows(const ContractionShare &share) const {
+    return getTile(problem.m) < share.block * waves;
+  }
+  double getLdsBytes(ArrayRef<ContractionShare> shares) const;
+  Demand getLoads(const OperandShare &operand) const;
+  void addContraction(const ContractionShare &share);
+  void addArithmetic();
+
+  double getIssueCycles(const Demand &demand) const {
+    return demand.vector * costs.vectorIssue + demand.accesses;
+  }
+  double getMemoryCycles(const Demand &demand, double count) const;
+  double getBusyCycles(const Demand &demand, double count, double power,
+                       double issue = 0) const;
+  double getCycles(const Demand &demand, double count) const;
+  double getLaunchCycles(double resident) const;
 
   const TilingPlan &plan;
   const Problem &problem;
   const Machine &machine;
   const Family &family;
+  const Costs &costs;
   double waves, threads;
-  double registers = kSpareRegisters, fragmentRegisters = 0, ldsBytes = 0,
-         endLdsBytes = 0;
-  /// What comes before and after the loops.
-  Demand ends;
+  /// The loops, and what comes before and after them.
+  Demand loops, ends;
+  /// The bytes of the lines that one trip touches.
+  double footprint = 0;
 };
 } // namespace
 
-/// The loads of `elements` of an operand.
-void Model::addLoads(Demand &trip, const Contraction &contraction,
-                     unsigned side, double elements, bool isLooped) {
-  const OperandSource &source = contraction.sources[side];
-  VariableSet depth = contraction.getContracted();
-  bool isPatch = plan.patch && side == 0;
-  double bytes = source.elementBits / 8.0, run = 1, width = 1;
-  bool isRagged = false;
-  for (const Axis &axis : plan.axes) {
-    if (axis.group.set & (side ? contraction.rhs : contraction.lhs))
-      isRagged |= axis.group.extent % axis.getStep() != 0;
-    if (!(axis.group.set & source.contiguous))
-      continue;
-    int64_t tile = plan.patch && (axis.group.set & depth) && axis.tile < 8
-                       ? plan.getTileSize(depth)
-                       : axis.getStep();
-    run = static_cast<double>(std::min(tile, source.run));
-    if (isPatch || !(source.masked & source.contiguous))
-      width = static_cast<double>(std::gcd(tile & -tile, source.run));
-  }
-  // A thread has only its share of the power of two.
-  auto whole = static_cast<int64_t>(elements);
-  double share = std::max(static_cast<double>(whole & -whole) / threads, 1.0);
-  bool isTransposed = !(source.contiguous & depth);
-  width = std::min(
-      {width, 16 / bytes,
-       isTransposed ? std::max(share / 4, std::min(share, 2.0)) : share});
+//===----------------------------------------------------------------------===//
+// The work
+//===----------------------------------------------------------------------===//
 
-  double loads = std::max(elements / width, threads);
-  double lines = elements * bytes / std::min(run * bytes, 128.0);
-  trip.memory +=
-      std::max({elements * bytes, lines * 48}) / family.cacheBytesPerCycle +
-      std::max(loads / 16, lines) / 2;
-  // Each request also costs its wave an issue slot and some scalar arithmetic.
-  trip.issue += loads / 32;
-  // Hardware serves narrow requests far below its full rate.
-  if (width * bytes < 8)
-    trip.issue += loads / 32;
-  bool isGathered = !isPatch && (source.masked & depth);
-  double perLoad =
-      1 + (isGathered ? (source.contiguous & depth) && width > 1 ? 5 : 12 : 0);
-  addVectorWork(trip, loads * perLoad + (isTransposed ? elements / 2 : 0));
-  if (isTransposed || width * bytes < 4)
-    trip.lds += elements / std::min(share, 8.0) / 32;
-  if (!isLooped)
-    return;
-  bool isPrefetched = plan.config.numStages > 1;
-  double addresses = isRagged || isPatch ? 0.5 : 0;
-  if (isGathered)
-    addresses = isPrefetched ? 5 : 2;
-  double held =
-      loads / threads *
-      (std::max(width * bytes / 4, 1.0) + addresses +
-       static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0)));
-  // Only a prefetch is still in registers when the fragments are read.
-  if (isPrefetched)
-    registers += held;
-  else
-    fragmentRegisters = std::max(fragmentRegisters, held);
+double Model::getLdsBytes(ArrayRef<ContractionShare> shares) const {
+  constexpr double kPlanePadding = 64, kRowStateBytes = 256;
+  // Pipelined buffers last through the loop, and the others take turns.
+  double lasting = 0, passing = 0, outside = 0;
+  for (const ContractionShare &share : shares) {
+    bool isInner = share.contraction == problem.getInner();
+    double staged = plan.patch && plan.patch->isPadded ? kPlanePadding : 0;
+    for (const OperandShare &operand : share.operands) {
+      double bytes = operand.isDirect ? 0 : operand.elements * share.bytes;
+      if (!operand.isResident)
+        staged += bytes;
+      else if (isInner)
+        outside = bytes;
+    }
+    if (share.isPrefetched)
+      lasting += staged * (plan.config.numStages > 2 ? 2 : 1);
+    else
+      passing = std::max(passing, staged);
+    // Waves trade the scores of rows that they share, and partial sums.
+    double results = getTile(share.contraction->result);
+    if (isInner && sharesRows(share))
+      passing = std::max(passing, 2 * results + kRowStateBytes);
+    if (share.spread > 1)
+      outside = 4 * share.spread * results;
+  }
+  return std::max(lasting + passing, outside);
 }
 
-/// One trip of a contraction.
-Demand Model::addContraction(const Contraction &contraction,
-                             const DotPlan &dot) {
-  const Contraction *inner = problem.getInner();
-  VariableSet depthDims = contraction.getContracted();
-  double spread = 1;
-  for (const Axis &axis : plan.axes)
-    if (axis.group.set & depthDims)
-      spread *= static_cast<double>(axis.spread);
-  double batch = getTile(contraction.getBatch()) * spread,
-         depth = getTile(depthDims) / spread;
-  std::array<VariableSet, 2> sides = {contraction.lhs & ~contraction.rhs,
-                                      contraction.rhs & ~contraction.lhs};
-  std::array<double, 2> extents = {getTile(sides[0]), getTile(sides[1])};
-  double bytes = dot.lhsType.getIntOrFloatBitWidth() / 8.0;
+Demand Model::getLoads(const OperandShare &operand) const {
+  Demand loads;
+  loads.vector =
+      operand.loads *
+          (costs.load +
+           operand.isGathered *
+               (operand.loadBytes > 4 ? costs.gather : costs.gatherSingly) +
+           operand.divisions * costs.division) +
+      (operand.isShuffled || operand.interleaved > 1) * costs.shuffle *
+          operand.elements / threads;
+  loads.accesses = operand.loads * costs.loadIssue;
+  loads.requests = std::max(
+      {operand.loads * threads / 16,
+       std::min(operand.loads * threads,
+                operand.footprint.lineBytes / kLineBytes *
+                    (1 + costs.interleaving * (operand.interleaved - 1))),
+       operand.loads * threads * operand.loadBytes / (64 * family.cusPerUnit)});
+  loads.bytes = operand.footprint.bytes;
+  loads.spareBytes = operand.footprint.lineBytes - operand.footprint.bytes;
+  return loads;
+}
 
-  // Deal out the waves, or the threads, as the layouts will.
-  const MatrixForm *form = dot.instruction ? dot.instruction->form : nullptr;
-  double block = form ? form->getExtent('m') : 1,
-         workers = form ? waves : threads;
-  double lanes = form ? family.waveSize : 1;
-  std::array<double, 2> own = {std::max(extents[0], block),
-                               std::max(extents[1], block)};
-  double ownBatch = std::max(batch / workers, 1.0);
-  for (double left = workers / std::min(batch, workers); left > 1; left /= 2) {
-    auto getSpare = [&](unsigned side) {
-      auto extent = static_cast<int64_t>(own[side]);
-      double spare = static_cast<double>(extent & -extent) / block;
-      return spare > 1 && inner && form && (sides[side] & problem.m)
-                 ? spare * 1024
-                 : spare;
-    };
-    unsigned side = getSpare(1) > getSpare(0);
-    if (getSpare(side) > 1)
-      own[side] /= 2;
-  }
-
-  Demand trip;
-  double products = workers * ownBatch * own[0] * own[1] * depth;
-  if (form) {
-    double instructions = products / (block * block * form->getExtent('k'));
-    trip.matrix = instructions * dot.instruction->cycles / 4;
-    trip.vector = family.cusPerUnit > 1 ? 0 : instructions;
+void Model::addContraction(const ContractionShare &share) {
+  bool hasTwoBuffers = share.isPrefetched && plan.config.numStages > 2;
+  Demand feed, trip;
+  bool isStaged = false;
+  if (share.instruction) {
+    trip.multiplications = share.getMultiplications();
+    trip.matrix =
+        trip.multiplications * (share.instruction->cycles + costs.matrixGap);
   } else {
-    addVectorWork(trip, products);
-  }
-  registers += ownBatch * own[0] * own[1] / lanes;
-  // Partial sums meet in LDS at the end.
-  if (spread > 1) {
-    double partialBytes = 4 * spread * getTile(contraction.result);
-    endLdsBytes = std::max(endLdsBytes, partialBytes);
-    ends.lds += partialBytes * (1 + spread) / (family.ldsBanks * 4);
-    ends.latency += 2 * kBarrierCycles;
-    registers += spread * own[0] * own[1] / lanes;
+    trip.vector = share.getResults() * share.depth;
   }
 
-  double copies = form && form->a.lanes.contains('-') ? 2 : 1;
-  double slice = std::min(
-      depth, form ? std::max<double>(form->getExtent('k'),
-                                     16 / bytes * lanes / block / copies)
-                  : 16 / bytes);
-  auto getRegisters = [&](double elements) {
-    return ownBatch * elements * bytes * copies / 4 / lanes;
-  };
-  double narrow = std::min(own[0], own[1]);
-  // One operand's slice stays, and the other streams past it, read well ahead.
-  double streamed = form ? 3 * block : 2 * std::max(own[0], own[1]);
-  if (form && family.cusPerUnit == 1)
-    streamed = block * std::max(3.0, 1 + 160 / (narrow / block * slice /
-                                                form->getExtent('k') *
-                                                dot.instruction->cycles));
-  fragmentRegisters = std::max(
-      fragmentRegisters,
-      getRegisters(
-          (inner ? streamed : narrow * (copies > 1 ? 1 : 1.75) + streamed) *
-          slice));
-
-  bool isLooped = plan.getNumTiles(depthDims) > 1;
-  for (unsigned side = 0; side < 2; ++side) {
-    double elements =
-        plan.patch && side == 0
-            ? static_cast<double>(plan.patch->numPixels * plan.axes.back().tile)
-            : batch * extents[side] * depth;
-    double staged = elements * bytes;
-    // The rows of a chain stay in registers.
-    if (inner && (sides[side] & problem.m || (side == 0 && !problem.m)) &&
-        (&contraction != inner || !isLooped)) {
-      registers +=
-          getRegisters(own[side] * depth) * (&contraction == inner ? 1 : 0.5);
+  for (auto [side, operand] : enumerate(share.operands)) {
+    double registers = share.getOperandRegisters(share.own[side] * share.depth);
+    if (operand.isResident) {
+      if (share.contraction == problem.getInner())
+        ends.add(getLoads(operand), 1);
+      else
+        trip.vector += registers * (share.copies - 1) * costs.copy;
       continue;
     }
-    addLoads(trip, contraction, side, elements, isLooped || inner);
-    // The windows of a patch conflict unless a wave's pixels lie in one row.
-    if (plan.patch && side == 0 &&
-        plan.axes[plan.patch->sides.back().axis].tile % 16)
-      trip.lds +=
-          3 * workers * own[side] * depth * bytes / (family.ldsBanks * 4);
-    trip.lds += (staged + workers * ownBatch * own[side] * depth * bytes *
-                              (form ? copies : 0.25)) /
-                (family.ldsBanks * 4 * family.cusPerUnit);
-    ldsBytes +=
-        staged * (plan.config.numStages > 2 && (isLooped || inner) ? 2 : 1);
+    feed.add(getLoads(operand), 1);
+    footprint += operand.footprint.lineBytes;
+    if (operand.isGathered) {
+      trip.latency += costs.gatherWait;
+      ends.vector += costs.startGather * std::min(operand.loads, 8.0);
+    }
+    if (operand.isDirect) {
+      // Each row of a fragment is in another line.
+      double requests = operand.loads * waves * share.block;
+      feed.requests += costs.direct * requests;
+      trip.vector += share.isPrefetched * costs.directCopy * registers;
+      // They are asked for late in a trip, once their registers are free.
+      trip.latency += costs.directWait + costs.directQueue * requests;
+      continue;
+    }
+    isStaged = true;
+    feed.accesses += operand.writes * costs.ldsIssue;
+    double written = getLdsCycles(
+        std::max(operand.elements * share.bytes, operand.writes * threads * 4));
+    // Threads that multiply on their own often read the same elements.
+    double read =
+        getLdsCycles(registers * 4 * threads * (share.instruction ? 1 : 0.25));
+    if (plan.patch && side == 0) {
+      written *= 1 + costs.conflict *
+                         static_cast<double>(plan.patch->writersPerBank - 1);
+      // The windows conflict unless the lanes' pixels lie in one row.
+      if (plan.axes[plan.patch->sides.back().axis].tile % 16)
+        read *= 1 + costs.conflict;
+    }
+    feed.lds += written;
+    trip.lds += read;
+    trip.accesses +=
+        registers / (operand.isReadTransposed ? 2 : 4) * costs.ldsIssue;
   }
-  addVectorWork(
-      trip, threads * ((inner ? 20 : 6) + (plan.config.numStages > 2 ? 8 : 0)));
-  // With one buffer, the writes wait for all reads and hold up the next ones.
-  trip.latency = plan.config.numStages > 2
-                     ? kBarrierCycles
-                     : 1.6 * kBarrierCycles + trip.lds / 16;
-  if (!inner && copies > 1 && depth > 2 * slice)
-    registers += 8;
-  if (!inner && copies == 1)
-    registers +=
-        (plan.config.numStages < 3 ? 8 : 0) + (family.cusPerUnit > 1 ? 14 : 0);
-  if (!inner || isLooped)
-    trip.latency += plan.config.numStages < 2
-                        ? kMemoryLatency
-                        : std::max(0.0, kMemoryLatency - trip.getBusyCycles(2));
-  return trip;
+  trip.vector += costs.trip + hasTwoBuffers * costs.secondBuffer;
+  if (isStaged && hasTwoBuffers) {
+    trip.latency += costs.barrier;
+  } else if (isStaged) {
+    // The last multiplications of a trip go beside the writes.
+    double writing = costs.writeWait * feed.lds / family.cusPerUnit;
+    double beside = share.isPrefetched * costs.writeShadow * trip.matrix *
+                    std::ceil(waves / 4);
+    trip.latency +=
+        costs.singleBarrier + writing * writing / (writing + beside);
+  }
+  if (share.isPrefetched) {
+    // Nothing hides the first trip's loads, and the last stores for nothing.
+    ends.add(feed, 1);
+    loops.least = std::max(loops.least, share.trips * costs.prefetch);
+  } else {
+    trip.latency += costs.memory + costs.loadWait * getMemoryCycles(feed, 1);
+  }
+  ends.vector += costs.startLoad * feed.accesses / costs.loadIssue;
+
+  if (isa<rock::AttentionOp>(share.contraction->op)) {
+    trip.vector += costs.score * getTile(share.contraction->lhs) / threads +
+                   costs.row * share.own[0] / share.block;
+    if (sharesRows(share))
+      trip.latency += costs.sharedRows;
+  }
+  // Partial sums meet in LDS at the end.
+  if (share.spread > 1) {
+    ends.lds += getLdsCycles(4 * share.spread * (1 + share.spread) *
+                             getTile(share.contraction->result));
+    ends.latency += 2 * costs.barrier;
+  }
+  trip.add(feed, 1);
+  loops.add(trip, share.trips);
+}
+
+void Model::addArithmetic() {
+  const Contraction *main = problem.getMain();
+  for (auto [dims, count] : problem.arithmetic) {
+    double each = getTile(dims) * static_cast<double>(count) / threads;
+    if (!(dims & ~problem.parallel))
+      ends.vector += each * costs.epilogue;
+    else
+      loops.vector +=
+          each *
+          (problem.getInner() && dims == main->lhs ? costs.scoreOperation
+                                                   : costs.fused) *
+          static_cast<double>(llvm::divideCeilSigned(
+              plan.getNumTiles((main ? dims | main->getContracted() : dims) &
+                               ~problem.parallel),
+              plan.depthShares));
+  }
+  const MatrixInstruction *last = main ? plan.dots.back().instruction : nullptr;
+  constexpr double kAtomicCost = 16;
+  double factor = plan.depthShares > 1                      ? kAtomicCost
+                  : last && last->form->getExtent('m') > 16 ? costs.wideStore
+                                                            : costs.store;
+  for (rock::StoreOp store : problem.stores)
+    ends.bytes += getTile(rock::getVaryingDims(store.getValue())) * factor *
+                  store.getValue().getType().getElementTypeBitWidth() / 8;
+  Footprint output = Footprint::get(plan, problem.output);
+  ends.bytes += costs.partialStore * (output.lineBytes - output.bytes);
+  ends.vector += costs.start;
+  ends.latency += costs.launch;
+}
+
+//===----------------------------------------------------------------------===//
+// The time
+//===----------------------------------------------------------------------===//
+
+/// Of `count` workgroups in the caches of one compute unit.
+double Model::getMemoryCycles(const Demand &demand, double count) const {
+  double units = family.cusPerUnit;
+  double crowding = count * footprint / (units * costs.cacheBytes);
+  double evicted = 1 - 1 / (1 + crowding * crowding * crowding);
+  return count *
+         std::max(costs.request * demand.requests / units,
+                  costs.miss * (demand.bytes + evicted * demand.spareBytes) /
+                      family.cacheBytesPerCycle);
+}
+
+double Model::getBusyCycles(const Demand &demand, double count, double power,
+                            double issue) const {
+  double perSimd = std::ceil(count * waves / 4);
+  // RDNA multiplies matrices in its vector unit.
+  bool isShared = family.cusPerUnit > 1;
+  double exposed = problem.getInner()
+                       ? costs.exposedIssue * perSimd * getIssueCycles(demand)
+                       : 0;
+  return exposed +
+         getNorm({perSimd * (demand.matrix + isShared * demand.vector),
+                  isShared
+                      ? 0
+                      : perSimd * 4 * (demand.vector + demand.multiplications),
+                  count * costs.lds * demand.lds / family.cusPerUnit,
+                  getMemoryCycles(demand, count), issue},
+                 power);
+}
+
+/// For `count` workgroups side by side.
+double Model::getCycles(const Demand &demand, double count) const {
+  double power = (&demand == &ends     ? costs.inEnds
+                  : problem.getInner() ? costs.inChain
+                                       : costs.inWave) +
+                 (waves > 4) * costs.perWave;
+  double alone =
+      getBusyCycles(demand, 1, power, getIssueCycles(demand)) + demand.latency;
+  alone = getNorm({alone, demand.least}, costs.amongGroups);
+  if (count == 1)
+    return alone;
+  double one = std::min(getBusyCycles(demand, 1, costs.amongGroups), alone);
+  double all = getBusyCycles(demand, count, costs.amongGroups);
+  return getNorm({all, alone, -one}, costs.hiding);
+}
+
+/// With room for `resident` workgroups on each compute unit.
+double Model::getLaunchCycles(double resident) const {
+  double units = std::max<double>(
+      static_cast<double>(machine.numCUs / family.cusPerUnit), 1);
+  double load = static_cast<double>(plan.getGridSize()) / units;
+  double perUnit = std::ceil(load);
+  resident = std::min(resident, perUnit);
+  auto getExposed = [&](double count, double share) {
+    return getCycles(ends, count) * (count > 1 ? share : 1);
+  };
+  double inLoops = getCycles(loops, resident);
+
+  // The longest workgroups start first, and the short ones fill the gaps.
+  if (problem.hasUnequalRows) {
+    double steps = static_cast<double>(
+        std::min(plan.getNumTiles(problem.m),
+                 plan.getNumTiles(problem.getMain()->getContracted())));
+    double average =
+        (0.5 + 0.5 / steps) * inLoops + getExposed(resident, costs.earlierEnds);
+    // The companions of the longest are each a little shorter, and leave it.
+    double longest = getExposed(resident, costs.lastEnds), left = 1;
+    for (int count = 1; count < resident; ++count, left -= 1 / load)
+      longest += getCycles(loops, count) / load;
+    return std::max(longest + left * inLoops,
+                    (load / resident + costs.imbalance) * average);
+  }
+
+  double earlier = std::ceil(perUnit / resident) - 1;
+  double last = perUnit - earlier * resident;
+  double cycles = (last == resident ? inLoops : getCycles(loops, last)) +
+                  getExposed(last, costs.lastEnds);
+  if (earlier > 0)
+    cycles += earlier * (inLoops + getExposed(resident, costs.earlierEnds));
+  return cycles * static_cast<double>(
+                      plan.getNumTiles(problem.parallel & ~plan.gridDims));
 }
 
 ConfigEstimate Model::run() {
-  Demand loops;
-  ends.latency = 2 * kMemoryLatency;
-  for (auto [contraction, dot] : zip(problem.contractions, plan.dots)) {
-    Demand trip = addContraction(contraction, dot);
-    if (isa<rock::AttentionOp>(contraction.op)) {
-      addVectorWork(trip,
-                    (family.cusPerUnit > 1 ? 5 : 8) * getTile(contraction.lhs));
-      // Waves that share rows also hold what they trade through LDS.
-      registers += getTile(problem.m) < 16 * waves ? 56 : 16;
-    }
-    // Nothing hides the first trip's loads, and the last trip stores for
-    // nothing.
-    ends.memory += 1.5 * trip.memory;
-    ends.lds += trip.lds;
-    VariableSet looped =
-        (contraction.lhs | contraction.rhs) & ~problem.parallel;
-    loops.add(trip, std::ceil(static_cast<double>(plan.getNumTiles(looped)) /
-                              static_cast<double>(plan.depthShares)));
-  }
-
-  double instructions = 0;
-  for (auto [dims, count] : problem.arithmetic) {
-    double operations = getTile(dims) * static_cast<double>(count);
-    instructions += operations / threads;
-    if (dims & ~problem.parallel)
-      addVectorWork(loops, operations *
-                               static_cast<double>(
-                                   plan.getNumTiles(dims & ~problem.parallel) /
-                                   plan.depthShares));
-    else
-      addVectorWork(ends, operations);
-  }
-  for (rock::StoreOp store : problem.stores)
-    ends.memory += getTile(rock::getVaryingDims(store.getValue())) *
-                   store.getValue().getType().getElementTypeBitWidth() / 8 /
-                   family.cacheBytesPerCycle *
-                   (plan.depthShares > 1 ? 16 : 1.5);
-  if (problem.contractions.empty())
-    registers += 2 * getTile(problem.parallel) / threads;
-
-  ldsBytes = std::max(ldsBytes, endLdsBytes);
-  ConfigEstimate estimate;
-  estimate.registers = static_cast<int64_t>(registers + fragmentRegisters);
-  estimate.ldsBytes = static_cast<int64_t>(ldsBytes);
-  double wavesPerSimd = machine.target->getWavesPerSimd(
-      std::min<int64_t>(estimate.registers, 1 << 16));
-  estimate.fitsRegisters =
-      estimate.registers <= family.maxRegisters - kRegisterMargin &&
-      4 * wavesPerSimd >= waves && instructions <= kMaxInstructions;
-
-  double units = std::max<double>(
-      static_cast<double>(machine.numCUs / family.cusPerUnit), 1);
-  double perUnit = std::ceil(static_cast<double>(plan.getGridSize()) / units);
-  double resident = std::clamp(
-      std::floor(std::min(4 * wavesPerSimd / waves,
-                          family.unitLdsBytes / std::max(ldsBytes, 1.0))),
-      1.0, perUnit);
-  auto getRoundCycles = [&](double count) {
-    // Too few waves leave SIMDs idle.
-    double filled = std::min(count * waves / 4, 1.0);
-    double cycles = 0;
-    for (Demand demand : {loops, ends}) {
-      demand.matrix /= filled;
-      demand.vector /= filled;
-      double busy = demand.getBusyCycles(count * waves / 4);
-      cycles += std::max(count * busy + demand.latency / (count * count),
-                         busy + demand.latency);
-    }
-    return cycles;
+  SmallVector<ContractionShare, 2> shares;
+  for (unsigned index = 0; index < plan.dots.size(); ++index)
+    shares.push_back(ContractionShare::get(plan, family, index));
+  double registers = std::min(estimateRegisters(plan, family, shares), 0x1p16);
+  double ldsBytes = getLdsBytes(shares), instructions = 0;
+  for (auto [dims, count] : problem.arithmetic)
+    instructions += getTile(dims) * static_cast<double>(count) / threads;
+  auto getResident = [&](double registers) {
+    auto charged = static_cast<unsigned>(
+        std::clamp<double>(registers, 1, family.maxRegisters));
+    return std::floor(4 * machine.target->getWavesPerSimd(charged) / waves);
   };
-  // Workgroups of unequal length fill each other's gaps, but none ends before
-  // the longest.
-  if (problem.hasUnequalRows) {
-    double load =
-        static_cast<double>(plan.getGridSize()) / units *
-        (0.5 + 0.5 / static_cast<double>(plan.getNumTiles(problem.m)));
-    estimate.cycles = std::max(std::max(load / resident + 0.2, 0.85) *
-                                   getRoundCycles(resident),
-                               getRoundCycles(1));
+
+  ConfigEstimate estimate{static_cast<int64_t>(registers),
+                          static_cast<int64_t>(ldsBytes), INFINITY};
+  estimate.fitsRegisters = registers <= family.maxRegisters &&
+                           getResident(registers + kRegisterDoubt) >= 1 &&
+                           instructions <= kMaxInstructions;
+  if (!estimate.fitsRegisters || ldsBytes > family.ldsBytes)
     return estimate;
-  }
-  double rest = std::fmod(perUnit, resident);
-  estimate.cycles =
-      (std::floor(perUnit / resident) * getRoundCycles(resident) +
-       (rest > 0 ? getRoundCycles(rest) : 0)) *
-      static_cast<double>(plan.getNumTiles(problem.parallel & ~plan.gridDims));
+
+  for (const ContractionShare &share : shares)
+    addContraction(share);
+  addArithmetic();
+  double byLds = std::floor(family.unitLdsBytes / std::max(ldsBytes, 1.0));
+  double most = std::min(byLds, getResident(registers - kRegisterDoubt));
+  double least = std::min(byLds, getResident(registers + kRegisterDoubt));
+  estimate.cycles = most == least
+                        ? getLaunchCycles(most)
+                        : (getLaunchCycles(most) + getLaunchCycles(least)) / 2;
+  // A spill costs far more than a tile that is one size too small.
+  double risk = (registers - family.maxRegisters) / (3 * kRegisterDoubt) + 1;
+  estimate.cycles *= 1 + (risk > 0 ? 0.3 * risk * risk : 0);
   return estimate;
 }
 

@@ -27,8 +27,12 @@ struct OperandSource {
   /// The dimensions that its masks depend on.
   VariableSet masked = 0;
   int64_t numLoads = 0;
+  /// Pairs of a stride and its dimension, the least first.
+  SmallVector<std::pair<int64_t, unsigned>> strides = {};
 
   static OperandSource get(Value operand, ArrayRef<int64_t> extents);
+  static OperandSource get(const IndexMap &map, unsigned elementBits,
+                           ArrayRef<int64_t> extents);
 };
 
 /// A `rock.contract` or `rock.attention`.
@@ -95,6 +99,9 @@ struct Problem {
 
   /// Roughly how many instructions an element takes, for each shape of tensor.
   SmallVector<std::pair<VariableSet, int64_t>> arithmetic;
+
+  /// How the largest result lies in memory.
+  OperandSource output;
 
   /// Whether some rows of attention see fewer keys than others.
   bool hasUnequalRows = false;

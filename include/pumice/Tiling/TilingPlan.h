@@ -65,6 +65,7 @@ struct Patch {
   /// that other planes use the banks in between.
   SmallVector<int64_t, 4> planeStrides;
   int64_t oddRowStride = 0;
+  bool isPadded = false;
   /// How many lanes still meet in one bank.
   int64_t writersPerBank = 1;
 };

@@ -14,7 +14,7 @@ namespace pumice {
 struct ConfigEstimate {
   /// Vector registers of a thread, and bytes of a workgroup.
   int64_t registers = 0, ldsBytes = 0;
-  /// Of the whole launch.
+  /// Of the whole launch; infinite unless the registers and LDS should fit.
   double cycles = 0;
   /// Whether the registers should suffice without spills.
   bool fitsRegisters = false;
