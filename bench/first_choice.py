@@ -7,6 +7,7 @@ The peer's tiles compete too, for the modules that it has.
 import argparse
 import json
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,7 +21,9 @@ from measuring import (
     run,
     simulate,
 )
-from peer.configs import CONFIGS
+
+sys.path.append(str(Path(__file__).resolve().parent / "peer"))
+from configs import CONFIGS  # noqa: E402
 
 
 def list_peer_configs(case: str, target: str) -> list[str]:

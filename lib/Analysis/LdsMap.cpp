@@ -10,16 +10,6 @@
 using namespace llvm;
 using namespace pumice;
 
-LinearLayout pumice::getLayoutBeforeTransposing(const LinearLayout &result) {
-  LinearLayout fetched = result;
-  for (unsigned bit : {0, 1}) {
-    fetched.registers[bit] = result.lanes[bit];
-    fetched.lanes[bit] = result.lanes[2 + bit];
-    fetched.lanes[2 + bit] = result.registers[bit];
-  }
-  return fetched;
-}
-
 Bits LdsMap::apply(Bits index) const {
   return applyBases(swizzle, index) | index >> swizzle.size() << swizzle.size();
 }

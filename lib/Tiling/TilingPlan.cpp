@@ -270,9 +270,10 @@ PlaneBits Planner::countPlaneBits(const Patch &patch) const {
   if (!patch.sides.back().window->isContiguous)
     return bits;
   // The planes that one group of lanes reads must start in the same bank.
+  // Where lanes share a read, each addresses a row and none a plane.
   unsigned group = 0;
   for (unsigned lanes : target.getLdsLaneGroup(vectorBits / 8, false))
-    group |= lanes;
+    group |= target.family.operandRunBits == 128 ? lanes : 0;
   for (auto [lane, role] : enumerate(instruction.form->a.getLaneBits()))
     bits.aligned += role.axis == 'k' && (group >> lane & 1);
 
@@ -445,9 +446,12 @@ bool Planner::tileAsPatch() {
     plan.axes = merged;
     return false;
   }
+  // Lanes that each hold less than a vector get it from one read that they
+  // share.
+  size_t depthLanes = instruction->form->a.lanes.count('k') -
+                      llvm::Log2_32(128 / target.family.operandRunBits);
   patch.vector = std::min<int64_t>(128 / getBitWidth(instruction->a),
-                                   plan.axes.back().tile >>
-                                       instruction->form->a.lanes.count('k'));
+                                   plan.axes.back().tile >> depthLanes);
   shapePatch(patch);
   arrangePlanes(patch);
   plan.patch = patch;

@@ -396,9 +396,9 @@ double Model::getBusyCycles(const Demand &demand, double count, double power,
                        : 0;
   return exposed +
          getNorm({perSimd * (demand.matrix + isShared * demand.vector),
-                  isShared
-                      ? 0
-                      : perSimd * 4 * (demand.vector + demand.multiplications),
+                  isShared ? 0
+                           : perSimd * family.waveSize / 16 *
+                                 (demand.vector + demand.multiplications),
                   count * costs.lds * demand.lds / family.cusPerUnit,
                   getMemoryCycles(demand, count), issue},
                  power);

@@ -100,9 +100,11 @@ static OperandShare getOperand(const TilingPlan &plan, const Family &family,
 
   // A thread has only its share of the power of two.
   double held = std::max(getPowerOfTwoPart(operand.elements) / threads, 1.0);
+  bool canTranspose = any_of(family.waveReads, [&](const WaveRead &read) {
+    return !read.isStraight() && read.elementBits == 8 * share.bytes;
+  });
   operand.isReadTransposed = isAcross && !isPatch && share.instruction &&
-                             family.hasTransposingRead && share.bytes == 2 &&
-                             std::min(width, held) >= 4;
+                             canTranspose && std::min(width, held) >= 4;
   operand.isShuffled = isAcross && !operand.isReadTransposed;
   width = std::min({width, 16 / bytes,
                     operand.isShuffled && !isPatch
@@ -120,6 +122,7 @@ static OperandShare getOperand(const TilingPlan &plan, const Family &family,
   // Fragments with less than half a line in a row load badly, unless the tile's
   // rows are that short anyway.
   bool loadsWell = !isAcross && share.copies == 1 && width > 1 &&
+                   family.operandRunBits == 128 &&
                    (share.slice * share.bytes >= kLineBytes / 2 ||
                     share.depth * bytes <= kLineBytes / 2);
   operand.isDirect = !isPatch && (loadsWell || !share.instruction) &&

@@ -13,11 +13,6 @@
 
 namespace pumice {
 
-/// A transposing read fetches four 16-bit elements a lane, and then trades them
-/// among 16 lanes. This is the layout in which to fetch so as to end up with
-/// `result`. Registers keep their numbers.
-LinearLayout getLayoutBeforeTransposing(const LinearLayout &result);
-
 struct LdsMap {
   /// The offset `S(index) ^ flipped`, in elements.
   struct Base {
