@@ -21,8 +21,8 @@ struct RegisterCosts {
   /// past it, and for each slice of the depth, up to four.
   double staying, streaming, slice;
   /// For each register of fragments that one buffer forces out early, and for
-  /// each further tensor that an operand's arithmetic loads.
-  double drained, fused;
+  /// each that an operand takes once it is widened.
+  double drained, widened;
   /// In a chain, for each register of the first result, of a resident operand,
   /// of the rows' state and of what the scores load.
   double scores, resident, row, bias;
@@ -37,26 +37,26 @@ struct RegisterCosts {
 // For CDNA, for RDNA, and for its fragments that are copied across lanes.
 // clang-format off
 static constexpr RegisterCosts kBesideMatrixUnit = {
-    .loop = 17.6, .straight = 10.9, .chain = 3.37, .prefetched = 1.49,
-    .loaded = 1.2, .direct = 0.69, .gathered = 5.41, .gatheredSingly = 1.01,
-    .patch = 1.15, .staying = 0.4, .streaming = 0.96, .slice = 1.83,
-    .drained = 0.48, .fused = 3.13, .scores = 1.31, .resident = 0.87,
-    .row = 3.3, .bias = 1.11, .sharedRows = 12.1, .masked = 6.96,
-    .overlap = 0.35, .end = 5.37, .endArithmetic = 0.08};
+    .loop = 18.1, .straight = 11.4, .chain = 3.66, .prefetched = 1.47,
+    .loaded = 1.04, .direct = 0.68, .gathered = 5.4, .gatheredSingly = 0.98,
+    .patch = 1.19, .staying = 0.38, .streaming = 0.95, .slice = 1.82,
+    .drained = 0.49, .widened = 0.27, .scores = 1.32, .resident = 0.85,
+    .row = 3.3, .bias = 1.1, .sharedRows = 14.4, .masked = 7.22,
+    .overlap = 0.31, .end = 5.41, .endArithmetic = 0.08};
 static constexpr RegisterCosts kInVectorUnit = {
-    .loop = 39, .straight = 27, .chain = 12.5, .prefetched = 1.34,
-    .loaded = 1.31, .direct = 0.11, .gathered = 5.92, .gatheredSingly = 1.82,
-    .patch = 0.4, .staying = 0.12, .streaming = 0.21, .slice = 0.73,
-    .drained = 0.6, .fused = 0.28, .scores = 1.33, .resident = 1.35,
-    .row = 0.8, .bias = 0.81, .sharedRows = 6.56, .masked = 17.2,
-    .overlap = 0.24, .end = 3.83, .endArithmetic = 0.12};
+    .loop = 37.9, .straight = 51.9, .chain = 10.2, .prefetched = 1.36,
+    .loaded = 1.16, .direct = 0.13, .gathered = 5.71, .gatheredSingly = 0.85,
+    .patch = 0.31, .staying = 0.12, .streaming = 0.21, .slice = 0.7,
+    .drained = 0.61, .widened = 0.08, .scores = 1.44, .resident = 1.38,
+    .row = 0.65, .bias = 0.64, .sharedRows = 9.67, .masked = 16.8,
+    .overlap = 0.6, .end = 2.71, .endArithmetic = 0.13};
 static constexpr RegisterCosts kWithCopies = {
-    .loop = 43.8, .straight = 44.3, .chain = 34, .prefetched = 1.5,
-    .loaded = 1.51, .direct = 1, .gathered = 4.65, .gatheredSingly = 1.12,
-    .patch = 1.12, .staying = 0.05, .streaming = 0.03, .slice = 0.3,
-    .drained = 0.27, .fused = 9.39, .scores = 1, .resident = 1.26,
-    .row = 0.52, .bias = 0.72, .sharedRows = 14.1, .masked = 11.7,
-    .overlap = 0.19, .end = 14.8, .endArithmetic = 0.04};
+    .loop = 43.5, .straight = 25.3, .chain = 29.6, .prefetched = 1.52,
+    .loaded = 1.63, .direct = 1, .gathered = 4.92, .gatheredSingly = 0.8,
+    .patch = 1.13, .staying = 0.05, .streaming = 0.03, .slice = 0.27,
+    .drained = 0.26, .widened = 1.07, .scores = 1.03, .resident = 1.34,
+    .row = 0.5, .bias = 0.7, .sharedRows = 15.8, .masked = 10.6,
+    .overlap = 0.55, .end = 14.3, .endArithmetic = 0.04};
 // clang-format on
 
 static const RegisterCosts &getCosts(const Family &family,
@@ -117,8 +117,10 @@ static double getLoaded(const ContractionShare &share, unsigned side,
                 (!share.isPrefetched ? costs.loaded
                  : operand.isDirect  ? costs.direct
                                      : costs.prefetched);
-  each += costs.fused * static_cast<double>(std::max<int64_t>(
-                            share.contraction->sources[side].numLoads - 1, 0));
+  const OperandSource &source = share.contraction->sources[side];
+  each += static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0));
+  if (double growth = share.bytes * 8 / source.elementBits; growth > 1)
+    each += costs.widened * growth * operand.loadBytes / 4;
   if (share.trips > 1 && isPatch)
     each += costs.patch;
   if (share.trips > 1 && operand.isGathered)
