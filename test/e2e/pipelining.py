@@ -6,6 +6,7 @@ The simulator reports an LDS race or a missing wait even if the values happen
 to come out right.
 """
 
+from graph import apply
 from harness import MAIN_TARGETS, attn, case, emit, gemm, main, verify
 from ops import arg, attention, cached, causal, conv, dot, matmul, window, with_bias
 
@@ -49,6 +50,19 @@ def a_kernel_of_one_trip_asks_for_all_its_data_at_once():
     verify(y, configs=[config], exact=True)
     code = emit(y, "thread", "gfx1201", config)
     assert code.rindex("buffer.load") < code.index("wmma")
+
+
+@case
+def only_a_little_of_an_epilogue_is_read_before_the_loop():
+    def count_reads_after_loop(y):
+        config = gemm(128, 128, 32, numStages=2)
+        verify(y, ["gfx1201"], [config], exact=True)
+        code = emit(y, "thread", "gfx1201", config)
+        return code[code.index("scf.yield") :].count("buffer.load")
+
+    y = matmul(128, 128, 96)
+    assert count_reads_after_loop(with_bias(y, 0)) == 0
+    assert count_reads_after_loop(apply("add", y, arg([128, 128]))) >= 12
 
 
 main()

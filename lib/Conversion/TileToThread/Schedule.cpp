@@ -23,8 +23,10 @@ static constexpr int64_t kBarrierLead = 64;
 /// first, so spreading the writes further would cost too many registers.
 static constexpr double kMaxWriteSpan = 400;
 
-/// What the reads of an epilogue may tie up beside the accumulators.
-static constexpr unsigned kMaxRegistersInFlight = 48;
+/// What the reads of an epilogue may tie up beside the accumulators, and how
+/// much of that may be read before a loop.
+static constexpr unsigned kMaxRegistersInFlight = 48,
+                          kMaxRegistersAcrossLoop = 16;
 
 //===----------------------------------------------------------------------===//
 // Dead code
@@ -293,7 +295,8 @@ void Scheduler::pairLdsReads() {
 void Scheduler::timeGlobalAccesses() {
   int64_t now = INT64_MIN;
   auto loop = dyn_cast<scf::ForOp>(block.getParentOp());
-  std::optional<unsigned> lastGlobal;
+  std::optional<unsigned> lastGlobal, lastLoop;
+  unsigned acrossLoop = 0;
   // Up to the first loop, what later work needs can come with the first reads.
   int64_t spare = loop ? 0 : spareRegisters;
   for (auto [index, node] : enumerate(nodes)) {
@@ -304,6 +307,8 @@ void Scheduler::timeGlobalAccesses() {
       continue;
     if (isAccess)
       node.time = now;
+    else if (isa<scf::ForOp>(node.op))
+      lastLoop = index;
     if (!node.is(Unit::GlobalRead) || !node.work->isUnordered)
       spare = 0;
     if (spare > 0 && now != INT64_MIN && (spare -= node.getRegisters()) >= 0) {
@@ -314,6 +319,9 @@ void Scheduler::timeGlobalAccesses() {
         node.firstUser < nodes.size() &&
         nodes[node.firstUser].is(Unit::GlobalWrite)) {
       streamed.push_back(index);
+      if (lastLoop &&
+          (acrossLoop += node.getRegisters()) > kMaxRegistersAcrossLoop)
+        node.needs.push_back(*lastLoop);
       continue;
     }
 
