@@ -1,7 +1,8 @@
 // DEFINE: %{flags} = --perf-config gemm:mPerBlock=128,nPerBlock=128,kPerBlock=32,numWaves=4,numStages=2
 
 // The figures are those of the compiled kernel.
-// RUN: pumice compile %s %{flags} --emit asm --launch-json %t.json > %t.s
+// RUN: pumice compile %s %{flags} -o %t.hsaco --launch-json %t.json
+// RUN: llvm-readelf --notes %t.hsaco > %t.s
 // RUN: pumice explain %s %{flags} > %t.txt
 // RUN: cat %t.json %t.s %t.txt | FileCheck %s
 
