@@ -37,6 +37,8 @@ def _gemm_sizes(c: Choices) -> tuple[list[int], int, int]:
     batch = [c.pick("batch", [1, 2, 3]) for _ in range(c.number("rank", 3, 0.4))]
     rows, columns = [*batch, size(c, "m")], size(c, "n")
     room = WORK // (math.prod(rows) * columns)
+    if not c.allows("small-sizes"):
+        room = max(room, 256)
     if room > 4096 and c.chance("deep", 0.15):
         return rows, c.pick("k", [513, 1024, 2051]), columns
     return rows, size(c, "k", room), columns

@@ -46,6 +46,8 @@ def size(c: Choices, label: str, most: int = SIZES[-1]) -> int:
     sizes = [n for n in SIZES if n <= max(most, 1)]
     if not c.allows("awkward-sizes"):
         sizes = [n for n in sizes if n % 8 == 0] or sizes
+    if not c.allows("small-sizes"):
+        sizes = [n for n in sizes if n >= 48] or sizes[-1:]
     return c.pick(label, sizes)
 
 

@@ -26,13 +26,15 @@ KINDS: dict[str, Callable[[Choices], list[Value]]] = {
     "pointwise": anchors.pointwise,
 }
 
+COPYING_KINDS = ["gemm", "int8", "fp8", "fp4", "gemm-gemm", "attention"]
+
 # What a campaign can leave out.
 FEATURES = """
-    awkward-sizes shuffles permuted-strides gaps zero-strides misalign input-views
-    input-ops output-views output-slices output-ops rare-ops rare-types tables
-    multi-output any-reduction chained-reductions ops-after-reduction shared-rhs
-    middle-views on-the-right gqa mask causal window kv-cache lse flash-decoding
-    int8-scores score-ops config split-k policy hip
+    copies small-sizes awkward-sizes shuffles permuted-strides gaps zero-strides
+    misalign input-views input-ops output-views output-slices output-ops rare-ops
+    rare-types tables multi-output any-reduction chained-reductions
+    ops-after-reduction shared-rhs middle-views on-the-right gqa mask causal window
+    kv-cache lse flash-decoding int8-scores score-ops config split-k policy hip
 """.split()
 
 # Every simulated family. Those with the most code of their own come up most.
@@ -69,17 +71,20 @@ def _config(c: Choices, has_two_contractions: bool, copies: bool) -> tuple[str, 
     splits = 1
     if not has_two_contractions and c.chance("split-k", 0.2):
         splits = c.pick("splits", [2, 3, 4, 8])
-    # Copies need several trips. Multiples of 3 ask a convolution for an image patch.
-    depths = [16, 32, 64] + ([] if copies else [16, 32, 64, 128, 48, 96, 144, 256])
+    tiles, waves = [32, 16, 64, 128, 96, 256, 48], [1, 2, 4, 8, 2, 4, 16]
+    # Multiples of 3 ask a convolution to stage an image patch.
+    depths = [16, 32, 64, 128, 16, 32, 64, 48, 96, 144, 256]
+    stages = [1, 2, 3, 1, 2, 3, 4, 6]
+    if copies:
+        # Several trips, in which each lane of several waves moves whole vectors.
+        tiles, waves, depths, stages = [64, 128], [2, 4], [32, 64], [4, 5, 6, 8]
     fields = {
-        f"mPerBlock{suffix}": c.pick("m", [32, 16, 64, 128, 96, 256, 48, 160]),
-        f"nPerBlock{suffix}": c.pick("n", [32, 16, 64, 128, 96, 256, 48]),
+        f"mPerBlock{suffix}": c.pick("m", [*tiles, 160]),
+        f"nPerBlock{suffix}": c.pick("n", tiles),
         "kPerBlock": c.pick("k", depths),
-        "numWaves": c.pick("waves", [1, 2, 4, 8, 2, 4, 16]),
+        "numWaves": c.pick("waves", waves),
         "matrixInstrNonkdim": c.pick("instruction", [0, 16, 32], 0.4),
-        "numStages": c.pick(
-            "stages", [4, 5, 6, 8] if copies else [1, 2, 3, 1, 2, 3, 4, 6]
-        ),
+        "numStages": c.pick("stages", stages),
         "splitKFactor": splits,
         "gridGroupSize": c.pick("group", [0, 1, 3, 8], 0.2),
     }
@@ -92,18 +97,21 @@ def _config(c: Choices, has_two_contractions: bool, copies: bool) -> tuple[str, 
 def generate(space: Space, source: int | Decisions) -> Case:
     """The case of a seed, or of the decisions of an earlier case."""
     c = Choices(source, space.without)
-    kind = c.pick("kind", space.kinds)
-    # Direct copies to LDS and the widest accesses need operands that are plain.
-    is_plain = c.chance("plain", 0.2)
-    if is_plain:
+    # The widest accesses need operands that are plain, and direct copies to LDS
+    # also need them large.
+    copying = [kind for kind in space.kinds if kind in COPYING_KINDS]
+    copies = bool(copying) and "gfx950" in space.targets and c.chance("copies", 0.12)
+    kind = c.pick("kind", copying if copies else space.kinds)
+    if copies or c.chance("plain", 0.08):
         c.leave_out("awkward-sizes", "gaps", "zero-strides", "input-ops")
+    if copies:
+        c.leave_out("small-sizes", "input-views")
     results = KINDS[kind](c)
     for result in results:
         result.strides = layout(c, result.shape, is_result=True)
 
     with c.scope("run"):
         target = c.pick("target", space.targets)
-        copies = is_plain and "gfx950" in space.targets and c.chance("copies", 0.6)
         attributes = [f'rock.arch = "{"gfx950" if copies else target}"']
         # On a small card, a small problem gets the config of a large one.
         if units := c.pick("units", [0, 1, 2, 6], 0.4):
@@ -111,7 +119,7 @@ def generate(space: Space, source: int | Decisions) -> Case:
         if chiplets := c.pick("chiplets", [0, 1, 2, 3], 0.2):
             attributes.append(f"rock.num_chiplets = {chiplets} : i64")
         flags = [f"--seed={c.number('seed', 1000)}"]
-        if c.chance("config", 0.85 if copies else 0.6):
+        if c.chance("config", 0.95 if copies else 0.6):
             is_chain = kind in ("gemm-gemm", "conv-gemm", "attention")
             config, splits = _config(c, is_chain, copies)
             flags.append(f"--perf-config={config}")
