@@ -473,9 +473,12 @@ ConfigEstimate Model::run() {
 
   ConfigEstimate estimate{static_cast<int64_t>(registers),
                           static_cast<int64_t>(ldsBytes), INFINITY};
-  estimate.fitsRegisters = registers <= family.maxRegisters &&
-                           getResident(registers + kRegisterDoubt) >= 1 &&
-                           instructions <= kMaxInstructions;
+  // A config that is given has the benefit of the doubt. The ranking puts it
+  // last.
+  estimate.fitsRegisters =
+      registers <= family.maxRegisters + 2 * kRegisterDoubt &&
+      getResident(registers + kRegisterDoubt) >= 1 &&
+      instructions <= kMaxInstructions;
   if (!estimate.fitsRegisters || ldsBytes > family.ldsBytes)
     return estimate;
 
