@@ -46,12 +46,19 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Problem &problem,
   auto consider = [&] {
     ConfigEstimate estimate =
         estimateConfig(TilingPlan::get(problem, machine, config), machine);
-    if (estimate.fitsRegisters &&
+    if (estimate.fitsRegisters && (config.numStages <= 3 || estimate.copies) &&
         estimate.ldsBytes <= machine.target->family.ldsBytes)
       ranked.emplace_back(estimate.cycles, config);
   };
+  // Direct copies gain nothing where they must check their pointers first.
+  const Family &family = machine.target->family;
+  int64_t mostStages =
+      family.copyAlignment && family.pointerAlignment >= family.copyAlignment
+          ? 5
+          : 3;
   auto considerAll = [&] {
-    for (config.numStages = 2; config.numStages <= 3; ++config.numStages)
+    for (config.numStages = 2; config.numStages <= mostStages;
+         ++config.numStages)
       for (config.splitKFactor = 1;
            config.splitKFactor <= (problem.sharedDepth ? 32 : 1);
            config.splitKFactor *= 2)
@@ -133,11 +140,17 @@ std::optional<PerfConfig> pumice::shrinkConfig(const TilingPlan &plan,
   auto getSize = [&](const int64_t *field) {
     return *field * (field == depth ? 4 : 1);
   };
+  // A patch is worth keeping, as long as another extent can give way.
+  bool keepsDepth = plan.patch && plan.axes.back().tile <= 16 &&
+                    std::max(config.mPerBlock, config.nPerBlock) > 16;
   for (int64_t *field : {&config.kPerBlock, &config.nPerBlock,
                          &config.mPerBlock, &config.nPerBlockG1})
-    if (*field > 16 && (!largest || getSize(field) > getSize(largest)))
+    if (*field > 16 && !(keepsDepth && field == depth) &&
+        (!largest || getSize(field) > getSize(largest)))
       largest = field;
-  if (largest)
+  if (plan.patch && largest == depth)
+    *largest /= 2;
+  else if (largest)
     *largest = static_cast<int64_t>(llvm::PowerOf2Ceil(*largest)) / 2;
   else if (config.numStages > 1)
     config.numStages = 1;

@@ -206,16 +206,18 @@ double Model::getLdsBytes(ArrayRef<ContractionShare> shares) const {
   double lasting = 0, passing = 0, outside = 0;
   for (const ContractionShare &share : shares) {
     bool isInner = share.contraction == problem.getInner();
-    double staged = plan.patch && plan.patch->isPadded ? kPlanePadding : 0;
+    double staged = plan.patch && plan.patch->isPadded
+                        ? kPlanePadding * share.operands[0].buffers
+                        : 0;
     for (const OperandShare &operand : share.operands) {
       double bytes = operand.isDirect ? 0 : operand.elements * share.bytes;
       if (!operand.isResident)
-        staged += bytes;
+        staged += bytes * operand.buffers;
       else if (isInner)
         outside = bytes;
     }
     if (share.isPrefetched)
-      lasting += staged * (plan.config.numStages > 2 ? 2 : 1);
+      lasting += staged;
     else
       passing = std::max(passing, staged);
     // Waves trade the scores of rows that they share, and partial sums.
@@ -319,7 +321,14 @@ void Model::addContraction(const ContractionShare &share) {
   if (share.isPrefetched) {
     // Nothing hides the first trip's loads, and the last stores for nothing.
     ends.add(feed, 1);
-    loops.least = std::max(loops.least, share.trips * costs.prefetch);
+    double tripsAhead = std::max(std::min(share.operands[0].isResident
+                                              ? INFINITY
+                                              : share.operands[0].buffers,
+                                          share.operands[1].buffers) -
+                                     1,
+                                 1.0);
+    loops.least =
+        std::max(loops.least, share.trips * costs.prefetch / tripsAhead);
   } else {
     trip.latency += costs.memory + costs.loadWait * getMemoryCycles(feed, 1);
   }
@@ -479,6 +488,9 @@ ConfigEstimate Model::run() {
       registers <= family.maxRegisters + 2 * kRegisterDoubt &&
       getResident(registers + kRegisterDoubt) >= 1 &&
       instructions <= kMaxInstructions;
+  for (const ContractionShare &share : shares)
+    for (const OperandShare &operand : share.operands)
+      estimate.copies |= operand.isCopied && !operand.isResident;
   if (!estimate.fitsRegisters || ldsBytes > family.ldsBytes)
     return estimate;
 

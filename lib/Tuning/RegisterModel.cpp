@@ -117,6 +117,9 @@ static double getLoaded(const ContractionShare &share, unsigned side,
                 (!share.isPrefetched ? costs.loaded
                  : operand.isDirect  ? costs.direct
                                      : costs.prefetched);
+  // A copy keeps only its address.
+  if (operand.isCopied)
+    each = 1;
   const OperandSource &source = share.contraction->sources[side];
   each += static_cast<double>(std::max<int64_t>(source.numLoads - 1, 0));
   if (double growth = share.bytes * 8 / source.elementBits; growth > 1)

@@ -129,6 +129,16 @@ static OperandShare getOperand(const TilingPlan &plan, const Family &family,
                      fragments * share.workers <= operand.elements;
   if (operand.isDirect)
     operand.isShuffled = false;
+  operand.isCopied =
+      family.copyAlignment && share.isPrefetched && plan.config.numStages > 3 &&
+      contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>() &&
+      bytes == share.bytes && operand.loadBytes == 16 && !isPatch &&
+      !operand.isDirect && !operand.isShuffled && operand.interleaved == 1;
+  if (operand.isCopied)
+    operand.writes = 0;
+  if (share.isPrefetched && plan.config.numStages > 2)
+    operand.buffers =
+        operand.isCopied ? static_cast<double>(plan.config.numStages - 2) : 2;
   return operand;
 }
 

@@ -35,6 +35,9 @@ struct OperandShare {
   bool isDirect = false;
   /// Memory runs across the depth, so the registers or the read transpose it.
   bool isShuffled = false, isReadTransposed = false;
+  /// Its buffers in LDS. A direct copy fills them with no register between.
+  double buffers = 1;
+  bool isCopied = false;
   /// Its masks change from trip to trip.
   bool isGathered = false;
   /// How many coordinates each load must find by division.

@@ -59,6 +59,26 @@ rankUnlikelyConfigs(const TunableKernel &kernel) {
   return SmallVector<PerfConfig>(make_second_range(ranked));
 }
 
+/// Where the model ranks no direct copies, the best few configs are each
+/// followed by a twin that makes them, so that the hardware can judge.
+static void addCopyingTwins(const TunableKernel &kernel,
+                            SmallVectorImpl<PerfConfig> &configs) {
+  constexpr size_t kTwinned = 2;
+  for (size_t index = std::min(kTwinned, configs.size()); index-- > 0;) {
+    PerfConfig twin = configs[index];
+    for (twin.numStages = 5; twin.numStages > 3; --twin.numStages) {
+      ConfigEstimate estimate = estimateConfig(
+          TilingPlan::get(kernel.getLeading(), kernel.machine, twin),
+          kernel.machine);
+      if (!estimate.copies || estimate.ldsBytes > kernel.getAvailableLdsBytes())
+        continue;
+      if (!is_contained(configs, twin))
+        configs.insert(configs.begin() + index + 1, twin);
+      break;
+    }
+  }
+}
+
 SmallVector<PerfConfig> pumice::getTuningSpace(const TunableKernel &kernel,
                                                SpaceKind kind) {
   const Problem &problem = kernel.getLeading();
@@ -77,10 +97,11 @@ SmallVector<PerfConfig> pumice::getTuningSpace(const TunableKernel &kernel,
         space.push_back(config);
     }
   };
-  fill(rankConfigs(problem, kernel.machine),
-       kind == SpaceKind::Quick  ? kQuickSize
-       : kind == SpaceKind::Full ? kFullSize
-                                 : SIZE_MAX);
+  SmallVector<PerfConfig> ranked = rankConfigs(problem, kernel.machine);
+  addCopyingTwins(kernel, ranked);
+  fill(ranked, kind == SpaceKind::Quick  ? kQuickSize
+               : kind == SpaceKind::Full ? kFullSize
+                                         : SIZE_MAX);
   if (kind != SpaceKind::Quick && space.size() < kFullSize)
     fill(rankUnlikelyConfigs(kernel), kFullSize);
   return space;

@@ -18,6 +18,8 @@ struct ConfigEstimate {
   double cycles = 0;
   /// Whether the registers should suffice without spills.
   bool fitsRegisters = false;
+  /// Whether some operand should reach LDS by direct copies.
+  bool copies = false;
 };
 
 ConfigEstimate estimateConfig(const TilingPlan &plan, const Machine &machine);
