@@ -147,9 +147,6 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   if (!compiled)
     return compiled.takeError();
   const LaunchFile &launch = compiled->launch;
-  llvm::Expected<RegisterUse> use = RegisterUse::read(compiled->codeObject);
-  if (!use)
-    return use.takeError();
   llvm::Expected<Arch> arch = parseArch(launch.arch);
   if (!arch)
     return arch.takeError();
@@ -170,8 +167,15 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   Explanation explanation;
   explanation.kernel = launch.symbol;
   explanation.target = arch->target;
-  explanation.sections = {describeConfig(launch),
-                          describeOccupancy(*use, launch, *arch->target)};
+  explanation.sections = {describeConfig(launch)};
+  // PTX has no registers until it is assembled.
+  if (!isPtx(launch.arch)) {
+    llvm::Expected<RegisterUse> use = RegisterUse::read(compiled->codeObject);
+    if (!use)
+      return use.takeError();
+    explanation.sections.push_back(
+        describeOccupancy(*use, launch, *arch->target));
+  }
   auto addRemarks = [&](StringRef title, StringRef category) {
     explanation.sections.push_back(
         {title.str(), std::move(listener.notes[category.str()])});
