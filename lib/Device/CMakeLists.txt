@@ -12,3 +12,8 @@ add_pumice_library(PumiceDevice
 )
 set_property(SOURCE HipLibrary.cpp PROPERTY COMPILE_DEFINITIONS
   PUMICE_ENABLE_HIP=$<BOOL:${PUMICE_ENABLE_HIP}>)
+# HipLibrary.h spells HIP's enums and handles as the plain types that they are
+# passed as, which UBSan would take for calls through a wrong pointer.
+if(PUMICE_SANITIZE)
+  set_property(SOURCE HipDevice.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=function)
+endif()
