@@ -24,7 +24,7 @@ def run_reference(text, *flags):
         return [
             [
                 np.load(folder / f"{stem}{i}.npy")
-                for i, _ in enumerate(folder.glob(stem + "*"))
+                for i, _ in enumerate(folder.glob(stem + "*.npy"))
             ]
             for stem in ("arg", "result")
         ]
