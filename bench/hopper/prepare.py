@@ -12,6 +12,7 @@ The folder holds SUITE/MODULE/VARIANT.ptx, each with its launch file. The suites
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -19,7 +20,8 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-TOOLS = ROOT / "build" / "bin"
+# The tools of another build can be put in PATH.
+TOOLS = Path(shutil.which("pumice-reference") or ROOT / "build/bin/pumice").parent
 CORPUS = ROOT / "test" / "corpus"
 PEER_MODULES = (
     *("gemm_f16", "gemm_bias_gelu", "gemm_i8"),
