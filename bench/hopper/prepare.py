@@ -107,9 +107,13 @@ def main() -> None:
     for suite in arguments.suite or suites:
         prepare, modules = suites[suite]
         for module in modules:
+            # run.py takes whatever it finds, so nothing stale or partial may stay.
+            folder = arguments.folder / suite / module.stem
+            shutil.rmtree(folder, ignore_errors=True)
             try:
-                prepare(module, arguments.folder / suite / module.stem)
+                prepare(module, folder)
             except subprocess.CalledProcessError as error:
+                shutil.rmtree(folder, ignore_errors=True)
                 if error.returncode != UNSUPPORTED:
                     raise SystemExit(f"{module} failed") from error
                 print(f"left out {module.name}: unsupported")

@@ -46,7 +46,8 @@ static constexpr Family kCdna1{.name = "CDNA 1",
                                .wideReadGroup = {1, 2, 20},
                                .maxWavesPerSimd = 10,
                                .bufferFlags = kGfx9BufferFlags,
-                               .matrixInstructions = matrix::kCdna1};
+                               .matrixInstructions = matrix::kCdna1,
+                               .narrowsByMixedFma = true};
 
 static constexpr Family kCdna2{.name = "CDNA 2",
                                .waveSize = 64,
@@ -57,7 +58,8 @@ static constexpr Family kCdna2{.name = "CDNA 2",
                                .maxWavesPerSimd = 8,
                                .bufferFlags = kGfx9BufferFlags,
                                .matrixInstructions = matrix::kCdna2,
-                               .hasPackedF32 = true};
+                               .hasPackedF32 = true,
+                               .narrowsByMixedFma = true};
 
 static constexpr Family kCdna3{.name = "CDNA 3",
                                .waveSize = 64,
@@ -69,6 +71,7 @@ static constexpr Family kCdna3{.name = "CDNA 3",
                                .bufferFlags = kGfx9BufferFlags,
                                .matrixInstructions = matrix::kCdna3,
                                .hasPackedF32 = true,
+                               .narrowsByMixedFma = true,
                                .nativeFp8 = OperandType::E4M3FNUZ};
 
 static constexpr Family kCdna4{.name = "CDNA 4",
@@ -122,6 +125,7 @@ static constexpr Family kRdna4{.name = "RDNA 4",
                                .bufferFlags = kGfx10BufferFlags,
                                .matrixInstructions = matrix::kRdna4,
                                .cusPerUnit = 2,
+                               .narrowsByMixedFma = true,
                                .hasRowXor = true,
                                .nativeFp8 = OperandType::E4M3};
 
@@ -138,7 +142,7 @@ static constexpr Family kGfx1250{.name = "GFX12.5",
                                  .hasRowXor = true,
                                  .nativeFp8 = OperandType::E4M3};
 
-/// Not a product: it lets the shared passes run on the one GPU at hand.
+/// Not a product: it lets the shared passes run on real silicon.
 static constexpr Family kHopper{.name = "Hopper",
                                 .isa = Isa::Ptx,
                                 .waveSize = 32,

@@ -53,3 +53,26 @@ func.func @other_wave_size() attributes {rock.arch = "gfx942", tile.grid = 1, ti
   %0 = arith.constant dense<1.0> : !tile
   return
 }
+
+// -----
+
+// A read that the loop carries may not sink below a store to its buffer.
+// CHECK-LABEL: @carried_read
+// CHECK: scf.for
+// CHECK: buffer.load
+// CHECK: buffer.store
+#l = #tile.layout<(64), register = [], lane = [[1], [2], [4], [8], [16], [32]], wave = []>
+func.func @carried_read(%a: memref<256xf32>, %o: memref<64xf32>) attributes {rock.arch = "gfx942", tile.waves = 1 : i64, tile.grid = 1 : i64, tile.lds_bytes = 0 : i64} {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c4 = arith.constant 4 : i32
+  %one = arith.constant dense<1.0> : tensor<64xf32, #l>
+  %r = scf.for %i = %c0 to %c4 step %c1 iter_args(%c = %one) -> (tensor<64xf32, #l>) : i32 {
+    %w = arith.addf %c, %one : tensor<64xf32, #l>
+    %v = tile.load %a <(64)[4] -> d0 + s0 * 64>[%i] : memref<256xf32> -> tensor<64xf32, #l>
+    tile.store %w, %a <(64)[4] -> d0 + s0 * 64>[%i] : tensor<64xf32, #l>, memref<256xf32>
+    scf.yield %v : tensor<64xf32, #l>
+  }
+  tile.store %r, %o <(64) -> d0> : tensor<64xf32, #l>, memref<64xf32>
+  return
+}

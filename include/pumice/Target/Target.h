@@ -136,6 +136,8 @@ struct Family {
   bool hasBufferFloatAdd = true;
   /// Two f32 additions or multiplications take one instruction.
   bool hasPackedF32 = false;
+  /// Nothing rounds a pair of f32 to f16 as quickly as two mixed multiply-adds.
+  bool narrowsByMixedFma = false;
   /// Dot products of two f16 or four i8 are vector instructions.
   bool hasVectorDot = false;
   /// DPP can address any lane of a row, and `permlanex16` the other row.

@@ -324,10 +324,7 @@ Value AmdBackend::addDotProduct(Type element, Value x, Value y,
 /// A mixed multiply-add rounds into either half of a register, which saves the
 /// packing. LLVM keeps the product with 1 as long as it cannot see the factor.
 Value AmdBackend::narrowToHalves(Value pair) {
-  // From gfx950 on CDNA converts pairs, and on gfx11 LLVM addresses halves.
-  llvm::AMDGPU::IsaVersion isa =
-      llvm::AMDGPU::getIsaVersion(workgroup.target->chip);
-  if (isa.Minor >= 5 || isa.Major == 11 || family.matrixInstructions.empty())
+  if (!family.narrowsByMixedFma)
     return {};
   Value one = b.bitcast(
       b.intrinsic("amdgcn.readfirstlane", b.getI32Type(), b.i32(0x3f800000)),

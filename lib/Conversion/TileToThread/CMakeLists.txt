@@ -3,6 +3,7 @@ add_pumice_library(PumiceTileToThread MLIR
   Backend.cpp
   ControlFlow.cpp
   Copies.cpp
+  DeadCode.cpp
   Dots.cpp
   Elementwise.cpp
   GlobalMemory.cpp

@@ -12,6 +12,8 @@
 
 namespace pumice::thread {
 
+inline constexpr unsigned kGlobalAddressSpace = 1, kLdsAddressSpace = 3;
+
 /// Registers that travel together in one value.
 using RegisterGroups = SmallVector<SmallVector<unsigned, 8>>;
 
@@ -151,8 +153,11 @@ private:
   SmallVector<Value> variables;
 };
 
-/// Orders the ops of `function`, and erases those that are dead. Reads may be
-/// issued early as far as `spareRegisters` can hold them.
+/// Erases what no effect needs, also where a loop carries it around.
+void eraseDeadOps(LLVM::LLVMFuncOp function, ThreadBuilder &b);
+
+/// Orders the ops of `function`, none of which may be dead. Reads may be issued
+/// early as far as `spareRegisters` can hold them.
 void schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b, Backend &backend,
               int64_t spareRegisters);
 

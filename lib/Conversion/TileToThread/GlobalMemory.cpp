@@ -12,8 +12,6 @@ using namespace pumice;
 using namespace pumice::thread;
 using namespace pumice::tile;
 
-static constexpr unsigned kGlobalAddressSpace = 1, kLdsAddressSpace = 3;
-
 Value Expansion::createGlobal(const Twine &suffix, int64_t bytes,
                               Attribute contents) {
   OpBuilder outside(function);

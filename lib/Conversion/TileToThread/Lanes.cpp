@@ -4,7 +4,6 @@
 
 #include "Expansion.h"
 
-#include "mlir/IR/TypeUtilities.h"
 #include "pumice/Analysis/LayoutConversion.h"
 
 using namespace pumice;

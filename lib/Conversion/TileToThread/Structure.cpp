@@ -284,6 +284,7 @@ LogicalResult Expansion::run() {
   if (failed(expandBlock(kernel.front())))
     return failure();
   LLVM::ReturnOp::create(b, kernel.getLoc(), ValueRange());
+  thread::eraseDeadOps(function, b);
   // Half of all registers are left to operands and addresses.
   int64_t spare = workgroup.target->family.maxRegisters / 2;
   kernel.walk([&](DotOp dot) { spare -= getLayoutOf(dot).getNumRegisters(); });
@@ -302,7 +303,6 @@ static LogicalResult expandKernel(func::FuncOp kernel) {
 
   OpBuilder builder(kernel);
   MLIRContext *context = kernel.getContext();
-  constexpr unsigned kGlobalAddressSpace = 1;
   auto function = LLVM::LLVMFuncOp::create(
       builder, kernel.getLoc(), kernel.getName(),
       LLVM::LLVMFunctionType::get(

@@ -14,7 +14,8 @@
 //       copy(t + 2); dot(read(t)); await(leaving 1)
 //     await(leaving 0)
 //
-// An op is moved to another trip by substituting in its index map.
+// The first fragments that a trip reads move to the end of the trip before. An
+// op is moved to another trip by substituting in its index map.
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 

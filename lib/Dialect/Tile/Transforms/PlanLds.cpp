@@ -3,7 +3,6 @@
 #include "pumice/Dialect/Tile/Transforms/LdsPlan.h"
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pumice/Support/Diagnostics.h"
 
 namespace pumice::tile {

@@ -97,8 +97,9 @@ def Pipeline : TilePass<"tile-pipeline"> {
     epilogue.
 
     With n stages from 4 on, a tile that goes to LDS unchanged and in whole
-    vectors gets n - 2 buffers and a `tile.copy`, if the target has one. Should
-    its pointer turn out to be misaligned, a branch fetches it the slow way.
+    vectors gets a `tile.copy`, if the target has one, and n - 2 buffers, up to
+    6. Should its pointer turn out to be misaligned, a branch fetches it the slow
+    way.
   }];
 }
 
