@@ -297,6 +297,12 @@ void Planner::shapePatch(Patch &patch) {
     int64_t granule = window->isContiguous           ? Patch::kRun
                       : &side == &patch.sides.back() ? patch.phases
                                                      : 1;
+    // Where the lanes of a read span rows, each row starts in the banks that
+    // the one before has left.
+    int64_t inRow = getPowerOfTwoPart(tile);
+    if (&side == &patch.sides.back() && inRow < Patch::kReaders &&
+        inRow >= granule && window->stride == 1)
+      return extent + llvm::mod(inRow - extent, 2 * inRow);
     return llvm::divideCeilSigned(extent, granule) * granule;
   };
   patch.phases = std::gcd(patch.sides.back().window->stride, Patch::kRun);

@@ -12,6 +12,8 @@
 
 #include "Shares.h"
 
+#include <numeric>
+
 using namespace pumice;
 
 /// Instructions of a thread beyond which LLVM gets slow.
@@ -280,8 +282,10 @@ void Model::addContraction(const ContractionShare &share) {
       ends.vector += costs.startGather * std::min(operand.loads, 8.0);
     }
     if (operand.isDirect) {
-      // Each row of a fragment is in another line.
-      double requests = operand.loads * waves * share.block;
+      // Each row of a fragment is in another line, and reaches into a second if
+      // taps take turns in it.
+      double requests = operand.loads * waves * share.block *
+                        (operand.interleaved > 1 ? 2 : 1);
       feed.requests += costs.direct * requests;
       trip.vector += share.isPrefetched * costs.directCopy * registers;
       // They are asked for late in a trip, once their registers are free.
@@ -298,9 +302,12 @@ void Model::addContraction(const ContractionShare &share) {
     if (plan.patch && side == 0) {
       written *= 1 + costs.conflict *
                          static_cast<double>(plan.patch->writersPerBank - 1);
-      // The windows conflict unless the lanes' pixels lie in one row.
-      if (plan.axes[plan.patch->sides.back().axis].tile % 16)
-        read *= 1 + costs.conflict;
+      // The lanes' pixels lie in one row, or in rows that must share the banks.
+      const Patch::Side &row = plan.patch->sides.back();
+      int64_t inRow = std::gcd(plan.axes[row.axis].tile, Patch::kReaders);
+      if (inRow < Patch::kReaders &&
+          (row.window->stride > 1 || row.extent % (2 * inRow) != inRow))
+        read *= 1 + std::max(costs.conflict, 1.0);
     }
     feed.lds += written;
     trip.lds += read;

@@ -151,6 +151,19 @@ def a_patch_is_written_and_read_without_bank_conflicts():
 
 
 @case
+def the_rows_of_a_narrow_patch_share_the_banks():
+    for width in (14, 28):
+        x, w = (
+            channels_last(arg([2, 64, 16, width])),
+            channels_last(arg([32, 64, 3, 3])),
+        )
+        y = channels_last(conv(x, w, [1] * 4))
+        for target in MAIN_TARGETS:
+            stats = verify(y, [target], [gemm(224, 32, 96)], exact=True)
+            assert stats["lds_conflict_cycles"] == 0, (width, target)
+
+
+@case
 def a_patch_has_one_to_three_axes():
     for layout in (lambda x: x, channels_last):
         x, w = layout(arg([3, 24, 75])), layout(arg([20, 24, 7]))

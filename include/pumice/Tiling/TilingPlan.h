@@ -39,6 +39,8 @@ struct DotPlan {
 struct Patch {
   /// The pixels that a thread loads at once from a contiguous row.
   static constexpr int64_t kRun = 4;
+  /// The pixels that the lanes of one read take from a plane.
+  static constexpr int64_t kReaders = 16;
 
   struct Side {
     /// Indices of axes. Without a window, the side is just a tile of its axis.
