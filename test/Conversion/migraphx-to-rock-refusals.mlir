@@ -76,3 +76,22 @@ func.func @softmax_of_the_other_axis(%a: !migraphx.shaped<8x8xf32, 8x1>) -> !mig
   %2 = migraphx.dot %1, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
   return %2 : !migraphx.shaped<8x8xf32, 8x1>
 }
+
+// -----
+
+!x = !migraphx.shaped<1x4x4xf32, 16x4x1>
+!y = !migraphx.shaped<1x1x1xf32, 1x1x1>
+func.func @stride_at_the_limit(%x: !x) -> !y {
+  %0 = migraphx.convolution %x, %x {dilation = [1], group = 1 : i64, padding = [0, 0], stride = [65536]} : !x, !x -> !y
+  return %0 : !y
+}
+
+// -----
+
+!x = !migraphx.shaped<1x4x4xf32, 16x4x1>
+!y = !migraphx.shaped<1x1x1xf32, 1x1x1>
+func.func @stride_past_the_limit(%x: !x) -> !y {
+  // expected-error @below {{unsupported: 'stride' holds more than 65536}}
+  %0 = migraphx.convolution %x, %x {dilation = [1], group = 1 : i64, padding = [0, 0], stride = [65537]} : !x, !x -> !y
+  return %0 : !y
+}

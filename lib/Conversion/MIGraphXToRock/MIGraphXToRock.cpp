@@ -46,6 +46,22 @@ static LogicalResult checkType(Value value) {
   return success();
 }
 
+/// These are multiplied by each other and by the input's strides, which must
+/// not overflow.
+static LogicalResult checkWindow(Operation *op) {
+  int64_t span =
+      std::max<int64_t>(getShapedType(op->getOperand(0)).getSpan(), 1);
+  int64_t limit = std::min<int64_t>(1 << 16, (int64_t(1) << 54) / span);
+  for (StringRef name : {"stride", "dilation", "padding"})
+    for (const APInt &entry :
+         op->getAttrOfType<ArrayAttr>(name).getAsValueRange<IntegerAttr>())
+      if (entry.sgt(limit))
+        return emitUnsupported(op->getLoc())
+               << "'" << name << "' holds more than " << limit
+               << "; slice or pad the input instead";
+  return success();
+}
+
 static LogicalResult checkOp(Operation *op) {
   if (!op->isRegistered() || !isa<MIGraphXDialect>(op->getDialect()) ||
       isa<AsLogicalShapeOp, AsUnderlyingShapeOp>(op))
@@ -61,6 +77,8 @@ static LogicalResult checkOp(Operation *op) {
     return emitUnsupported(op->getLoc())
            << op->getName() << " cannot produce " << element
            << ", which is only read; compute in a wider type";
+  if (isa<ConvolutionOp, QuantConvolutionOp, BackwardsDataConvolutionOp>(op))
+    return checkWindow(op);
   return success();
 }
 
