@@ -1,2 +1,5 @@
 add_pumice_executable(pumice-compile-time MLIR CompileTime.cpp LINK PumicePipelines)
 set_target_properties(pumice-compile-time PROPERTIES EXCLUDE_FROM_ALL ON)
+
+add_executable(pumice-api-time EXCLUDE_FROM_ALL ApiTime.c)
+target_link_libraries(pumice-api-time PRIVATE rockCompiler)

@@ -9,15 +9,14 @@ if the default is over 2% slower than another setting anywhere.
 
 import argparse
 import json
-import math
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from measuring import ROOT, TARGETS, TOOLS, geometric_mean, run
+
 TOLERANCE = 1.02
 # The default comes first.
 POLICIES = ["cost", "negligible", "first"]
@@ -29,17 +28,6 @@ SETTINGS |= {f"{p}/wide": [*SETTINGS[p], "--no-narrow-loads"] for p in POLICIES}
 class Measurement:
     cycles: int
     counters: dict[str, int]
-
-
-class ToolError(Exception):
-    pass
-
-
-def run(*command: str | Path) -> str:
-    result = subprocess.run(command, text=True, capture_output=True)
-    if result.returncode:
-        raise ToolError(f"{' '.join(map(str, command))}\n{result.stderr}")
-    return result.stdout
 
 
 def measure(pumice: Path, module: Path, target: str) -> list[Measurement]:
@@ -80,8 +68,8 @@ def print_row(label: str, cells: list[str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("modules", nargs="*", type=Path, help="default: the corpus")
-    parser.add_argument("--targets", default="gfx942,gfx950,gfx1100,gfx1201")
-    parser.add_argument("--pumice", type=Path, default=ROOT / "build/bin/pumice")
+    parser.add_argument("--targets", default=",".join(TARGETS))
+    parser.add_argument("--pumice", type=Path, default=TOOLS / "pumice")
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     modules = args.modules or sorted(ROOT.glob("test/corpus/*/*.mlir"))
@@ -94,7 +82,7 @@ def main() -> int:
     print_row("", list(SETTINGS))
     ratios: dict[str, list[float]] = {}
     with ThreadPoolExecutor(args.jobs) as pool:
-        runs = pool.map(lambda case: measure(args.pumice, *case), cases)
+        runs = pool.map(lambda case: measure(args.pumice.resolve(), *case), cases)
         for (module, target), results in zip(cases, runs, strict=True):
             name, default = f"{module.stem} {target}", results[0]
             ratios[name] = [result.cycles / default.cycles for result in results]
@@ -107,7 +95,7 @@ def main() -> int:
 
     print()
     columns = list(zip(*ratios.values(), strict=True))
-    means = [math.exp(sum(map(math.log, column)) / len(column)) for column in columns]
+    means = [geometric_mean(column) for column in columns]
     print_row(f"geometric mean of {len(ratios)}", [f"{mean:.3f}" for mean in means])
     print_row("most", [f"{max(column):.3f}" for column in columns])
     print_row("least", [f"{min(column):.3f}" for column in columns])
@@ -121,5 +109,5 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (ToolError, OSError) as error:
+    except OSError as error:
         sys.exit(f"ablation: {error}")

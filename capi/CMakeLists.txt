@@ -52,6 +52,3 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set(pumice_target_scope GLOBAL)
   include(${PROJECT_SOURCE_DIR}/cmake/RocMLIRTarget.cmake)
 endif()
-
-add_executable(pumice-api-time EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/ApiTime.c)
-target_link_libraries(pumice-api-time PRIVATE rockCompiler)

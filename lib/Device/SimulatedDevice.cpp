@@ -74,9 +74,5 @@ private:
 Expected<std::unique_ptr<Device>> Device::openSimulator(StringRef arch) {
   if (std::optional<sim::ChipInfo> chip = sim::getChipInfo(arch))
     return std::make_unique<SimulatedDevice>(*chip);
-  if (!arch.contains("gfx") && !arch.starts_with("sm_"))
-    return invalid("'" + arch + "' names no chip; write it like gfx942");
-  return unsupported("'" + arch +
-                     "' is not simulated; 'pumice targets' lists "
-                     "the chips that are");
+  return sim::refuseArch(arch);
 }

@@ -86,8 +86,9 @@ static Explanation::Section describeOccupancy(const RegisterUse &use,
       {formatv("{0} vector and {1} scalar registers; {2} spilled, {3} bytes of "
                "scratch",
                use.vector, use.scalar, use.spilled, use.scratchBytes),
-       formatv("workgroups on a compute unit: {0}, limited by {1}; waves on a "
-               "SIMD: {2}",
+       formatv("workgroups on a {0}: {1}, limited by {2}; waves on a SIMD: {3}",
+               target.family.cusPerUnit > 1 ? "pair of compute units"
+                                            : "compute unit",
                workgroups, limit,
                llvm::divideCeil(workgroups * waves, kSimds))});
 }

@@ -27,7 +27,9 @@ static Error checkTypes(Operation *op, TypeRange types) {
   for (Type type : types) {
     auto shaped = dyn_cast<MIXRShapedType>(type);
     if (!shaped)
-      return at(op, unsupported("every value must be a !migraphx.shaped"));
+      return at(op,
+                unsupported("every value must be a !migraphx.shaped; to run "
+                            "a later form, compile it and use 'pumice sim'"));
     if (!shaped.isStatic())
       return at(op, unsupported("a length or stride is '?'; give a number"));
   }

@@ -3,6 +3,7 @@
 #include "Chip.h"
 
 #include "pumice/Simulator/ChipInfo.h"
+#include "pumice/Support/Error.h"
 #include "llvm/BinaryFormat/ELF.h"
 
 using namespace llvm;
@@ -50,6 +51,15 @@ std::optional<ChipInfo> pumice::sim::getChipInfo(StringRef arch) {
   if (!chip)
     return std::nullopt;
   return ChipInfo{chip->name, chip->isRdna() ? 32U : 64U, chip->computeUnits};
+}
+
+Error pumice::sim::refuseArch(StringRef arch) {
+  StringRef name = getChipName(arch);
+  if (!name.starts_with("gfx") && !arch.starts_with("sm_"))
+    return pumice::invalid("'" + arch +
+                           "' names no chip; write it like gfx942");
+  return pumice::unsupported(
+      "'" + arch + "' is not simulated; these chips are: " + listChips());
 }
 
 const Chip *pumice::sim::findChipByElfMachine(unsigned machine) {

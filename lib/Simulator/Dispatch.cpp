@@ -2,6 +2,7 @@
 
 #include "Dispatch.h"
 
+#include "pumice/Simulator/ChipInfo.h"
 #include "pumice/Support/Error.h"
 #include "llvm/Support/Endian.h"
 
@@ -179,12 +180,8 @@ static void fillUserSgprs(Dispatch &dispatch) {
 
 Expected<std::unique_ptr<Dispatch>> Dispatch::create(const Launch &launch) {
   const Chip *chip = findChip(launch.arch);
-  if (!launch.arch.empty() && !chip) {
-    std::string text = "'" + launch.arch +
-                       "' is not a simulated chip; these are: " + listChips();
-    return getChipName(launch.arch).starts_with("gfx") ? unsupported(text)
-                                                       : invalid(text);
-  }
+  if (!launch.arch.empty() && !chip)
+    return refuseArch(launch.arch);
   Expected<Kernel> kernel = loadKernel(launch.codeObject, launch.symbol);
   if (!kernel)
     return kernel.takeError();

@@ -99,8 +99,6 @@ Expected<Counters> Runner::run() {
   return total;
 }
 
-bool pumice::sim::canSimulate(StringRef arch) { return findChip(arch); }
-
 Expected<Stats> pumice::sim::simulate(const Launch &launch,
                                       const Options &options) {
   Expected<std::unique_ptr<Dispatch>> created = Dispatch::create(launch);

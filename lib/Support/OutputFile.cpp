@@ -6,6 +6,9 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <filesystem>
+#include <set>
+
 using namespace llvm;
 namespace fs = llvm::sys::fs;
 
@@ -61,4 +64,29 @@ Error pumice::writeOutputFile(StringRef path, Writer write) {
 
 Error pumice::writeOutputFile(StringRef path, StringRef contents) {
   return writeOutputFile(path, [&](raw_ostream &os) { os << contents; });
+}
+
+Error pumice::checkOutputFiles(ArrayRef<std::string> paths) {
+  std::set<std::filesystem::path> seen;
+  for (const std::string &path : paths) {
+    bool isDevice = false;
+    if (path.empty() || (!fs::is_other(path, isDevice) && isDevice))
+      continue;
+    std::error_code code;
+    std::filesystem::path file = path;
+    if (path != "-") {
+      file = std::filesystem::weakly_canonical(
+          std::filesystem::absolute(file, code), code);
+      if (fs::is_directory(path))
+        code = std::make_error_code(std::errc::is_a_directory);
+      else if (!code)
+        code = fs::access(file.parent_path().string() + "/",
+                          fs::AccessMode::Write);
+    }
+    if (code)
+      return invalid("cannot write '" + path + "': " + code.message());
+    if (!seen.insert(file).second)
+      return invalid("two outputs both name '" + path + "'; give each a file");
+  }
+  return Error::success();
 }

@@ -14,7 +14,7 @@
 // CHECK-NEXT:    4 workgroups of 4 waves of 64 lanes
 // CHECK:       Registers and occupancy
 // CHECK-NEXT:    [[#VGPRS]] vector and {{[0-9]+}} scalar registers; 0 spilled
-// CHECK-NEXT:    workgroups on a compute unit: {{[1-8]}}, limited by
+// CHECK-NEXT:    workgroups on a {{(pair of )?}}compute unit{{s?}}: {{[1-8]}}, limited by
 // CHECK:       Narrowed loads
 // CHECK-NEXT:    128x128x1xf16 from argument 2 is loaded as 1x128x1xf16
 // CHECK-EMPTY:

@@ -34,6 +34,16 @@
 // RUN: sed 's/<8x/<?x/g' %s | %exits 2 %{compile} - 2>&1 | FileCheck %s --check-prefix=DYNAMIC
 // DYNAMIC: error: unsupported: {{.*}} has a dynamic length or stride
 
+// One bad output keeps all from being replaced.
+// RUN: %exits 1 pumice compile %s -o %t/out/code --launch-json %t/out/../out/code 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TWICE
+// RUN: %exits 1 pumice run %s --output %t/out/code --stats-json %t/out/code 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TWICE
+// TWICE: error: two outputs both name '{{.*}}code'
+// RUN: %exits 1 pumice compile %s -o %t/out/code --launch-json %t/out
+// RUN: %exits 1 pumice run %s --output %t/out/code --stats-json %t/out/absent/stats
+// RUN: pumice compile %s -o /dev/null --launch-json /dev/null
+
 // RUN: ls -A %t/out | count 2
 // RUN: cat %t/out/code %t/out/launch | grep -cx old | grep -x 2
 

@@ -10,9 +10,6 @@ namespace pumice {
 
 /// One verb of the `pumice` tool. Each is a static object in its own file,
 /// beside its options.
-///
-/// Linking a code object resets every cl::opt in the process, so a command
-/// copies its options before it compiles anything.
 class Command : public llvm::cl::SubCommand {
 public:
   using Action = llvm::Error (*)();

@@ -5,8 +5,6 @@
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
 #include "pumice/Target/Target.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <filesystem>
 
@@ -47,11 +45,7 @@ static cl::opt<Form> formFlag(
                clEnumValN(Form::Tile, "tile", "MLIR of one workgroup"),
                clEnumValN(Form::Rock, "rock", "MLIR of the whole kernel")),
     cl::sub(command), cl::cat(getOptionCategory()));
-static cl::opt<Route> routeFlag(
-    "route", cl::desc("How the code object is made"),
-    cl::values(clEnumValN(Route::LLVM, "llvm", "from LLVM IR (the default)"),
-               clEnumValN(Route::Hip, "hip", "from HIP source, by clang")),
-    cl::sub(command), cl::cat(getOptionCategory()));
+static RouteFlag routeFlag(command);
 static cl::opt<std::string>
     launchFlag("launch-json", cl::desc("Also write how to launch the kernel"),
                cl::value_desc("file"), cl::sub(command),
@@ -73,9 +67,8 @@ static Error compile() {
     return invalid("a code object needs an output file; pass -o FILE");
   if (output.empty())
     output = "-";
-  if (output == launchPath)
-    return invalid("-o and --launch-json both name " + output +
-                   "; give each a file");
+  if (Error error = checkOutputFiles({output, launchPath}))
+    return error;
   Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
   if (!input)
     return input.takeError();
@@ -108,12 +101,6 @@ static Error compile() {
                           .moveInto(contents))
       return error;
 
-  // A new code object must not end up beside an old launch file.
-  if (StringRef folder = sys::path::parent_path(launchPath);
-      !folder.empty() && !sys::fs::exists(launchPath))
-    if (std::error_code code =
-            sys::fs::access(folder, sys::fs::AccessMode::Write))
-      return invalid("cannot write '" + launchPath + "': " + code.message());
   if (Error error = writeOutputFile(output, contents))
     return error;
   if (launchPath.empty())

@@ -18,7 +18,6 @@ static cl::opt<std::string>
              cl::cat(getOptionCategory()));
 
 static Error explain() {
-  std::string htmlPath = htmlFlag;
   Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
   if (!input)
     return input.takeError();
@@ -26,9 +25,9 @@ static Error explain() {
       explainKernel((*input)->getModule(), (*input)->getOptions());
   if (!explanation)
     return explanation.takeError();
-  if (htmlPath.empty())
+  if (htmlFlag.empty())
     return writeOutputFile(
         "-", [&](raw_ostream &os) { explanation->printText(os); });
-  return writeOutputFile(htmlPath,
+  return writeOutputFile(htmlFlag,
                          [&](raw_ostream &os) { explanation->printHtml(os); });
 }

@@ -67,3 +67,10 @@ ModuleFlags::open(StringRef defaultArch) const {
                            {arch.empty() ? defaultArch.str() : arch.getValue(),
                             perfConfig, layoutPolicy, !noNarrowLoads});
 }
+
+RouteFlag::RouteFlag(Command &command)
+    : route("route", cl::desc("How the code object is made"),
+            cl::values(
+                clEnumValN(Route::LLVM, "llvm", "from LLVM IR (the default)"),
+                clEnumValN(Route::Hip, "hip", "from HIP source, by clang")),
+            cl::sub(command), cl::cat(getOptionCategory())) {}

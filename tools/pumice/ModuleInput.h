@@ -50,6 +50,17 @@ private:
   llvm::cl::opt<bool> noNarrowLoads;
 };
 
+/// `--route`, as an option of one command.
+class RouteFlag {
+public:
+  explicit RouteFlag(Command &command);
+
+  operator Route() const { return route; }
+
+private:
+  llvm::cl::opt<Route> route;
+};
+
 } // namespace pumice
 
 #endif // PUMICE_TOOLS_PUMICE_MODULEINPUT_H

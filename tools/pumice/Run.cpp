@@ -13,18 +13,6 @@
 using namespace llvm;
 using namespace pumice;
 
-namespace {
-/// The options that are read after compiling.
-struct Request {
-  std::vector<std::string> inputs, outputs;
-  std::string statsPath;
-  uint64_t seed;
-  bool verify;
-  RunOptions run;
-  Route route;
-};
-} // namespace
-
 static Error run();
 
 static Command command("run", "Compile a module and run its kernel", run);
@@ -48,25 +36,20 @@ static cl::opt<bool>
     misalign("misalign", cl::desc("Align each buffer only to its elements"),
              cl::sub(command), cl::cat(getOptionCategory()));
 static DeviceFlag deviceFlag(command);
-static cl::opt<Route>
-    route("route", cl::desc("How the code object is made"),
-          cl::values(clEnumValN(Route::LLVM, "llvm", "From LLVM IR (default)"),
-                     clEnumValN(Route::Hip, "hip", "From HIP source")),
-          cl::sub(command), cl::cat(getOptionCategory()));
+static RouteFlag route(command);
 static cl::opt<std::string>
     statsPath("stats-json", cl::value_desc("FILE"),
               cl::desc("Write the simulator's counters and modelled cycles"),
               cl::sub(command), cl::cat(getOptionCategory()));
 
-static Error writeFiles(const Request &request, const RunResult &result) {
-  for (auto [path, array] : zip(request.outputs, result.results))
+static Error writeFiles(const RunResult &result) {
+  for (auto [path, array] : zip(outputs, result.results))
     if (Error error = writeNpy(array, path))
       return error;
-  if (request.statsPath.empty())
+  if (statsPath.empty())
     return Error::success();
-  return writeOutputFile(request.statsPath, [&](raw_ostream &os) {
-    result.report.stats->printJson(os);
-  });
+  return writeOutputFile(
+      statsPath, [&](raw_ostream &os) { result.report.stats->printJson(os); });
 }
 
 static Error verifyResults(mlir::func::FuncOp function,
@@ -92,30 +75,28 @@ static Error verifyResults(mlir::func::FuncOp function,
 }
 
 /// Runs on `gpu`, or on a simulated chip of the kernel's target without one.
-static Error runModule(const ModuleInput &input, const Request &request,
-                       std::optional<Gpu> gpu) {
+static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
   CompileOptions options = input.getOptions();
-  options.route = request.route;
+  options.route = route;
   Expected<CompiledKernel> kernel = compileKernel(input.getModule(), options);
   if (!kernel)
     return kernel.takeError();
   auto function = reference::getFunction(input.getModule());
   if (!function)
     return function.takeError();
-  if (!request.outputs.empty() &&
-      request.outputs.size() != function->getNumResults())
+  if (!outputs.empty() && outputs.size() != function->getNumResults())
     return invalid(formatv("the function has {0} results, but {1} outputs are "
                            "given; give one --output for each, or none",
-                           function->getNumResults(), request.outputs.size()));
+                           function->getNumResults(), outputs.size()));
   if (Error error = checkRunnable(*function))
     return error;
-  if (request.verify)
+  if (verify)
     if (Error error = reference::checkEvaluable(*function))
       return error;
 
   Expected<std::vector<NpyArray>> arguments =
-      request.inputs.empty() ? reference::makeInputs(*function, request.seed)
-                             : readArguments(*function, request.inputs);
+      inputs.empty() ? reference::makeInputs(*function, seed.getValue())
+                     : readArguments(*function, inputs);
   if (!arguments)
     return arguments.takeError();
   Expected<std::unique_ptr<Device>> device =
@@ -124,13 +105,13 @@ static Error runModule(const ModuleInput &input, const Request &request,
     return device.takeError();
   Expected<RunResult> result =
       runOnDevice(**device, *function, kernel->codeObject, kernel->launch,
-                  *arguments, request.run);
+                  *arguments, {misalign});
   if (!result)
     return result.takeError();
-  if (Error error = writeFiles(request, *result))
+  if (Error error = writeFiles(*result))
     return error;
 
-  bool isPiped = request.statsPath == "-" || is_contained(request.outputs, "-");
+  bool isPiped = statsPath == "-" || is_contained(outputs, "-");
   raw_ostream &os = isPiped ? errs() : outs();
   if (gpu)
     os << formatv("Ran on {0} ({1}) in {2:F1} microseconds.\n", gpu->info.name,
@@ -139,23 +120,25 @@ static Error runModule(const ModuleInput &input, const Request &request,
     os << "Ran on a simulated " << kernel->launch.arch << " in "
        << result->report.stats->modelledCycles << " modelled cycles.\n";
   os.flush();
-  if (!request.verify)
+  if (!verify)
     return Error::success();
   return verifyResults(*function, kernel->launch, *arguments, result->results,
                        os);
 }
 
 static Error run() {
-  Request request = {inputs, outputs,    statsPath, seed,
-                     verify, {misalign}, route};
+  std::vector<std::string> files = outputs;
+  files.push_back(statsPath);
+  if (Error error = checkOutputFiles(files))
+    return error;
   Expected<std::optional<Gpu>> gpu = deviceFlag.open();
   if (!gpu)
     return gpu.takeError();
-  if (*gpu && !request.statsPath.empty())
+  if (*gpu && !statsPath.empty())
     return invalid("--stats-json gives the simulator's counters; use it with "
                    "--device sim");
   auto input = moduleFlags.open(*gpu ? (*gpu)->info.arch : "");
   if (!input)
     return input.takeError();
-  return runModule(**input, request, std::move(*gpu));
+  return runModule(**input, std::move(*gpu));
 }

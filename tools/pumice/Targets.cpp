@@ -2,7 +2,7 @@
 
 #include "Commands.h"
 
-#include "pumice/Simulator/Simulator.h"
+#include "pumice/Simulator/ChipInfo.h"
 #include "pumice/Target/Target.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -23,7 +23,7 @@ static Error listTargets() {
                       family.hasBufferDescriptors
                           ? formatv("{0:x8}", family.bufferFlags).str()
                           : "none",
-                      sim::canSimulate(target.chip) ? "yes" : "no");
+                      sim::getChipInfo(target.chip) ? "yes" : "no");
   }
   return Error::success();
 }

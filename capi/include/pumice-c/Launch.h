@@ -6,8 +6,8 @@
 //
 //   -ENOSYS   HIP is compiled out, or there is no library or no GPU. It comes
 //             before any other error, whatever the arguments are.
-//   -ENOTSUP  The kernel does not suit this device: its wave size, chip or
-//   size. -EINVAL   An argument is wrong, or the kernel failed.
+//   -ENOTSUP  The kernel's wave size, chip or size does not suit this device.
+//   -EINVAL   An argument is wrong, or the kernel failed.
 //
 // A null device stands for a HIP device that could not be opened.
 

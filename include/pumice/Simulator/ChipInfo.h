@@ -6,6 +6,7 @@
 #define PUMICE_SIMULATOR_CHIPINFO_H
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 
 #include <optional>
 
@@ -16,8 +17,12 @@ struct ChipInfo {
   unsigned waveSize, computeUnits;
 };
 
-/// None if `arch` is not simulated.
+/// None if `arch` is not simulated. A triple before it and features after it,
+/// as in "amdgcn-amd-amdhsa:gfx942:xnack-", are ignored.
 std::optional<ChipInfo> getChipInfo(llvm::StringRef arch);
+
+/// Why an arch is not simulated: unsupported, or invalid if it names no chip.
+llvm::Error refuseArch(llvm::StringRef arch);
 
 } // namespace pumice::sim
 

@@ -100,10 +100,6 @@ struct Options {
   unsigned computeUnits = 0;
 };
 
-/// Whether `arch` is simulated. A triple before it and features after it, as in
-/// "amdgcn-amd-amdhsa:gfx942:xnack-", are ignored.
-bool canSimulate(llvm::StringRef arch);
-
 /// Runs `launch`. A fault of the kernel or the launch is an invalid-input
 /// error; a chip or instruction that is not simulated is an unsupported one.
 /// Several threads may call this at once.

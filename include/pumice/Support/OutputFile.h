@@ -6,6 +6,7 @@
 #ifndef PUMICE_SUPPORT_OUTPUTFILE_H
 #define PUMICE_SUPPORT_OUTPUTFILE_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -20,6 +21,11 @@ writeOutputFile(llvm::StringRef path,
                 llvm::function_ref<void(llvm::raw_ostream &)> write);
 
 llvm::Error writeOutputFile(llvm::StringRef path, llvm::StringRef contents);
+
+/// Refuses two outputs that name one file, and one that cannot be written. A
+/// command asks first, so that it replaces all of its outputs or none. Empty
+/// paths are skipped.
+llvm::Error checkOutputFiles(llvm::ArrayRef<std::string> paths);
 
 } // namespace pumice
 

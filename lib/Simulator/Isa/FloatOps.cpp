@@ -14,15 +14,6 @@
 using namespace llvm;
 using namespace pumice::sim;
 
-using U32 = uint32_t;
-using I32 = int32_t;
-
-#define OP1(T, EXPRESSION) lanewise([](T a) { return EXPRESSION; })
-#define OP2(T, EXPRESSION) lanewise([](T a, T b) { return EXPRESSION; })
-#define OP3(T, EXPRESSION) lanewise([](T a, T b, T c) { return EXPRESSION; })
-
-static constexpr unsigned kKeeps = VectorOp::KeepsOtherHalf;
-
 template <typename T>
 static bool isDenormal(T value) {
   return std::fpclassify(value) == FP_SUBNORMAL;

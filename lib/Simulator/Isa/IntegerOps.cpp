@@ -12,17 +12,6 @@
 using namespace llvm;
 using namespace pumice::sim;
 
-using U32 = uint32_t;
-using I32 = int32_t;
-using U64 = uint64_t;
-using I64 = int64_t;
-
-#define OP1(T, EXPRESSION) lanewise([](T a) { return EXPRESSION; })
-#define OP2(T, EXPRESSION) lanewise([](T a, T b) { return EXPRESSION; })
-#define OP3(T, EXPRESSION) lanewise([](T a, T b, T c) { return EXPRESSION; })
-
-static constexpr unsigned kKeeps = VectorOp::KeepsOtherHalf;
-
 template <typename T>
 static U32 saturate(I64 value) {
   return std::clamp<I64>(value, std::numeric_limits<T>::min(),

@@ -96,6 +96,18 @@ int countSignBits(Int value) {
   return bits ? std::countl_zero(bits) : -1;
 }
 
+// Shorthand for the tables of ops.
+using U32 = uint32_t;
+using I32 = int32_t;
+using U64 = uint64_t;
+using I64 = int64_t;
+
+#define OP1(T, EXPRESSION) lanewise([](T a) { return EXPRESSION; })
+#define OP2(T, EXPRESSION) lanewise([](T a, T b) { return EXPRESSION; })
+#define OP3(T, EXPRESSION) lanewise([](T a, T b, T c) { return EXPRESSION; })
+
+inline constexpr unsigned kKeeps = VectorOp::KeepsOtherHalf;
+
 } // namespace pumice::sim
 
 #endif // PUMICE_LIB_SIMULATOR_ISA_VECTOROPS_H

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "pumice/Simulator/Simulator.h"
+#include "pumice/Simulator/ChipInfo.h"
 
 #include "pumice/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
@@ -82,8 +83,8 @@ TEST_F(Marking, DamagedCodeObjectsAreRefusedOrRun) {
 }
 
 TEST(Simulator, KnowsItsChips) {
-  EXPECT_TRUE(canSimulate("amdgcn-amd-amdhsa:gfx90a:sramecc+"));
-  EXPECT_TRUE(canSimulate("gfx12-generic"));
-  EXPECT_FALSE(canSimulate("gfx1250"));
-  EXPECT_FALSE(canSimulate("sm_90"));
+  EXPECT_TRUE(getChipInfo("amdgcn-amd-amdhsa:gfx90a:sramecc+"));
+  EXPECT_TRUE(getChipInfo("gfx12-generic"));
+  EXPECT_FALSE(getChipInfo("gfx1250"));
+  EXPECT_FALSE(getChipInfo("sm_90"));
 }
