@@ -18,7 +18,7 @@ from pathlib import Path
 from generator import FEATURES, KINDS, TARGETS, Space, generate
 from trial import Outcome, Runner, Verdict, shrink
 
-BUILD = Path(__file__).resolve().parents[2] / "build"
+BUILD = Path(__file__).absolute().parents[2] / "build"
 
 
 def names_among(known: Collection[str]) -> Callable[[str], list[str]]:
