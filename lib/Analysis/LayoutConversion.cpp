@@ -123,9 +123,12 @@ static ConversionPlan planLdsConversion(const LinearLayout &from,
     for (const LinearLayout *side : {&from, &to}) {
       unsigned width = getVectorBits(*side, vector);
       cost += getLdsCost(side->getNumRegisters() >> width, bits << width);
-      // Elements that were not neighbours must be packed anew.
-      if (bits < 32 && !vector.empty() && !side->registers.empty() &&
-          side->registers[0] != vector[0])
+      // Elements that did not share a register must be packed anew.
+      size_t packed = std::min<size_t>({Log2_32(std::max(32 / bits, 1U)),
+                                        std::max(width, 1U), vector.size(),
+                                        side->registers.size()});
+      if (vector.take_front(packed) !=
+          ArrayRef(side->registers).take_front(packed))
         cost += getDwords(side->getNumRegisters(), bits);
     }
     if (!best || cost < best->cost)

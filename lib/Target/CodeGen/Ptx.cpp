@@ -62,7 +62,8 @@ static Value *replace(IntrinsicInst &call) {
 }
 
 static bool isPtxName(StringRef name) {
-  return !name.empty() && name != "_" && !isDigit(name[0]) &&
+  return !name.empty() && name != "_" && name != "WARP_SZ" &&
+         !isDigit(name[0]) &&
          all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
 }
 

@@ -185,3 +185,14 @@ TEST(Swizzle, GivesEachElementAPlaceOfItsOwnUnderAnyLayouts) {
   }
   EXPECT_GT(numPacked, 0U);
 }
+
+TEST(Conversion, PricesBytesThatMustBePackedAnew) {
+  // All hold eight bytes, but `mixed` has other ones side by side in a
+  // register.
+  TileShape wide({1, 64});
+  LinearLayout to{wide, {1, 2, 4}, {8, 16}, {32}};
+  LinearLayout inOrder{wide, {1, 2, 4}, {8, 32}, {16}};
+  LinearLayout mixed{wide, {1, 4, 2}, {8, 32}, {16}};
+  EXPECT_EQ(planConversion(mixed, to, 8).cost,
+            planConversion(inOrder, to, 8).cost + 2);
+}
