@@ -47,7 +47,8 @@ int64_t Problem::getExtent(VariableSet dims) const {
 
 bool Problem::suitsMatrixUnit() const {
   const Contraction *main = getMain();
-  if (!main || getInner())
+  // An attention's tile must stay in one batch, whose length bounds its keys.
+  if (!main || getInner() || isa<AttentionOp>(main->op))
     return main;
   auto [least, most] = std::minmax({getExtent(m), getExtent(n)});
   return least > 2 || (getExtent(main->getContracted()) > 64 && most >= 8);

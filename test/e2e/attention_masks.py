@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import MAIN_TARGETS, TWO_TARGETS, attn, case, compute, main, verify
-from ops import attention, cached, causal, window
+from ops import arg, attend, attention, cached, causal, window
 
 CONFIGS = [None, attn(32, 32, 32, numStages=2)]
 random = np.random.default_rng(0)
@@ -100,6 +100,13 @@ def a_cache_length_skips_the_tiles_past_it():
 
     for target in TWO_TARGETS:
         assert 0 < count(127, target) * 8 == count(1023, target)
+
+
+@case
+def a_length_hides_its_cache_even_where_the_scores_are_no_dot():
+    for queries, keys, width in [(1, 1, 1), (1, 40, 8), (2, 9, 2), (5, 70, 1)]:
+        scores = cached(arg([6, queries, keys], "f32"))
+        verify(attend(scores, arg([6, keys, width], "f32")))
 
 
 main()
