@@ -105,8 +105,14 @@ def a_cache_length_skips_the_tiles_past_it():
 @case
 def a_length_hides_its_cache_even_where_the_scores_are_no_dot():
     for queries, keys, width in [(1, 1, 1), (1, 40, 8), (2, 9, 2), (5, 70, 1)]:
-        scores = cached(arg([6, queries, keys], "f32"))
-        verify(attend(scores, arg([6, keys, width], "f32")))
+        last = np.array([-1, 0, keys // 2, keys], np.int32)
+        scores, v = normal(4, queries, keys), normal(4, keys, width)
+        for batch, end in enumerate(last.tolist()):
+            v[batch, end + 1 :] = np.nan
+        results = attend(cached(arg(scores.shape)), arg(v.shape))
+        for target in TWO_TARGETS:
+            output, _ = compute(results, [last.reshape(4, 1, 1), scores, v], target)
+            assert (output[0] == 0).all() and np.isfinite(output).all()
 
 
 main()
