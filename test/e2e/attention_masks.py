@@ -6,8 +6,9 @@ import json
 from pathlib import Path
 
 import numpy as np
+from graph import convert, spread
 from harness import MAIN_TARGETS, TWO_TARGETS, attn, case, compute, main, verify
-from ops import arg, attend, attention, cached, causal, window
+from ops import arg, attend, attention, cached, causal, dot, hide, positions, window
 
 CONFIGS = [None, attn(32, 32, 32, numStages=2)]
 random = np.random.default_rng(0)
@@ -112,6 +113,26 @@ def a_length_hides_its_cache_even_where_the_scores_are_no_dot():
         results = attend(cached(arg(scores.shape)), arg(v.shape))
         for target in TWO_TARGETS:
             output, _ = compute(results, [last.reshape(4, 1, 1), scores, v], target)
+            assert (output[0] == 0).all() and np.isfinite(output).all()
+
+
+@case
+def heads_that_share_a_cache_may_each_have_a_length():
+    batch, heads, keys = 3, 5, 100
+    last = np.array([[-1] * 5, [40] * 5, [3, 70, 0, 69, -1]], np.int32)[..., None, None]
+    q, k, v = normal(3, 5, 1, 32), normal(3, 1, 32, keys), normal(3, 1, keys, 32)
+    for b in range(batch):
+        k[b, ..., last[b].max() + 1 :] = v[b, :, last[b].max() + 1 :] = np.nan
+
+    def shared(x):
+        return spread(arg(x.shape), [batch, heads, *x.shape[2:]])
+
+    scores = convert(dot(arg(q.shape), shared(k)), "f32")
+    lengths = spread(arg(last.shape, "si32"), scores.shape)
+    results = attend(hide(scores, positions(scores.shape, -1), lengths), shared(v))
+    for target in MAIN_TARGETS:
+        for config in CONFIGS:
+            output, _ = compute(results, [last, q, k, v], target, config)
             assert (output[0] == 0).all() and np.isfinite(output).all()
 
 

@@ -288,6 +288,38 @@ void AttentionTiler::emitLiveKeyLimits() {
   }
 }
 
+/// A length that is no scalar, as when the heads of a tile each have their own,
+/// gives no limit. Then the mask itself must tell which keys no row keeps.
+Value AttentionTiler::hideDeadKeys(Value values, const Mask &mask) {
+  if (mask.isExact || none_of(getSlice(mask.condition), [&](Operation *source) {
+        auto load = dyn_cast<rock::LoadOp>(source);
+        return load && load.getType().getElementType().isInteger() &&
+               getElementBits(load) >= 32 &&
+               !(load.getMap().getValue().getUsedVariables() & keys);
+      }))
+    return values;
+  Value condition = tiler.emit(mask.condition);
+  auto like = [&](ArrayRef<int64_t> shape, Type element, double number) {
+    return rock::createConstant(builder, loc,
+                                RankedTensorType::get(shape, element), number);
+  };
+  SmallVector<int64_t> shape(getShape(condition));
+  Type i32 = builder.getI32Type();
+  Value isKept =
+      tiler.mask(arith::SelectOp::create(builder, loc, condition,
+                                         like(shape, i32, !mask.masksIfTrue),
+                                         like(shape, i32, mask.masksIfTrue)),
+                 tiler.getEdges(getVaryingDims(mask.condition)), {});
+  for (auto [extent, ofValues] : zip(shape, getShape(values)))
+    extent = std::min(extent, ofValues);
+  Value isLive = arith::CmpIOp::create(
+      builder, loc, CmpIPredicate::ne,
+      tiler.reduce(rock::Combiner::Max, isKept, shape), like(shape, i32, 0));
+  return arith::SelectOp::create(
+      builder, loc, tiler.broadcast(isLive, getShape(values)), values,
+      rock::createConstant(builder, loc, values.getType(), 0));
+}
+
 /// The scores of the current key tile, divided by `scale`.
 Value AttentionTiler::emitScores() {
   if (!unscaled)
@@ -407,6 +439,8 @@ SmallVector<Value> AttentionTiler::emitStep(ValueRange state) {
         builder, loc, RankedTensorType::get(shape, dot.lhsType), odds);
   Value values = tiler.emitOperand(op.getValues(), dot.rhsType,
                                    tiler.getEdges(keys) & getLiveKeys());
+  for (const Mask &mask : masks)
+    values = hideDeadKeys(values, mask);
   return {newMax, sum, tiler.emitDot(op, odds, values, output)};
 }
 

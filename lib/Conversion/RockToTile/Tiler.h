@@ -136,6 +136,7 @@ private:
   Value emitScores();
   void emitLiveKeyLimits();
   Validity getLiveKeys();
+  Value hideDeadKeys(Value values, const Mask &mask);
   SmallVector<Value> emitStep(ValueRange state);
 
   Tiler &tiler;
