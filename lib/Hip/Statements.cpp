@@ -81,11 +81,22 @@ void StatementPrinter::printOp(Operation *op) {
   os << " = " << expression.text << ";\n";
 }
 
+/// A tile is carried whole, although some of its registers may never be read.
+/// Those get no variable, of which clang would warn.
+static bool isRead(Value target) {
+  if (!target.use_empty())
+    return true;
+  auto carried = dyn_cast<BlockArgument>(target);
+  return carried && !cast<scf::ForOp>(carried.getOwner()->getParentOp())
+                         .getTiedLoopResult(carried)
+                         .use_empty();
+}
+
 void StatementPrinter::printYield(scf::YieldOp yield, ValueRange targets) {
   // The assignments happen at once, so one that reads a target needs a copy.
   SmallVector<std::pair<Value, std::string>> assignments;
   for (auto [target, value] : zip(targets, yield.getOperands())) {
-    if (target == value)
+    if (target == value || !isRead(target))
       continue;
     std::string text = expressions.get(value).text;
     if (is_contained(targets, value)) {
@@ -102,6 +113,8 @@ void StatementPrinter::printYield(scf::YieldOp yield, ValueRange targets) {
 void StatementPrinter::printLoop(scf::ForOp loop) {
   for (auto [carried, initial, result] :
        zip(loop.getRegionIterArgs(), loop.getInitArgs(), loop.getResults())) {
+    if (!isRead(carried))
+      continue;
     declare(carried, "carried");
     os << " = " << expressions.get(initial).text << ";\n";
     expressions.bind(result, expressions.get(carried));
@@ -123,7 +136,7 @@ void StatementPrinter::printLoop(scf::ForOp loop) {
 }
 
 void StatementPrinter::printBranch(scf::IfOp branch) {
-  for (Value result : branch.getResults()) {
+  for (Value result : make_filter_range(branch.getResults(), isRead)) {
     declare(result, "chosen");
     os << ";\n";
   }
