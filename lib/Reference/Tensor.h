@@ -7,8 +7,8 @@
 #define PUMICE_LIB_REFERENCE_TENSOR_H
 
 #include "mlir/IR/Operation.h"
-#include "pumice/Reference/Cursor.h"
 #include "pumice/Reference/Interval.h"
+#include "pumice/Support/Cursor.h"
 
 #include <memory>
 #include <vector>

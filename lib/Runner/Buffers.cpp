@@ -2,9 +2,9 @@
 
 #include "pumice/Runner/Buffers.h"
 
-#include "pumice/Reference/Cursor.h"
 #include "pumice/Reference/Format.h"
 #include "pumice/Reference/Inputs.h"
+#include "pumice/Support/Cursor.h"
 #include "pumice/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,7 +14,6 @@
 using namespace mlir;
 using namespace pumice;
 using migraphx::MIXRShapedType;
-using reference::Cursor;
 
 static uint64_t loadBits(ArrayRef<uint8_t> memory, int64_t offset,
                          unsigned width) {

@@ -3,6 +3,7 @@
 #include "pumice/Runtime/SimulatedLaunch.h"
 
 #include "pumice/Runtime/MemoryBudget.h"
+#include "pumice/Support/Cursor.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/InputFile.h"
 #include "llvm/ADT/StringExtras.h"
@@ -79,20 +80,13 @@ std::vector<uint8_t> pumice::makeSyntheticData(const LaunchArgument &arg) {
 static void forEachElement(const LaunchArgument &arg, size_t width,
                            function_ref<void(size_t, size_t)> visit) {
   std::vector<int64_t> shape = arg.shape.value_or(std::vector<int64_t>());
-  std::vector<int64_t> strides = arg.getStrides(), position(shape.size());
+  std::vector<int64_t> strides = arg.getStrides();
   if (is_contained(shape, 0))
     return;
-  for (size_t index = 0, offset = 0;; ++index) {
-    visit(index, offset * width);
-    size_t dim = shape.size();
-    for (; dim > 0 && ++position[dim - 1] == shape[dim - 1]; --dim) {
-      position[dim - 1] = 0;
-      offset -= (shape[dim - 1] - 1) * strides[dim - 1];
-    }
-    if (dim == 0)
-      return;
-    offset += strides[dim - 1];
-  }
+  Cursor cursor(shape, strides);
+  for (int64_t index = 0, size = product_of(shape); index < size;
+       ++index, cursor.advance())
+    visit(index, cursor.getOffset() * width);
 }
 
 namespace {
@@ -197,10 +191,8 @@ NpyArray HostBuffer::read(DataType stored) const {
 }
 
 static std::string describeElement(size_t index, ArrayRef<int64_t> shape) {
-  std::vector<int64_t> position(shape.size());
-  for (size_t dim = shape.size(); dim-- > 0; index /= shape[dim])
-    position[dim] = static_cast<int64_t>(index % shape[dim]);
-  return "element " + formatShape(position);
+  Cursor cursor(shape, shape, static_cast<int64_t>(index));
+  return "element " + formatShape(cursor.getIndex());
 }
 
 static OutputCheck compare(const LaunchArgument &arg, const NpyArray &values,

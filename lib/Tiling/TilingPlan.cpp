@@ -14,8 +14,6 @@ static constexpr int64_t kMaxRepeats = 7;
 /// The most that a lane writes to LDS at once.
 static constexpr int64_t kWriteBits = 128;
 
-static int64_t getPowerOfTwoPart(int64_t extent) { return extent & -extent; }
-
 static int64_t floorPowerOfTwo(int64_t value) {
   return static_cast<int64_t>(
       llvm::bit_floor<uint64_t>(std::max<int64_t>(value, 1)));

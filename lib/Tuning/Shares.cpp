@@ -10,9 +10,8 @@ static double getTile(const TilingPlan &plan, VariableSet dims) {
   return static_cast<double>(plan.getTileSize(dims));
 }
 
-static double getPowerOfTwoPart(double extent) {
-  auto whole = static_cast<int64_t>(extent);
-  return static_cast<double>(whole & -whole);
+static double getEvenPart(double extent) {
+  return static_cast<double>(getPowerOfTwoPart(static_cast<int64_t>(extent)));
 }
 
 /// Sees the tile as runs in memory: dimensions whose steps overlap, as those of
@@ -35,7 +34,7 @@ Footprint Footprint::get(const TilingPlan &plan, const OperandSource &source) {
       span += (count - 1) * stride;
       continue;
     }
-    alignment = std::min(alignment, getPowerOfTwoPart(std::max(stride, 1.0)));
+    alignment = std::min(alignment, getEvenPart(std::max(stride, 1.0)));
     if (stride < lastStride * lastCount) {
       lastCount += (count - 1) * stride / lastStride;
     } else if (count > 1) {
@@ -44,7 +43,7 @@ Footprint Footprint::get(const TilingPlan &plan, const OperandSource &source) {
     }
   }
   runs *= lastCount;
-  alignment = std::min(alignment, getPowerOfTwoPart(std::max(span, 1.0)));
+  alignment = std::min(alignment, getEvenPart(std::max(span, 1.0)));
   return {runs * span, runs * (kLineBytes + std::max(span - alignment, 0.0))};
 }
 
@@ -90,8 +89,8 @@ static OperandShare getOperand(const TilingPlan &plan, const Family &family,
                        ? plan.getTileSize(depth)
                        : axis.getStep();
     if (tile != axis.getStep())
-      operand.interleaved = static_cast<double>(tile / (tile & -tile));
-    width = static_cast<double>(std::gcd(tile & -tile, source.run));
+      operand.interleaved = static_cast<double>(tile / getPowerOfTwoPart(tile));
+    width = static_cast<double>(std::gcd(getPowerOfTwoPart(tile), source.run));
   }
   bool isAcross = !(source.contiguous & depth);
   if (isPatch && plan.patch->sides.back().window->isContiguous)
@@ -99,7 +98,7 @@ static OperandShare getOperand(const TilingPlan &plan, const Family &family,
         std::tuple(Patch::kRun, true, 1);
 
   // A thread has only its share of the power of two.
-  double held = std::max(getPowerOfTwoPart(operand.elements) / threads, 1.0);
+  double held = std::max(getEvenPart(operand.elements) / threads, 1.0);
   bool canTranspose = any_of(family.waveReads, [&](const WaveRead &read) {
     return !read.isStraight() && read.elementBits == 8 * share.bytes;
   });
@@ -178,7 +177,7 @@ ContractionShare ContractionShare::get(const TilingPlan &plan,
   // Each bit of a worker's number halves the side with the most to spare. In a
   // chain the rows go first, and a tie spares the side that is stored along.
   auto getSpare = [&](unsigned side) {
-    double spare = getPowerOfTwoPart(share.own[side]) / share.block;
+    double spare = getEvenPart(share.own[side]) / share.block;
     return spare > 1 && inner && form && (sides[side] & problem.m)
                ? spare * 1024
                : spare;

@@ -11,6 +11,9 @@
 
 namespace pumice {
 
+/// Layouts share out this part of an extent, and repeat for the odd rest.
+inline int64_t getPowerOfTwoPart(int64_t extent) { return extent & -extent; }
+
 /// Dimensions that are merged and cut into tiles. Position
 /// `(tile number * spread + s) * tile + t` is element (s, t) of a tile.
 struct Axis {

@@ -4,7 +4,6 @@
 
 #include "Arithmetic.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "pumice/Dialect/Rock/IR/Rock.h"
 
 #include <numeric>

@@ -7,7 +7,6 @@
 #include "LayoutChoices.h"
 #include "LayoutRemarks.h"
 #include "Utils.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "pumice/Analysis/LayoutConversion.h"
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef PUMICE_REFERENCE_CURSOR_H
-#define PUMICE_REFERENCE_CURSOR_H
+#ifndef PUMICE_SUPPORT_CURSOR_H
+#define PUMICE_SUPPORT_CURSOR_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 
-namespace pumice::reference {
+namespace pumice {
 
 /// Visits the indices of a shape in row-major order, and keeps the offset that
 /// they have under some strides.
@@ -42,6 +42,6 @@ private:
   int64_t offset = 0;
 };
 
-} // namespace pumice::reference
+} // namespace pumice
 
-#endif // PUMICE_REFERENCE_CURSOR_H
+#endif // PUMICE_SUPPORT_CURSOR_H
