@@ -115,6 +115,8 @@ int main(int argc, char **argv) {
   REQUIRE(countFull("small/conv_nchw_f32") >= 40);
   checkTable();
   checkNothingToTune();
+  REQUIRE(mlirIsSplitKFaster(1, 16, 16, 65536, 304,
+                             RocmlirTuningParamSetKindFull) == never);
 
   // CHECK: gemm_transposed_a: gfx942 304 8 {{.*}} -transA true -transB false -transO false
   showKey("small/gemm_transposed_a");

@@ -239,6 +239,8 @@ static inline Kernel compile(Program *program, const char *arch,
     REQUIRE(mlirAttributeIsAFloat(values[i]) &&
             mlirFloatAttrGetValueDouble(values[i]) == 0);
   REQUIRE(mlirGetNumAuxBuffers(program->module) == 0);
+  // With none to describe, it must not touch the arrays.
+  mlirGetAuxBuffersInfo(program->module, NULL, NULL, 0);
   return kernel;
 }
 
