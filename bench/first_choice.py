@@ -14,12 +14,11 @@ from pathlib import Path
 from measuring import (
     MODELS,
     TARGETS,
-    TOOLS,
     build,
     compile_module,
     geometric_mean,
-    run,
     simulate,
+    time_space,
 )
 
 sys.path.append(str(Path(__file__).resolve().parent / "peer"))
@@ -46,12 +45,6 @@ def time_config(module: Path, target: str, config: str = "") -> tuple[int, str]:
         launch = compile_module(module, target, Path(folder), config)
         cycles = simulate(launch)["modelled_cycles"]
         return cycles, json.loads(launch.read_text())["perf_config"]
-
-
-def time_space(module: Path, target: str, space: str) -> list[tuple[int, str]]:
-    table = run(TOOLS / "pumice", "tune", module, "--arch", target, "--space", space)
-    rows = re.findall(r"^ *(\d+)  (\S+)$", table, re.MULTILINE)
-    return [(int(cycles), config) for cycles, config in rows]
 
 
 def abbreviate(config: str) -> str:

@@ -3,6 +3,7 @@
 
 import json
 import math
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -42,6 +43,13 @@ def simulate(launch: Path) -> dict[str, Any]:
     run(TOOLS / "pumice", "sim", launch, "--sample", "--stats-json", path)
     stats: dict[str, Any] = json.loads(path.read_text())
     return stats
+
+
+def time_space(module: Path, target: str, space: str) -> list[tuple[int, str]]:
+    """Return the cycles of each config of a tuning space."""
+    table = run(TOOLS / "pumice", "tune", module, "--arch", target, "--space", space)
+    rows = re.findall(r"^ *(\d+)  (\S+)$", table, re.MULTILINE)
+    return [(int(cycles), config) for cycles, config in rows]
 
 
 def geometric_mean(values: Sequence[float]) -> float:

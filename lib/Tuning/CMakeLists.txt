@@ -4,6 +4,7 @@ add_pumice_library(PumiceTuning MLIR
   Candidates.cpp
   ClientPasses.cpp
   ConfigModel.cpp
+  CycleCosts.cpp
   Fit.cpp
   Kernel.cpp
   RegisterModel.cpp

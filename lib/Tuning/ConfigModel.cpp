@@ -21,91 +21,6 @@ static constexpr double kMaxInstructions = 6000;
 /// How far the estimate of registers is often off.
 static constexpr double kRegisterDoubt = 8;
 
-namespace {
-/// Fitted to the simulator's cycles, and to its ranking of each tuning space.
-struct Costs {
-  /// Vector instructions of a thread: for a trip, and more with two buffers.
-  double trip, secondBuffer;
-  /// For a load, and more for a gathered vector, a gathered element and each
-  /// division.
-  double load, gather, gatherSingly, division;
-  /// For an element that is transposed, a register that is prefetched as a
-  /// fragment, an operation on an operand, and one after the loop.
-  double shuffle, directCopy, fused, epilogue;
-  /// In attention: for a score, an operation on it, a row of them, and a
-  /// register that is copied across lanes.
-  double score, scoreOperation, row, copy;
-  /// For the addresses of a kernel, of each load, and of each that gathers.
-  double start, startLoad, startGather;
-  /// Cycles of a wave for a vector instruction, an LDS access and a load, and
-  /// those that the matrix unit idles after an instruction.
-  double vectorIssue, ldsIssue, loadIssue, matrixGap;
-  /// The share of a chain's issuing that nothing hides.
-  double exposedIssue;
-  /// Factors on the cycles of LDS and of its conflicts; on the cache's
-  /// requests, and the further ones of fragments and of interleaved taps; on
-  /// its misses; and on stores from 16 and from 32 rows, and the rest of their
-  /// lines.
-  double lds, conflict, request, direct, interleaving, miss, store, wideStore,
-      partialStore;
-  /// The bytes of lines at which half are gone by the next trip.
-  double cacheBytes;
-  /// Cycles of a trip: those that it waits for memory without a prefetch, and
-  /// the least that it takes with one.
-  double memory, prefetch;
-  /// Those that it waits for fragments from memory, for a gather's scalars, at
-  /// barriers with two buffers and with one, and for rows that waves share.
-  double directWait, gatherWait, barrier, singleBarrier, sharedRows;
-  /// For one buffer: the factor on the writes' time, and the share of the
-  /// multiplications that hides it. Then the wait for each request of
-  /// fragments, the share of the loads' time that is exposed without a
-  /// prefetch, and the cycles that a launch starts and ends with.
-  double writeWait, writeShadow, directQueue, loadWait, launch;
-  /// The powers of the norms: within a wave, in a chain, at the ends, more for
-  /// a second wave on the SIMD, among workgroups, and between their waiting and
-  /// their work.
-  double inWave, inChain, inEnds, perWave, amongGroups, hiding;
-  /// What other workgroups leave exposed of the ends: in the last round, and in
-  /// one before it. And the rounds lost to workgroups of unequal length.
-  double lastEnds, earlierEnds, imbalance;
-};
-} // namespace
-
-// For CDNA, and for RDNA.
-// clang-format off
-static constexpr Costs kBesideMatrixUnit = {
-    .trip = 4.01, .secondBuffer = 6.57, .load = 0.28, .gather = 0.91,
-    .gatherSingly = 4.03, .division = 0.7, .shuffle = 1.17, .directCopy = 0.2,
-    .fused = 0.5, .epilogue = 0.28, .score = 6.82, .scoreOperation = 0.72,
-    .row = 18, .copy = 1, .start = 141, .startLoad = 0.98,
-    .startGather = 3.46, .vectorIssue = 1.15, .ldsIssue = 12.3,
-    .loadIssue = 5.22, .matrixGap = 0.97, .exposedIssue = 0.08, .lds = 0.88,
-    .conflict = 1.54, .request = 0.57, .direct = 0.7, .interleaving = 0.79,
-    .miss = 0.91, .store = 1.37, .wideStore = 2.1, .partialStore = 0.74,
-    .cacheBytes = 42300, .memory = 163, .prefetch = 411, .directWait = 88.8,
-    .gatherWait = 59.3, .barrier = 81.7, .singleBarrier = 120,
-    .sharedRows = 714, .writeWait = 1, .writeShadow = 0.13,
-    .directQueue = 0.04, .loadWait = 0.65, .launch = 505, .inWave = 2.59,
-    .inChain = 1.96, .inEnds = 0.92, .perWave = 0.23, .amongGroups = 3.05,
-    .hiding = 1.58, .lastEnds = 0.9, .earlierEnds = 0.28, .imbalance = 0.1};
-static constexpr Costs kInVectorUnit = {
-    .trip = 4.39, .secondBuffer = 9.99, .load = 0.39, .gather = 1.56,
-    .gatherSingly = 0.74, .division = 1.87, .shuffle = 0.39,
-    .directCopy = 3.33, .fused = 0.42, .epilogue = 1.79, .score = 4.86,
-    .scoreOperation = 0.5, .row = 22.4, .copy = 1.17, .start = 264,
-    .startLoad = 4.78, .startGather = 7.21, .vectorIssue = 0.25,
-    .ldsIssue = 4.48, .loadIssue = 1.21, .matrixGap = 0.28,
-    .exposedIssue = 0.04, .lds = 0.78, .conflict = 0.39, .request = 0.73,
-    .direct = 0.45, .interleaving = 0.69, .miss = 0.85, .store = 0.53,
-    .wideStore = 1.5, .partialStore = 0.26, .cacheBytes = 33400,
-    .memory = 371, .prefetch = 430, .directWait = 42.2, .gatherWait = 35.8,
-    .barrier = 85.6, .singleBarrier = 49.1, .sharedRows = 484,
-    .writeWait = 0.81, .writeShadow = 0.23, .directQueue = 0.17,
-    .loadWait = 0.99, .launch = 883, .inWave = 1.23, .inChain = 1.25,
-    .inEnds = 1.1, .perWave = 0.14, .amongGroups = 2.58, .hiding = 1.96,
-    .lastEnds = 1.09, .earlierEnds = 0.08, .imbalance = 0.08};
-// clang-format on
-
 /// Single precision is ample, and much quicker.
 static double raise(double base, double power) {
   return base > 0
@@ -152,10 +67,9 @@ struct Demand {
 
 class Model {
 public:
-  Model(const TilingPlan &plan, const Machine &machine)
+  Model(const TilingPlan &plan, const Machine &machine, const CycleCosts &costs)
       : plan(plan), problem(*plan.problem), machine(machine),
-        family(machine.target->family),
-        costs(family.cusPerUnit > 1 ? kInVectorUnit : kBesideMatrixUnit),
+        family(machine.target->family), costs(costs),
         waves(static_cast<double>(plan.config.numWaves)),
         threads(waves * family.waveSize) {}
 
@@ -189,7 +103,7 @@ private:
   const Problem &problem;
   const Machine &machine;
   const Family &family;
-  const Costs &costs;
+  const CycleCosts &costs;
   double waves, threads;
   /// The loops, and what comes before and after them.
   Demand loops, ends;
@@ -308,6 +222,10 @@ void Model::addContraction(const ContractionShare &share) {
       if (inRow < Patch::kReaders &&
           (row.window->stride > 1 || row.extent % (2 * inRow) != inRow))
         read *= 1 + std::max(costs.conflict, 1.0);
+      else if (std::fmod(static_cast<double>(plan.axes[row.axis].tile),
+                         share.block) != 0 &&
+               share.block > Patch::kReaders)
+        read *= 1 + costs.wideConflict;
     }
     feed.lds += written;
     trip.lds += read;
@@ -517,6 +435,7 @@ ConfigEstimate Model::run() {
 }
 
 ConfigEstimate pumice::estimateConfig(const TilingPlan &plan,
-                                      const Machine &machine) {
-  return Model(plan, machine).run();
+                                      const Machine &machine,
+                                      const CycleCosts &costs) {
+  return Model(plan, machine, costs).run();
 }

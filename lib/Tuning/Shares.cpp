@@ -124,6 +124,8 @@ static OperandShare getOperand(const TilingPlan &plan, const Family &family,
                    family.operandRunBits == 128 &&
                    (share.slice * share.bytes >= kLineBytes / 2 ||
                     share.depth * bytes <= kLineBytes / 2);
+  // Outside a loop, the layout solver stages a depth with an odd factor.
+  loadsWell &= share.trips > 1 || getEvenPart(share.depth) == share.depth;
   operand.isDirect = !isPatch && (loadsWell || !share.instruction) &&
                      fragments * share.workers <= operand.elements;
   if (operand.isDirect)

@@ -8,6 +8,7 @@
 #define PUMICE_TUNING_CONFIGMODEL_H
 
 #include "pumice/Tiling/TilingPlan.h"
+#include "pumice/Tuning/CycleCosts.h"
 
 namespace pumice {
 
@@ -22,7 +23,13 @@ struct ConfigEstimate {
   bool copies = false;
 };
 
-ConfigEstimate estimateConfig(const TilingPlan &plan, const Machine &machine);
+ConfigEstimate estimateConfig(const TilingPlan &plan, const Machine &machine,
+                              const CycleCosts &costs);
+
+inline ConfigEstimate estimateConfig(const TilingPlan &plan,
+                                     const Machine &machine) {
+  return estimateConfig(plan, machine, CycleCosts::get(machine.target->family));
+}
 
 /// Configs that tile `problem` differently and should fit, the best first.
 SmallVector<PerfConfig> rankConfigs(const Problem &problem,
