@@ -16,6 +16,7 @@ add_pumice_library(PumiceSimulator
   Isa/IntegerOps.cpp
   Isa/Lds.cpp
   Isa/Matrix.cpp
+  Isa/PollingLoops.cpp
   Isa/Program.cpp
   Isa/Scalar.cpp
   Isa/ScalarMemory.cpp

@@ -145,6 +145,8 @@ static bool readMetadata(StringRef blob, Kernel &kernel) {
       kernel.arguments.push_back({getString(getField(arg, ".value_kind")).str(),
                                   getNumber(getField(arg, ".offset"), 0),
                                   getNumber(getField(arg, ".size"), 0)});
+    kernel.kernargBytes =
+        getNumber(getField(entry, ".kernarg_segment_size"), 0);
     kernel.maxWorkgroupSize =
         getNumber(getField(entry, ".max_flat_workgroup_size"), 1024);
     for (auto extent : getItems(getField(entry, ".reqd_workgroup_size")))
@@ -167,11 +169,11 @@ static void countRegisters(Kernel &kernel) {
                                                                      : 4;
   unsigned total = ((descriptor.compute_pgm_rsrc1 & 63) + 1) * block;
   kernel.chargedVgprs = total;
-  kernel.vgprs = std::min(total, chip.getMaxVgprs());
+  kernel.vgprs = kernel.accumOffset = std::min(total, chip.getMaxVgprs());
   if (chip.hasUnifiedAgprs()) {
-    kernel.vgprs =
+    kernel.accumOffset =
         std::min(total, 4 * ((descriptor.compute_pgm_rsrc3 & 63) + 1));
-    kernel.agprs = std::min(total - kernel.vgprs, 256u);
+    kernel.agprs = std::min(total - kernel.accumOffset, 256u);
   } else if (chip.hasSeparateAgprs()) {
     kernel.agprs = kernel.vgprs;
   }
@@ -245,6 +247,8 @@ Expected<Kernel> pumice::sim::loadKernel(ArrayRef<uint8_t> codeObject,
   std::memcpy(&kernel.descriptor, &kernel.image[*address],
               sizeof(kernel.descriptor));
   countRegisters(kernel);
+  if (kernel.descriptor.kernarg_size)
+    kernel.kernargBytes = kernel.descriptor.kernarg_size;
 
   kernel.entry = *address + kernel.descriptor.kernel_code_entry_byte_offset;
   for (const Elf::Elf_Phdr &segment : *segments)

@@ -41,6 +41,10 @@ struct Kernel {
   bool mayHaveEcc = false;
   /// The registers that instructions may name, and what a wave is charged.
   unsigned vgprs = 0, agprs = 0, chargedVgprs = 0;
+  /// Where the AGPRs start in a file that holds both kinds; else `vgprs`.
+  unsigned accumOffset = 0;
+  /// From the descriptor, which may leave it at 0, or else from the metadata.
+  uint64_t kernargBytes = 0;
 
   // These keep their defaults if there is no metadata.
   std::vector<KernelArgument> arguments;

@@ -62,7 +62,7 @@ static Error checkShape(const Launch &launch, Dispatch &dispatch) {
                        " bytes of LDS, but " + dispatch.chip->name + " has " +
                        Twine(dispatch.chip->getLdsBytes()));
   if (descriptor.private_segment_fixed_size > kMaxScratchBytes ||
-      descriptor.kernarg_size > kMaxKernargBytes)
+      kernel.kernargBytes > kMaxKernargBytes)
     return invalid("the kernel descriptor asks for impossibly much scratch or "
                    "argument memory; the code object is damaged");
 
@@ -101,10 +101,9 @@ static Error checkBuffer(const Buffer &buffer, const Kernel &kernel) {
                        Twine(GlobalMemory::kMaxBufferBytes));
   if (buffer.syntheticSize && buffer.bytes.empty())
     return invalid("a synthetic buffer needs some bytes to repeat");
-  if (buffer.kernargOffset + 8ull > kernel.descriptor.kernarg_size)
+  if (buffer.kernargOffset + 8ull > kernel.kernargBytes)
     return invalid("its pointer is at offset " + Twine(buffer.kernargOffset) +
-                   ", but the kernel takes only " +
-                   Twine(kernel.descriptor.kernarg_size) +
+                   ", but the kernel takes only " + Twine(kernel.kernargBytes) +
                    " bytes of arguments");
   if (!kernel.arguments.empty() &&
       none_of(kernel.arguments, [&](const KernelArgument &argument) {
@@ -124,7 +123,7 @@ static Error layOutArguments(const Launch &launch, Dispatch &dispatch) {
   // Scalar loads are widened, and may read past the last argument.
   std::vector<uint8_t> &kernarg = dispatch.kernarg;
   kernarg = launch.kernarg;
-  kernarg.resize(alignTo(kernel.descriptor.kernarg_size, 64) + 64);
+  kernarg.resize(alignTo(kernel.kernargBytes, 64) + 64);
   for (const KernelArgument &argument : kernel.arguments)
     if (std::optional<uint32_t> value = getHiddenValue(argument.kind, launch))
       if (argument.size <= 4 && argument.offset < kernarg.size() - 4)

@@ -178,6 +178,26 @@ bool Workgroup::logAccess(Wave &wave, const Region &region, uint64_t address,
   return !wave.hasFailed();
 }
 
+bool Workgroup::store(Wave &wave, const Twine &who, const Region &region,
+                      uint64_t address, unsigned bytes, const uint8_t *data) {
+  uint64_t offset = address - region.base;
+  bool inGap = options.hazards && region.writable &&
+               !region.writable->covers(offset, bytes);
+  if (inGap || (options.hazards && !region.isOutput)) {
+    wave.fail(who + " stores " + Twine(bytes) + " bytes at " +
+              dispatch.memory.describe(address) +
+              (inGap ? ", in a gap between the output's elements"
+                     : ", which is not an output"));
+    return false;
+  }
+  if (!logAccess(wave, region, address, bytes, data))
+    return false;
+  if (!options.sample && !region.isSynthetic)
+    std::memcpy(&region.bytes[offset], data, bytes);
+  counters.globalBytesWritten += bytes;
+  return true;
+}
+
 void Workgroup::signalBarrier(Wave &wave) {
   if (wave.hasSignalled)
     return wave.fail("the wave signals the barrier twice; put an "

@@ -37,6 +37,10 @@ public:
   /// write comes with the bytes `stored`. Returns false if the wave has failed.
   bool logAccess(Wave &wave, const Region &region, uint64_t address,
                  unsigned bytes, const uint8_t *stored = nullptr);
+  /// Checks and does a store to `region`. A report names it by `who`. Returns
+  /// false if the wave has failed.
+  bool store(Wave &wave, const llvm::Twine &who, const Region &region,
+             uint64_t address, unsigned bytes, const uint8_t *data);
   void signalBarrier(Wave &wave);
   void waitAtBarrier(Wave &wave);
   void fail(Wave &wave, const llvm::Twine &cause, FailureKind kind);

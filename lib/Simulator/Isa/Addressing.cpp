@@ -53,8 +53,7 @@ static RawBuffer readDescriptor(const uint32_t *words, uint32_t scalarOffset,
     return {base, records - std::min<uint64_t>(records, scalarOffset),
             words[3] >> 12 == 0};
   return {base, getLimit(words, scalarOffset, chip),
-          !(words[1] >> 30 || (words[3] >> 23 & 1) || words[3] >> 30 ||
-            (chip.isGfx9() && words[1] >> 16))};
+          !(words[1] >> 30 || (words[3] >> 23 & 1) || words[3] >> 30)};
 }
 
 /// AMD's sources differ on the end of a buffer of gfx1250. By the ISA guide a
@@ -87,8 +86,8 @@ bool Addressing::resolveBuffer(Wave &wave, unsigned bytes, unsigned pieceBytes,
     base = GlobalMemory::kPrivateAperture + Lo_32(base) / wave.size;
     limit = UINT64_MAX;
   } else if (!isRaw) {
-    wave.fail("the buffer descriptor is swizzled, strided or not yet written; "
-              "only raw buffers are simulated",
+    wave.fail("the buffer descriptor is swizzled, adds the lane's number or is "
+              "not yet written; only linear buffers are simulated",
               is_contained(ArrayRef(words, 4), kPoison)
                   ? FailureKind::Invalid
                   : FailureKind::Unsupported);
@@ -97,9 +96,21 @@ bool Addressing::resolveBuffer(Wave &wave, unsigned bytes, unsigned pieceBytes,
 
   bool isWide = chip.hasWideDescriptors();
   uint64_t wrap = isWide ? UINT64_MAX : UINT32_MAX;
+  // On gfx9 a stride matters only with an index. Then the descriptor's size
+  // counts records, and the offset in a record is not checked.
+  uint32_t stride = isIndexed ? words[1] >> 16 & 0x3fff : 0;
+  uint32_t records = stride && getLimit(words, 0, chip) ? words[2] : 0;
   for (unsigned lane = 0; lane < wave.size; ++lane) {
-    uint64_t offset = (immediate + wave.getLane(vector, lane)) & wrap;
-    uint64_t room = limit - std::min(limit, offset);
+    uint32_t index = 0, laneOffset = wave.getLane(vector, lane);
+    if (isIndexed)
+      index = std::exchange(
+          laneOffset,
+          vector.count == 2 ? wave.getVector(vector.reg + 1)[lane] : 0);
+    uint64_t offset =
+        (immediate + laneOffset + uint64_t(index) * stride) & wrap;
+    uint64_t room = !stride           ? limit - std::min(limit, offset)
+                    : index < records ? bytes
+                                      : 0;
     out.addresses[lane] = base + offset;
     out.inRange[lane] = room >= bytes ? bytes : room & ~(pieceBytes - 1);
     if (isWide && !applyDisputedEnd(wave, lane, room, bytes, out.inRange[lane]))

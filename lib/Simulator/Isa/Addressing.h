@@ -28,6 +28,8 @@ struct Addressing {
   int64_t immediate = 0;
   /// scale_offset: `vector` counts whole accesses.
   bool isScaled = false;
+  /// idxen: `vector` is a record's number, and then its offset if it has two.
+  bool isIndexed = false;
 
   /// For an access of `bytes` bytes, which the range check takes in pieces of
   /// `pieceBytes`. Returns false if the wave has failed.

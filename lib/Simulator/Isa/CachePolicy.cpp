@@ -19,7 +19,9 @@ CachePolicy::CachePolicy(Syntax &syntax, const Chip &chip) : chip(chip) {
   leavesCu = glc || scope != "SCOPE_CU";
   if (chip.isGfx12())
     isAgentWide = scope == "SCOPE_DEV" || scope == "SCOPE_SYS";
-  else if (chip.hasSeveralL2s())
+  // Scalar accesses have no sc1. AMD's gemm libraries pass flags between
+  // chiplets with glc.
+  else if (chip.hasSeveralL2s() && !syntax.mnemonic.starts_with("s_"))
     isAgentWide = sc1;
   else
     isAgentWide = glc && (dlc || !chip.isGfx10());

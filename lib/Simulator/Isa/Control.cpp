@@ -59,7 +59,9 @@ static InstructionPtr decodeBranch(StringRef name, Syntax &syntax,
     return nullptr;
   InstructionPtr instruction =
       makeInstruction(Unit::Branch, [reg, ifZero](Wave &wave) {
-        if ((wave.getMask(reg) == 0) == ifZero)
+        if (wave.current->pollExit && wave.group->options.sample)
+          wave.pc = *wave.current->pollExit;
+        else if ((wave.getMask(reg) == 0) == ifZero)
           wave.pc = wave.current->target.value_or(wave.pc);
       });
   instruction->addRead(reg, reg == kScc ? 1 : kernel.waveSize / 32);

@@ -133,6 +133,8 @@ public:
   /// The place in Program::instructions, and that of a branch's target.
   uint32_t index = 0;
   std::optional<uint32_t> target;
+  /// If the branch ends a loop that polls memory, where the wave then goes.
+  std::optional<uint32_t> pollExit;
   /// A branch's distance from the next instruction, in bytes.
   std::optional<int32_t> branchOffset;
   uint64_t address = 0;
@@ -164,7 +166,7 @@ InstructionPtr makeInstruction(Unit unit, Action action) {
 // Each decoder returns null for an instruction that it does not know.
 InstructionPtr decodeControl(Syntax &syntax, const Kernel &kernel);
 InstructionPtr decodeScalar(Syntax &syntax, const Kernel &kernel);
-InstructionPtr decodeScalarLoad(Syntax &syntax, const Kernel &kernel);
+InstructionPtr decodeScalarMemory(Syntax &syntax, const Kernel &kernel);
 InstructionPtr decodeVector(Syntax &syntax, const Kernel &kernel);
 InstructionPtr decodeDualVector(Syntax &x, Syntax &y, const Kernel &kernel);
 InstructionPtr decodeCrossLane(Syntax &syntax, const Kernel &kernel);

@@ -3,6 +3,7 @@
 #include "Isa/Program.h"
 
 #include "Isa/Disassembler.h"
+#include "Isa/PollingLoops.h"
 #include "Wave.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -31,7 +32,7 @@ static InstructionPtr decodeText(StringRef text, uint32_t firstWord,
   if (!second.empty())
     return decodeDualVector(syntax, other, kernel);
   for (auto decode :
-       {decodeControl, decodeScalarLoad, decodeScalar, decodeMatrix,
+       {decodeControl, decodeScalarMemory, decodeScalar, decodeMatrix,
         decodeCrossLane, decodeVector, decodeLds, decodeVectorMemory}) {
     Syntax attempt = syntax;
     if (InstructionPtr instruction = decode(attempt, kernel))
@@ -70,6 +71,43 @@ static InstructionPtr decodeOrFault(StringRef text, uint32_t firstWord,
   return instruction;
 }
 
+static void replaceByFault(InstructionPtr &instruction, FailureKind kind,
+                           const Twine &cause) {
+  InstructionPtr fault = makeFault(kind, cause);
+  fault->index = instruction->index;
+  fault->address = instruction->address;
+  fault->size = instruction->size;
+  fault->text = instruction->text;
+  instruction = std::move(fault);
+}
+
+/// The first register in [begin, end) that `instruction` names.
+static std::optional<unsigned> findNamed(const sim::Instruction &instruction,
+                                         unsigned begin, unsigned end) {
+  for (const auto *list : {&instruction.reads, &instruction.writes})
+    for (RegisterRange range : *list)
+      if (range.first < end && range.first + range.count > begin)
+        return std::max<unsigned>(range.first, begin);
+  return std::nullopt;
+}
+
+/// The VGPRs from accum_offset on are the storage of the AGPRs. Code that has
+/// no AGPRs may use them, as AMD's own kernels do.
+static void refuseSharedRegisters(Program &program, const Kernel &kernel) {
+  if (kernel.accumOffset == kernel.vgprs ||
+      none_of(program.instructions, [](const InstructionPtr &instruction) {
+        return findNamed(*instruction, kAgpr0, kNumRegisters).has_value();
+      }))
+    return;
+  unsigned first = kVgpr0 + kernel.accumOffset;
+  for (InstructionPtr &instruction : program.instructions)
+    if (std::optional<unsigned> reg = findNamed(*instruction, first, kAgpr0))
+      replaceByFault(instruction, FailureKind::Invalid,
+                     getRegisterName(*reg) + " is the same register as " +
+                         getRegisterName(kAgpr0 + *reg - first) +
+                         ", and the code uses AGPRs; raise accum_offset");
+}
+
 Expected<Program> Program::decode(const Kernel &kernel) {
   Program program;
   auto append = [&](InstructionPtr instruction, uint64_t address, unsigned size,
@@ -105,16 +143,12 @@ Expected<Program> Program::decode(const Kernel &kernel) {
     if (!branch->target || *branch->target == vgprMsbs.size() ||
         vgprMsbs[branch->index] == vgprMsbs[*branch->target])
       continue;
-    InstructionPtr fault = makeFault(
-        FailureKind::Unsupported,
-        "the code before its target has another s_set_vgpr_msb; set the same "
-        "on both paths");
-    fault->index = branch->index;
-    fault->address = branch->address;
-    fault->size = branch->size;
-    fault->text = branch->text;
-    branch = std::move(fault);
+    replaceByFault(branch, FailureKind::Unsupported,
+                   "the code before its target has another s_set_vgpr_msb; "
+                   "set the same on both paths");
   }
+  refuseSharedRegisters(program, kernel);
+  markPollingLoops(program);
 
   // Firmware that preloads arguments skips the code that would load them.
   // gfx1250's always does, so there is no such code.

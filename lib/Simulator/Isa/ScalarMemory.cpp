@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Scalar loads, from an address or through a buffer descriptor.
+// Scalar loads, from an address or through a buffer descriptor, and the scalar
+// stores and atomics of gfx9 and gfx10.1.
 
 #include "Isa/Addressing.h"
 #include "Isa/CachePolicy.h"
@@ -8,6 +9,7 @@
 #include "Workgroup.h"
 
 using namespace llvm;
+using namespace pumice;
 using namespace pumice::sim;
 
 /// Reads `bytes` bytes into `words`. Returns false if the wave has failed.
@@ -32,8 +34,7 @@ static bool load(Wave &wave, uint64_t address, unsigned bytes,
   return wave.group->logAccess(wave, *region, address, bytes);
 }
 
-InstructionPtr pumice::sim::decodeScalarLoad(Syntax &syntax,
-                                             const Kernel &kernel) {
+static InstructionPtr decodeLoad(Syntax &syntax, const Kernel &kernel) {
   StringRef name = syntax.mnemonic;
   bool isBuffer = name.consume_front("s_buffer_load_");
   if (!isBuffer && !name.consume_front("s_load_"))
@@ -81,4 +82,87 @@ InstructionPtr pumice::sim::decodeScalarLoad(Syntax &syntax,
   instruction->addRead(offset);
   instruction->addWrite(result);
   return instruction;
+}
+
+namespace {
+struct ScalarWrite final : sim::Instruction {
+  ScalarWrite() : Instruction(Unit::ScalarMemory) {}
+  void execute(Wave &wave) const override;
+
+  Operand data, base, offset;
+  int64_t immediate = 0;
+  unsigned bytes = 0;
+  std::optional<AtomicOp> atomic;
+  bool returns = false;
+};
+} // namespace
+
+void ScalarWrite::execute(Wave &wave) const {
+  Workgroup &group = *wave.group;
+  uint64_t distance = offset.isRegister() ? wave.get32(offset) : offset.integer;
+  uint64_t address = (wave.getPair(base.reg) + immediate + distance) & ~3ull;
+  const Region *region = group.dispatch.memory.find(address, bytes);
+  if (!region || (atomic && address % bytes))
+    return wave.fail("it stores " + Twine(bytes) + " bytes at " +
+                     group.dispatch.memory.describe(address) +
+                     (region ? ", but an atomic must be aligned to its size"
+                             : ", outside the launch's buffers"));
+  group.awaitTurn(*this);
+  LaneBytes stored;
+  std::memcpy(stored.data(), &wave.scalars[data.reg], bytes);
+  uint64_t old = 0;
+  if (atomic) {
+    uint64_t value = 0, expected = 0;
+    std::memcpy(&value, stored.data(), bytes);
+    if (atomic->compares)
+      std::memcpy(&expected, &wave.scalars[data.reg + bytes / 4], bytes);
+    region->read(address, &old, bytes);
+    value = atomic->apply(old, value, expected);
+    std::memcpy(stored.data(), &value, bytes);
+  }
+  if (group.store(wave, "it", *region, address, bytes, stored.data()) &&
+      returns) {
+    wave.setScalar(data.reg, bytes / 4, old);
+    group.counters.globalBytesRead += bytes;
+  }
+}
+
+static InstructionPtr decodeWrite(Syntax &syntax, const Kernel &kernel) {
+  StringRef name = syntax.mnemonic;
+  if (!name.starts_with("s_"))
+    return nullptr;
+  auto op = std::make_unique<ScalarWrite>();
+  if (name.consume_front("s_store_")) {
+    op->access = Access::Write;
+    op->bytes = Transfer::parse(name).value_or(Transfer()).bytes;
+  } else if (name.consume_front("s_atomic_")) {
+    op->access = Access::Atomic;
+    op->atomic = AtomicOp::parse(name);
+    op->bytes = op->atomic ? op->atomic->bytes : 0;
+  }
+  if (!op->bytes || syntax.operands.size() != 3)
+    return nullptr;
+  CachePolicy policy(syntax, *kernel.chip);
+  // Without glc a store stays in the scalar cache, which is not simulated.
+  if (!op->atomic && !policy.returnsOldValue())
+    return nullptr;
+  op->data = syntax.operands[0];
+  op->base = syntax.operands[1];
+  op->offset = syntax.operands[2];
+  op->immediate = syntax.takeInteger("offset").value_or(0);
+  op->returns = op->atomic && policy.returnsOldValue();
+  op->queue = Queue::Scalar;
+  op->effects = policy.getEffects(op->access);
+  op->writesInOrder = false;
+  for (const Operand &operand : syntax.operands)
+    op->addRead(operand);
+  if (op->returns)
+    op->addWrite(op->data.reg, op->bytes / 4);
+  return op;
+}
+
+InstructionPtr pumice::sim::decodeScalarMemory(Syntax &syntax,
+                                               const Kernel &kernel) {
+  return syntax.mnemonic.contains("_load_") ? decodeLoad(syntax, kernel)
+                                            : decodeWrite(syntax, kernel);
 }

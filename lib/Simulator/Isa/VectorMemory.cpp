@@ -33,19 +33,6 @@ struct MemoryInstruction final : Instruction {
 };
 } // namespace
 
-static bool checkStore(Wave &wave, unsigned lane, const Region &region,
-                       uint64_t address, unsigned bytes) {
-  bool inGap =
-      region.writable && !region.writable->covers(address - region.base, bytes);
-  if (region.isOutput && !inGap)
-    return true;
-  wave.fail("lane " + Twine(lane) + " stores " + Twine(bytes) + " bytes at " +
-            wave.group->dispatch.memory.describe(address) +
-            (inGap ? ", in a gap between the output's elements"
-                   : ", which is not an output"));
-  return false;
-}
-
 /// Replaces the old value in `data` by the new one.
 void MemoryInstruction::update(Wave &wave, unsigned lane,
                                LaneBytes &data) const {
@@ -100,17 +87,11 @@ bool MemoryInstruction::move(Wave &wave, unsigned lane, uint64_t address,
   if (access == Access::Read)
     return group.logAccess(wave, *region, address, bytes);
 
-  if (group.options.hazards && !checkStore(wave, lane, *region, address, bytes))
-    return false;
   LaneBytes stored = data;
   if (atomic)
     update(wave, lane, stored);
-  if (!group.logAccess(wave, *region, address, bytes, stored.data()))
-    return false;
-  if (!group.options.sample && !region->isSynthetic)
-    std::memcpy(&region->bytes[address - region->base], stored.data(), bytes);
-  group.counters.globalBytesWritten += bytes;
-  return true;
+  return group.store(wave, "lane " + Twine(lane), *region, address, bytes,
+                     stored.data());
 }
 
 void MemoryInstruction::writeToLds(Wave &wave, WaveBytes &data) const {
@@ -260,6 +241,8 @@ InstructionPtr pumice::sim::decodeVectorMemory(Syntax &syntax,
   addressing.isScaled = syntax.takeFlag("scale_offset");
   op->toLds = syntax.takeFlag("lds");
   syntax.take("offen");
+  // Later chips check the range of an index in other ways.
+  addressing.isIndexed = kernel.chip->isGfx9() && syntax.takeFlag("idxen");
   if (!parseOperation(name, *op) ||
       !parseOperands(syntax.operands, policy.returnsOldValue(), *op) ||
       (op->toLds && op->access != Access::Read) ||
