@@ -29,6 +29,7 @@ static sim::Buffer describeBuffer(const LaunchArgument &arg) {
   if (arg.role != Role::Output)
     return buffer;
   buffer.role = sim::Buffer::Role::Output;
+  buffer.isPrefilled = arg.zeroPrefill;
   if (arg.dtype && arg.shape)
     buffer.writable = {getByteSize(*arg.dtype), *arg.shape, arg.getStrides()};
   return buffer;
@@ -44,6 +45,7 @@ sim::Launch pumice::describeLaunch(const LaunchFile &file,
   launch.block = file.block;
   launch.waveSize = file.waveSize;
   launch.dynamicLdsBytes = file.dynamicLdsBytes;
+  launch.operations = file.operations;
   for (const LaunchArgument &arg : file.args) {
     if (arg.isBuffer()) {
       launch.buffers.push_back(describeBuffer(arg));

@@ -27,11 +27,22 @@ add_pumice_library(PumiceSimulator
   Isa/VectorDecode.cpp
   Isa/VectorMemory.cpp
   Memory.cpp
+  Model/Caches.cpp
+  Model/Constants.cpp
+  Model/GridModel.cpp
+  Model/IssueCosts.cpp
   Model/LaunchModel.cpp
-  Model/Machine.cpp
   Model/MemoryPipe.cpp
+  Model/Occupancy.cpp
+  Model/OriginProbe.cpp
+  Model/Power.cpp
+  Model/Product.cpp
+  Model/Requests.cpp
+  Model/Sampling.cpp
+  Model/Slice.cpp
   Model/UnitModel.cpp
   Model/WorkProbe.cpp
+  Model/Workload.cpp
   Numerics.cpp
   Runner.cpp
   Simulator.cpp

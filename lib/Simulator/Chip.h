@@ -32,8 +32,6 @@ struct Chip {
   Family family;
   /// Registers for each lane of a SIMD, and the step in which they are given.
   unsigned vgprFile, vgprGranule;
-  unsigned computeUnits;
-  unsigned dramBytesPerCycle;
 
   template <typename... Families>
   bool is(Families... families) const {

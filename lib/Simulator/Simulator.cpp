@@ -32,10 +32,15 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
     return invalid("there is no workgroup " + Twine(chosen.back()) +
                    "; the grid has " + Twine(dispatch.workgroups));
 
-  LaunchModel model(dispatch, options, *occupancy);
-  std::vector<WorkgroupTrace> traces(model.getSamples().size());
+  Constants constants = Constants::get(*dispatch.chip);
+  std::vector<Constants> whatIfs(options.whatIfs.size());
+  for (auto [changes, changed] : zip(options.whatIfs, whatIfs))
+    if (Error error = constants.with(changes).moveInto(changed))
+      return error;
+
+  Sampling sampling(dispatch, options);
   std::map<uint64_t, WorkgroupTrace *> traced;
-  for (auto [id, trace] : zip(model.getSamples(), traces))
+  for (auto [id, trace] : zip(sampling.getWorkgroups(), sampling.traces))
     traced[id] = &trace;
 
   std::optional<Counters> exact;
@@ -57,10 +62,14 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
       return error;
   }
 
-  Stats stats = model.estimate(traces);
-  if (exact) {
-    stats.counters = *exact;
-    stats.sampled = false;
-  }
+  Workload workload(launch, dispatch, options, *occupancy, sampling);
+  Stats stats;
+  stats.counters = exact.value_or(workload.counters);
+  stats.sampled = !exact;
+  stats.operations = launch.operations.value_or(workload.matrixOperations);
+  LaunchModel(workload, constants).report(options.profile, stats);
+  for (const Constants &changed : whatIfs)
+    stats.whatIfMicroseconds.push_back(
+        LaunchModel(workload, changed).getMicroseconds());
   return stats;
 }

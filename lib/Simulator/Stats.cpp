@@ -43,6 +43,54 @@ static constexpr Name kStalls[kNumStalls] = {
     {"memory_queue", "memory queue full"}, {"wait_lds", "waiting for LDS"},
     {"wait_memory", "waiting for memory"}, {"barrier", "at a barrier"}};
 
+/// In the order of Resource.
+static constexpr Name kResources[kNumResources] = {
+    {"launch", "launch"},
+    {"matrix_units", "matrix units"},
+    {"vector_units", "vector units"},
+    {"lds", "LDS"},
+    {"first_cache", "first cache"},
+    {"l2", "L2"},
+    {"fabric", "fabric"},
+    {"main_memory", "main memory"},
+    {"atomics", "atomics"}};
+
+/// The resource that is busiest, if it is busy for most of the time. Otherwise
+/// the chip waits, and this says for what.
+StringRef ModelReport::getBound() const {
+  constexpr double kMostOfTheTime = 0.55;
+  const double *busiest = max_element(usage);
+  auto resource = Resource(busiest - usage.begin());
+  bool isThrottled = gigahertz < 0.9 * peakGigahertz;
+  if (isThrottled && resource == Resource::MatrixUnits)
+    return "power";
+  if (*busiest >= kMostOfTheTime)
+    return kResources[unsigned(resource)].label;
+  if (2 * busyUnits <= units)
+    return "too few workgroups";
+
+  auto get = [&](Stall stall) { return stallCycles[unsigned(stall)]; };
+  double stalled = sum_of(stallCycles);
+  // Waves at a barrier wait for whatever holds up the others.
+  std::pair<double, StringRef> causes[] = {
+      {get(Stall::WaitMemory) + get(Stall::MemoryQueue), "memory latency"},
+      {get(Stall::WaitLds) + get(Stall::LdsQueue), "LDS latency"},
+      {get(Stall::MatrixUnit), "matrix units"},
+      {waveCycles - stalled + get(Stall::VectorUnit) + get(Stall::Dependency),
+       "instruction issue"}};
+  auto [cycles, cause] = *max_element(causes);
+  double launch = usage[unsigned(Resource::Launch)];
+  return launch > (1 - launch) * cycles / waveCycles ? "launch" : cause;
+}
+
+std::string Stats::summarize() const {
+  return formatv("{0:f1} microseconds on the {1}, modelled{2}: {3:f1} TFLOPS, "
+                 "{4:f0} GB/s of main memory, bound by {5}",
+                 modelledMicroseconds, model.product,
+                 model.isCalibrated ? "" : " (uncalibrated)", getTeraflops(),
+                 getGigabytesPerSecond(), model.getBound());
+}
+
 static void printNumber(json::OStream &out, StringRef key, double value) {
   out.attributeBegin(key);
   out.rawValue(formatv("{0:f4}", value).str());
@@ -50,6 +98,19 @@ static void printNumber(json::OStream &out, StringRef key, double value) {
 }
 
 static void printModel(json::OStream &out, const ModelReport &model) {
+  out.attribute("product", model.product);
+  out.attribute("calibrated", model.isCalibrated);
+  out.attribute("bound", model.getBound());
+  printNumber(out, "gigahertz", model.gigahertz);
+  printNumber(out, "start_microseconds", model.startMicroseconds);
+  printNumber(out, "prefill_microseconds", model.prefillMicroseconds);
+  out.attribute("l2_bytes", model.l2Bytes);
+  out.attribute("fabric_bytes", model.fabricBytes);
+  out.attribute("memory_bytes", model.memoryBytes);
+  out.attributeObject("usage", [&] {
+    for (auto [name, share] : zip(kResources, model.usage))
+      printNumber(out, name.key, share);
+  });
   out.attribute("units", model.units);
   out.attribute("vgprs", model.vgprs);
   out.attribute("lds_bytes", model.ldsBytes);
@@ -78,6 +139,11 @@ void Stats::printJson(raw_ostream &os) const {
     for (const CounterName &name : kOtherCounters)
       out.attribute(name.key, counters.*name.counter);
     out.attribute("modelled_cycles", modelledCycles);
+    printNumber(out, "modelled_microseconds", modelledMicroseconds);
+    printNumber(out, "modelled_tflops", getTeraflops());
+    printNumber(out, "modelled_gigabytes_per_second", getGigabytesPerSecond());
+    if (!whatIfMicroseconds.empty())
+      out.attribute("what_if_microseconds", json::Array(whatIfMicroseconds));
     out.attributeObject("model", [&] { printModel(out, model); });
   });
   os << '\n';
@@ -100,11 +166,20 @@ void Stats::printTable(raw_ostream &os) const {
   row("matrix bound", model.matrixBoundCycles)
       << formatv("  {0:P1} of peak\n", model.matrixPeakShare);
   row("main memory bound", model.dramBoundCycles) << '\n';
+  row("clock, MHz", std::llround(1000 * model.gigahertz))
+      << formatv("  of {0:f0}\n", 1000 * model.peakGigahertz);
+  row("bytes to the L2", model.l2Bytes) << '\n';
+  row("bytes past the L2", model.fabricBytes) << '\n';
+  row("bytes to main memory", model.memoryBytes) << '\n';
   row("units", model.units) << formatv("  {0:f2} rounds\n", model.rounds);
   row("workgroups per unit", model.workgroupsPerUnit)
       << formatv("  limited by {0} ({1} VGPRs, {2} bytes of LDS)\n",
                  model.occupancyLimit, model.vgprs, model.ldsBytes);
   row("waves per SIMD", model.wavesPerSimd) << '\n';
+
+  os << "Share of the modelled time that each is busy\n";
+  for (auto [name, share] : zip(kResources, model.usage))
+    os << formatv("  {0,-24}{1,18:P1}\n", name.label, share);
 
   os << "Modelled cycles of an average wave\n";
   auto share = [&](StringRef label, double cycles) {
@@ -117,6 +192,7 @@ void Stats::printTable(raw_ostream &os) const {
   share("issuing", std::max(issuing, 0.0));
   for (auto [name, cycles] : zip(kStalls, model.stallCycles))
     share(name.label, cycles);
+  os << summarize() << '\n';
 }
 
 void Stats::printProfile(raw_ostream &os) const {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What a workgroup did, in as much detail as the cycle model needs to replay
+// What a workgroup did, in as much detail as the time model needs to replay
 // it.
 
 #ifndef PUMICE_LIB_SIMULATOR_TRACE_H
@@ -29,9 +29,12 @@ struct Step {
   uint32_t instruction = 0;
   /// The time in the LDS, and the part of it that is due to bank conflicts.
   uint16_t ldsCycles = 0, conflictCycles = 0;
-  /// The bytes that a vector memory instruction moves, and how many of the
-  /// trace's next `lines` it touches.
-  uint16_t bytes = 0, lines = 0;
+  /// How many of the trace's next `lines` a vector memory instruction touches.
+  uint16_t lines = 0;
+  /// The most lanes of an atomic that update one address, and so take turns.
+  uint16_t turns = 0;
+
+  bool operator==(const Step &) const = default;
 };
 
 /// Stores and atomics pass the first cache, in requests of this size.

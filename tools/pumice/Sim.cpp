@@ -23,10 +23,10 @@ static cl::opt<std::string> launchPath(cl::Positional, cl::Required,
                                        cl::sub(command));
 static cl::opt<bool>
     sample("sample",
-           cl::desc("Run only the workgroups that the cycle model needs"),
+           cl::desc("Run only the workgroups that the time model needs"),
            cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<std::string>
-    statsPath("stats-json", cl::desc("Write the counters and modelled cycles"),
+    statsPath("stats-json", cl::desc("Write the counters and modelled time"),
               cl::value_desc("file"), cl::sub(command),
               cl::cat(getOptionCategory()));
 static OutputFlag
@@ -55,6 +55,10 @@ static cl::opt<unsigned>
 static cl::opt<unsigned> computeUnits(
     "compute-units", cl::desc("The chip's CUs (default: its usual product's)"),
     cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
+static cl::list<std::string> whatIfs(
+    "what-if", cl::desc("Model the time once more, with other constants"),
+    cl::value_desc("name=value,..."), cl::sub(command),
+    cl::cat(getOptionCategory()));
 
 static Error reportChecks(ArrayRef<OutputCheck> checks, raw_ostream &os) {
   std::string wrong;
@@ -107,6 +111,7 @@ static Error runSim() {
   options.profile = profile;
   options.threads = threads;
   options.computeUnits = computeUnits;
+  options.whatIfs = whatIfs;
   ProgressBar progress("workgroups");
   options.progress = std::ref(progress);
   Expected<LaunchResult> result = runLaunchFile(launchPath, options, saves);
@@ -119,8 +124,11 @@ static Error runSim() {
   const sim::Stats &stats = result->stats;
   if (profile)
     stats.printProfile(os);
-  if (statsPath != "-")
+  if (statsPath != "-") {
     stats.printTable(os);
+    for (auto [changes, time] : zip(whatIfs, stats.whatIfMicroseconds))
+      os << format("%.1f", time) << " microseconds with " << changes << '\n';
+  }
   if (Error error = writeFiles(*result))
     return error;
   if (!sample && result->checks.empty())

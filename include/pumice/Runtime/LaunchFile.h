@@ -68,6 +68,8 @@ struct LaunchFile {
   std::optional<bool> anyWaveSize;
   std::optional<std::string> perfConfig;
   std::optional<uint32_t> ldsBytes;
+  /// The multiplications and additions of its contractions, for TFLOPS.
+  std::optional<uint64_t> operations;
 };
 
 /// Unknown keys are ignored.

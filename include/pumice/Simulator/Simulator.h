@@ -62,6 +62,8 @@ struct Buffer {
   std::optional<ElementLayout> writable;
   /// The device address is this far past a multiple of 4096.
   uint32_t misalignment = 0;
+  /// The caller clears it before each launch, which adds to the modelled time.
+  bool isPrefilled = false;
 };
 
 struct Launch {
@@ -79,6 +81,8 @@ struct Launch {
   /// The arguments other than `buffers`; missing bytes at the end are zero.
   std::vector<uint8_t> kernarg;
   std::vector<Buffer> buffers;
+  /// The multiplications and additions that the problem needs, for TFLOPS.
+  std::optional<double> operations;
 };
 
 struct Options {
@@ -89,7 +93,7 @@ struct Options {
   bool waitStates = true;
   /// The most instructions that one wave may execute.
   uint64_t stepLimit = 20'000'000;
-  /// Run only the few workgroups that the cycle model needs, and write nothing.
+  /// Run only the few workgroups that the time model needs, and write nothing.
   bool sample = false;
   /// If not empty, run only these workgroups, numbered with x fastest. The
   /// counters then cover just them.
@@ -100,6 +104,9 @@ struct Options {
   unsigned threads = 0;
   /// The chip's compute units; 0 is those of its usual product.
   unsigned computeUnits = 0;
+  /// Each changes some constants of the model, as in "launch=3,turnaround=0",
+  /// and adds a time to Stats::whatIfMicroseconds.
+  std::vector<std::string> whatIfs;
   /// Called after each workgroup of a full run, by one thread at a time.
   std::function<void(uint64_t done, uint64_t total)> progress;
 };

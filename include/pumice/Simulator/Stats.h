@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // What the simulator reports about a launch: counters, which are exact unless
-// the launch was sampled, and the estimate of its cycle model.
+// the launch was sampled, and the estimate of its time model.
 
 #ifndef PUMICE_SIMULATOR_STATS_H
 #define PUMICE_SIMULATOR_STATS_H
@@ -25,6 +25,8 @@ struct Counters {
   uint64_t globalBytesRead = 0, globalBytesWritten = 0;
   /// The time for which the matrix units are busy, summed over all of them.
   uint64_t matrixCycles = 0;
+
+  bool operator==(const Counters &) const = default;
 };
 
 /// Why a wave could not issue its next instruction.
@@ -40,10 +42,38 @@ enum class Stall : uint8_t {
 };
 inline constexpr unsigned kNumStalls = 8;
 
-/// The working behind Stats::modelledCycles.
+/// What can take up a launch's time. The first is the start and the prefills.
+enum class Resource : uint8_t {
+  Launch,
+  MatrixUnits,
+  VectorUnits,
+  Lds,
+  FirstCache,
+  L2,
+  Fabric,
+  MainMemory,
+  Atomics,
+};
+inline constexpr unsigned kNumResources = 9;
+
+/// For each Resource, the share of the time for which it is busy, in the mean
+/// over the whole chip.
+using Usage = std::array<double, kNumResources>;
+
+/// The working behind the modelled time.
 struct ModelReport {
+  std::string product;
+  /// Whether the chip's constants were fitted to times from a real GPU.
+  bool isCalibrated = false;
+  /// The first is lower if the launch would otherwise draw too much power.
+  double gigahertz = 0, peakGigahertz = 0;
+  double startMicroseconds = 0, prefillMicroseconds = 0;
+  /// What reaches the L2s, what passes them, and what reaches main memory.
+  uint64_t l2Bytes = 0, fabricBytes = 0, memoryBytes = 0;
+  Usage usage = {};
+
   /// Places that hold a workgroup: CUs on gfx9, and WGPs from gfx10 on.
-  unsigned units = 0;
+  unsigned units = 0, busyUnits = 0;
   unsigned vgprs = 0, ldsBytes = 0;
   unsigned workgroupsPerUnit = 0, wavesPerSimd = 0;
   /// "registers", "lds" or "waves".
@@ -57,6 +87,9 @@ struct ModelReport {
   /// The life of an average wave, and the part of it lost to each Stall.
   double waveCycles = 0;
   std::array<double, kNumStalls> stallCycles = {};
+
+  /// What bounds the launch, in a few words such as "main memory".
+  llvm::StringRef getBound() const;
 };
 
 /// One instruction, as an average wave of the sampled workgroups meets it.
@@ -72,10 +105,23 @@ struct Stats {
   Counters counters;
   /// The counters are scaled up from a few workgroups.
   bool sampled = false;
+  /// The workgroups' cycles, and the whole launch's time.
   uint64_t modelledCycles = 0;
+  double modelledMicroseconds = 0;
+  std::vector<double> whatIfMicroseconds;
+  /// Launch::operations, or else those of the matrix instructions.
+  double operations = 0;
   ModelReport model;
   /// Empty without Options::profile.
   std::vector<ProfileLine> profile;
+
+  double getTeraflops() const { return operations / modelledMicroseconds / 1e6; }
+  /// To and from main memory.
+  double getGigabytesPerSecond() const {
+    return double(model.memoryBytes) / modelledMicroseconds / 1e3;
+  }
+  /// The time, both rates and the bound, in a sentence.
+  std::string summarize() const;
 
   /// The stats file.
   void printJson(llvm::raw_ostream &os) const;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A decoded instruction: what it does, and what the hazard checks and the cycle
+// A decoded instruction: what it does, and what the hazard checks and the time
 // model need to know about it without running it.
 
 #ifndef PUMICE_LIB_SIMULATOR_ISA_INSTRUCTION_H
@@ -109,6 +109,11 @@ public:
     addWrite(Operand::makeRegister(reg, count));
   }
 
+  /// A multiplication and an addition count as two.
+  uint64_t getMatrixOperations() const {
+    return 2ull * tileSize * tileSize * depth;
+  }
+
   Unit unit;
   Rate rate = Rate::Full;
   /// If not None, `writes` arrive only when a wait on this queue says so.
@@ -127,6 +132,11 @@ public:
   bool fallsThrough = true;
   /// A matrix instruction's time in its unit, or the issue slots of a hint.
   uint16_t cycles = 1;
+  /// A matrix instruction's M (which is also its N), its K, and the width of
+  /// its wider factor.
+  uint8_t tileSize = 0, depth = 0, factorBits = 0;
+  /// What a lane of a vector memory instruction moves.
+  uint8_t laneBytes = 0;
   std::optional<uint8_t> newPriority;
   llvm::SmallVector<RegisterRange, 4> reads, writes;
 

@@ -480,6 +480,9 @@ InstructionPtr pumice::sim::decodeMatrix(Syntax &syntax, const Kernel &kernel) {
     takeMfmaModifiers(*op, syntax);
 
   op->cycles = getCycles(*op, chip);
+  op->tileSize = op->m;
+  op->depth = op->k;
+  op->factorBits = std::max(a->bits, b->bits);
   if (chip.is(Family::Rdna3, Family::Rdna4) || a->kind == Kind::F64 ||
       (a->kind == Kind::F32 && !chip.is(Family::Cdna1, Family::Cdna2)))
     op->rate = Rate::Exclusive;

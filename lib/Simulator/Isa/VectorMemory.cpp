@@ -113,6 +113,16 @@ void MemoryInstruction::writeToLds(Wave &wave, WaveBytes &data) const {
                 write.bytes);
 }
 
+/// The most lanes that have one address.
+static unsigned countTurns(uint64_t lanes, const LaneAddresses &where) {
+  SmallDenseMap<uint64_t, unsigned, 2 * kMaxLanes> counts;
+  unsigned most = 0;
+  for (unsigned lane : Lanes(lanes))
+    if (where.inRange[lane])
+      most = std::max(most, ++counts[where.addresses[lane]]);
+  return most;
+}
+
 void MemoryInstruction::traceLines(Wave &wave,
                                    const LaneAddresses &where) const {
   uint64_t size = access == Access::Read
@@ -141,7 +151,8 @@ void MemoryInstruction::traceLines(Wave &wave,
   lines.erase(unique(lines), lines.end());
   append_range(wave.trace->lines, lines);
   wave.step.lines = lines.size();
-  wave.step.bytes = popcount(wave.getExec()) * transfer.bytes;
+  if (atomic)
+    wave.step.turns = countTurns(wave.getExec(), where);
 }
 
 void MemoryInstruction::execute(Wave &wave) const {
@@ -252,6 +263,7 @@ InstructionPtr pumice::sim::decodeVectorMemory(Syntax &syntax,
   bool bringsData = op->toLds || !op->result.isOff();
   op->queue = bringsData || !kernel.chip->isRdna() ? Queue::Load : Queue::Store;
   op->effects = policy.getEffects(op->access);
+  op->laneBytes = op->transfer.bytes;
   if (op->atomic && op->atomic->compares)
     op->effects |= Effect::Compares;
   op->writesInOrder = !kernel.chip->reordersLoadResults();

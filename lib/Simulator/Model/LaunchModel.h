@@ -1,54 +1,43 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Scales the time of a few workgroups on one unit to a whole launch.
-//
-// Workgroups of the shortest, the longest and some middle lengths are traced,
-// and replayed at each occupancy that occurs. The rest are interpolated by
-// their probed length, and the grid is dealt to the chip's units in order.
+// The time of a whole launch: the prefills, the start, and the grid's cycles at
+// the clock that the chip can hold meanwhile.
 
 #ifndef PUMICE_LIB_SIMULATOR_MODEL_LAUNCHMODEL_H
 #define PUMICE_LIB_SIMULATOR_MODEL_LAUNCHMODEL_H
 
-#include "Model/UnitModel.h"
-
-#include <map>
+#include "Model/GridModel.h"
 
 namespace pumice::sim {
 
 class LaunchModel {
 public:
-  LaunchModel(const Dispatch &dispatch, const Options &options,
-              const Occupancy &occupancy);
+  LaunchModel(const Workload &workload, const Constants &constants);
 
-  /// The workgroups that must be traced, shortest first.
-  llvm::ArrayRef<uint64_t> getSamples() const { return samples; }
+  double getMicroseconds() const { return getNanoseconds(gigahertz) / 1000; }
 
-  /// `traces` go with getSamples(). The counters are estimates.
-  Stats estimate(llvm::ArrayRef<WorkgroupTrace> traces);
+  /// Fills in all but the counters and the operations.
+  void report(bool withProfile, Stats &stats);
 
 private:
-  /// A weight for each sample.
-  using Blend = llvm::SmallVector<double, 4>;
+  /// Replaces `grid`, and returns its cycles.
+  double runAt(double frequency);
+  double getCycles(double frequency) const;
+  double getNanoseconds(double frequency) const;
+  double getPrefillNanoseconds() const;
+  double getStartNanoseconds() const;
+  /// Scales a figure of the first round's replays to the whole launch.
+  double sumOverGrid(uint64_t UnitTime::*figure);
+  Usage getUsage();
+  void describeWave(bool withProfile, Stats &stats);
 
-  void chooseSamples();
-  Blend getBlend(uint64_t length) const;
-  const UnitTime &getReplay(unsigned sample, unsigned residents);
-  /// The time for a workgroup that shares its unit with `residents` - 1 others.
-  double getCycles(uint64_t length, unsigned residents);
-  double getOverlap();
-  double schedule();
-  uint64_t estimateFootprint() const;
-  void describeWave(unsigned residents, Stats &stats);
-
-  const Dispatch &dispatch;
-  const Options &options;
-  Occupancy occupancy;
-  std::vector<uint64_t> lengths, samples, sampleLengths;
-  /// The blend of the average workgroup.
-  Blend average;
-  llvm::ArrayRef<WorkgroupTrace> traces;
-  std::map<std::pair<unsigned, unsigned>, UnitTime> replays;
-  std::map<std::pair<uint64_t, unsigned>, double> cycles;
+  const Workload &workload;
+  const Constants &constants;
+  const Product &product;
+  std::optional<GridModel> grid;
+  /// The cycles at the peak clock, and how many fewer for each GHz below it.
+  double peakCycles = 0, slope = 0;
+  double gigahertz = 0;
 };
 
 } // namespace pumice::sim

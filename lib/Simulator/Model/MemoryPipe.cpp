@@ -5,50 +5,118 @@
 using namespace llvm;
 using namespace pumice::sim;
 
-MemoryPipe::MemoryPipe(const Timing &timing, const Chip &chip,
-                       unsigned waveSize)
-    : timing(timing), lineBytes(chip.getCacheLineBytes()), waveSize(waveSize),
-      sets(timing.cacheBytes / lineBytes / kWays) {}
-
-uint64_t MemoryPipe::lookUp(uint64_t now, uint64_t line) {
-  // The real index function is not published. A hash favours no stride.
-  uint64_t hash = line / lineBytes * 0x9e3779b97f4a7c15;
-  hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
-  std::array<Way, kWays> &set = sets[(hash >> 32) % sets.size()];
-  Way *oldest = set.data();
-  for (Way &way : set) {
-    if (way.line == line) {
-      way.lastUse = ++uses;
-      return way.filledAt;
-    }
-    if (way.lastUse < oldest->lastUse)
-      oldest = &way;
-  }
-  linkFree = std::max(linkFree, now) + lineBytes / timing.fillBytesPerCycle;
-  *oldest = {line, linkFree + Timing::kMissLatency - Timing::kHitLatency,
-             ++uses};
-  return oldest->filledAt;
+static size_t toCount(double value) {
+  return std::max<size_t>(static_cast<size_t>(value), 1);
 }
 
-uint64_t MemoryPipe::serve(uint64_t now, Access access, const Step &step,
-                           const uint64_t *lines, unsigned owner) {
-  uint64_t start = std::max(now, addressFree);
-  addressFree =
-      start +
-      std::max<uint64_t>({waveSize / Timing::kAddressesPerCycle, step.lines,
-                          divideCeil(step.bytes, timing.cacheBytesPerCycle)});
-  uint64_t ready = addressFree;
-  if (access == Access::Read) {
-    for (unsigned i = 0; i < step.lines; ++i)
-      ready = std::max(ready, lookUp(start, lines[i] | uint64_t(owner) << 48));
-    return ready + Timing::kHitLatency;
+MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
+                       Crowd crowd)
+    : constants(machine.constants), waveSize(workload.dispatch.kernel.waveSize),
+      channels(std::min(machine.product.getL2Channels(), 64u)),
+      interleaveBits(Log2_64(toCount(constants.channelInterleave))),
+      isGfx9(workload.dispatch.chip->isGfx9()),
+      starts(toCount(constants.cacheQueue)),
+      arrivals(toCount(constants.cacheKib * 1024 /
+                       workload.dispatch.chip->getCacheLineBytes())) {
+  double onCu = double(crowd.onUnit) / workload.occupancy.cusPerUnit;
+  double ofChiplet = onCu / double(crowd.onChiplet);
+  double ofChip = onCu / double(crowd.onChip);
+  double crowding = double(crowd.onChip) /
+                    double(std::min(workload.dispatch.workgroups,
+                                    workload.occupancy.getRound()));
+  for (auto [index, traffic] : enumerate(workload.traffic.streams)) {
+    unsigned bytes = Stream(index).getBytes(*workload.dispatch.chip);
+    double awaited = traffic.awaitsLastLevel * constants.lastLevelLatency +
+                     traffic.awaitsMemory * constants.memoryLatency;
+    streams.push_back(
+        {.bytes = bytes,
+         .l2 = bytes / std::min(constants.fillBytesPerCycle,
+                                machine.getL2Rate() * ofChiplet),
+         .fabric =
+             bytes * traffic.toFabric / (machine.getFabricRate() * ofChiplet),
+         .memory = bytes * traffic.toMemory / (machine.getMemoryRate() * ofChip),
+         .atomic = bytes / (machine.getAtomicRate() * ofChiplet),
+         // The L2 answers a store, and writes it back later.
+         .latency = Stream(index).getAccess() == Access::Write
+                        ? 0
+                        : awaited * machine.gigahertz,
+         .turn = constants.atomicTurn * machine.gigahertz *
+                 std::max(traffic.sharers * crowding, 1.0)});
   }
-  if (!step.lines)
-    return ready + Timing::kHitLatency;
-  uint64_t busy = step.lines * kWriteRequestBytes / timing.fillBytesPerCycle;
-  // Atomics are done one dword at a time.
-  if (access == Access::Atomic)
-    busy = std::max<uint64_t>(busy, step.bytes / 4);
-  linkFree = std::max(linkFree, start) + busy;
-  return std::max(ready, linkFree) + Timing::kMissLatency;
+}
+
+double MemoryPipe::getBusyCycles(const Instruction &instruction,
+                                 unsigned lines) const {
+  // gfx9 has two speeds: a dword for each lane, or four.
+  unsigned bytes = std::max<unsigned>(instruction.laneBytes, 4);
+  if (isGfx9 && bytes > 4)
+    bytes = 16;
+  return std::max<double>(waveSize * bytes / constants.cacheBytesPerCycle,
+                          lines);
+}
+
+/// For each line. `lines` are sorted.
+double MemoryPipe::getConflictCycles(ArrayRef<uint64_t> lines) const {
+  uint64_t used = 0, last = 0;
+  unsigned blocks = 0;
+  for (uint64_t line : lines) {
+    uint64_t block = line >> interleaveBits;
+    blocks += block != std::exchange(last, block);
+    used |= uint64_t(1) << Lo_32(block) % channels;
+  }
+  double even = std::min(blocks, channels);
+  return constants.channelConflict * (1 - popcount(used) / even);
+}
+
+double MemoryPipe::fetch(double &now, const Costs &costs, double conflict,
+                         LineState &state) {
+  double &arrival = arrivals[taken % arrivals.size()];
+  now = std::max(now, arrival);
+  l2Bytes += costs.bytes;
+  l2Free = std::max(l2Free, now) + costs.l2 + conflict;
+  arrival = l2Free;
+  if (!state.serial) {
+    fabricFree = std::max(fabricFree, now) + costs.fabric;
+    memoryFree = std::max(memoryFree, now) + costs.memory;
+    arrival = std::max({l2Free, fabricFree, memoryFree}) + costs.latency;
+  }
+  state.serial = ++taken;
+  return arrival += constants.l2Latency - constants.cacheLatency;
+}
+
+uint64_t MemoryPipe::serve(uint64_t now, const Instruction &instruction,
+                           const Step &step, const uint64_t *lines,
+                           const uint32_t *requests,
+                           MutableArrayRef<LineState> states) {
+  double time = std::max(double(now), cacheFree), ready = 0;
+  if (step.lines) {
+    Access access = instruction.access;
+    double conflict = getConflictCycles({lines, step.lines});
+    bool mayHit =
+        access == Access::Read && !(instruction.effects & Effect::CoherentLoad);
+    for (unsigned i = 0; i < step.lines; ++i) {
+      const Costs &costs = streams[Stream(lines[i], access).getIndex()];
+      LineState &state = states[requests[i]];
+      if (access == Access::Atomic) {
+        double arrival = fetch(time, costs, conflict, state);
+        atomicFree = std::max(atomicFree, time) + step.turns * costs.atomic;
+        state.ready = std::max(state.ready, time) + step.turns * costs.turn;
+        // An update keeps its place in the cache until it has been answered.
+        ready = arrivals[(taken - 1) % arrivals.size()] =
+            std::max({ready, arrival, atomicFree, state.ready});
+        continue;
+      }
+      if (!mayHit || !state.serial || taken - state.serial >= arrivals.size())
+        state.ready = fetch(time, costs, conflict, state);
+      ready = std::max(ready, state.ready);
+    }
+  }
+  if (instruction.access == Access::Atomic && ready > atomicsDone)
+    atomicCycles += ready - std::max(std::exchange(atomicsDone, ready), time);
+  double busy = getBusyCycles(instruction, step.lines);
+  busyCycles += busy;
+  starts[served++ % starts.size()] = static_cast<uint64_t>(time);
+  cacheFree = time + busy;
+  return static_cast<uint64_t>(std::max(ready, cacheFree) +
+                               constants.cacheLatency);
 }

@@ -1,44 +1,76 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The time that one CU's vector memory path takes for each request: an address
-// stage, a cache, and a link of fixed bandwidth and latency behind it.
+// The time that one CU's vector memory path takes for each instruction.
+//
+// Instructions queue for the CU's cache, which takes them in order. A line that
+// misses holds its place there until it has arrived, so the cache's size limits
+// the bytes in flight. Behind the cache are the L2, the fabric and main memory.
+// The other CUs are taken to do the same at the same time, so this one gets its
+// share of the bandwidth of each.
 
 #ifndef PUMICE_LIB_SIMULATOR_MODEL_MEMORYPIPE_H
 #define PUMICE_LIB_SIMULATOR_MODEL_MEMORYPIPE_H
 
 #include "Model/Machine.h"
-#include "Trace.h"
+#include "Model/Workload.h"
 
 namespace pumice::sim {
 
+/// What has become of a Requests::Request in one CU.
+struct LineState {
+  /// Its number among the lines that the cache has taken, from 1.
+  uint64_t serial = 0;
+  /// When it arrives, or when its last atomic update ends.
+  double ready = 0;
+};
+
 class MemoryPipe {
 public:
-  MemoryPipe(const Timing &timing, const Chip &chip, unsigned waveSize);
+  MemoryPipe(const Workload &workload, const Machine &machine, Crowd crowd);
 
-  /// When the next request can enter.
-  uint64_t getOpenTime() const {
-    uint64_t free = std::max(addressFree, linkFree);
-    return free - std::min<uint64_t>(free, Timing::kMemoryBacklog);
-  }
+  /// When the queue has room for another instruction.
+  uint64_t getOpenTime() const { return starts[served % starts.size()]; }
 
-  /// Returns when the request is complete. Requests with different values of
-  /// `owner` share no line.
-  uint64_t serve(uint64_t now, Access access, const Step &step,
-                 const uint64_t *lines, unsigned owner);
+  /// Returns when the instruction is complete. `lines` are its addresses, and
+  /// `requests` their places in `states`.
+  uint64_t serve(uint64_t now, const Instruction &instruction, const Step &step,
+                 const uint64_t *lines, const uint32_t *requests,
+                 llvm::MutableArrayRef<LineState> states);
+
+  /// As in UnitTime.
+  double busyCycles = 0, atomicCycles = 0;
+  uint64_t l2Bytes = 0;
 
 private:
-  static constexpr unsigned kWays = 8;
-  struct Way {
-    uint64_t line = 0, filledAt = 0, lastUse = 0;
+  /// What a request of one Stream takes, in cycles.
+  struct Costs {
+    unsigned bytes;
+    /// Of this CU's share of each bandwidth.
+    double l2, fabric, memory, atomic;
+    /// What it waits for beyond the L2.
+    double latency;
+    /// Until the other workgroups have had their turns at an atomic's line.
+    double turn;
   };
 
-  /// When `line` is in the cache, if it is asked for at `now`.
-  uint64_t lookUp(uint64_t now, uint64_t line);
+  double getBusyCycles(const Instruction &instruction, unsigned lines) const;
+  double getConflictCycles(llvm::ArrayRef<uint64_t> lines) const;
+  /// Takes a place in the cache at `now`, which it delays until there is one.
+  /// Returns when the line has come from the L2.
+  double fetch(double &now, const Costs &costs, double conflict,
+               LineState &state);
 
-  Timing timing;
-  unsigned lineBytes, waveSize;
-  std::vector<std::array<Way, kWays>> sets;
-  uint64_t addressFree = 0, linkFree = 0, uses = 0;
+  const Constants &constants;
+  unsigned waveSize, channels, interleaveBits;
+  bool isGfx9;
+  std::vector<Costs> streams;
+
+  /// When the latest instructions left the queue, and the latest lines arrive.
+  std::vector<uint64_t> starts;
+  std::vector<double> arrivals;
+  uint64_t served = 0, taken = 0;
+  double cacheFree = 0, l2Free = 0, fabricFree = 0, memoryFree = 0;
+  double atomicFree = 0, atomicsDone = 0;
 };
 
 } // namespace pumice::sim

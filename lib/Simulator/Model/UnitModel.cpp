@@ -32,10 +32,11 @@ private:
 struct WaveClock {
   const Step *step = nullptr, *end = nullptr;
   const uint64_t *lines = nullptr;
+  const uint32_t *requests = nullptr;
   const Instruction *instruction = nullptr;
-  /// The workgroup's place in the unit, and which copy it is.
-  unsigned group = 0, copy = 0;
-  unsigned simd = 0, priority = 0;
+  /// The workgroup's place in the unit.
+  unsigned group = 0;
+  unsigned simd = 0, cu = 0, priority = 0;
 
   /// When it could issue if nothing held it, and when all but the SIMD allow.
   uint64_t unhindered = 0, ready = 0;
@@ -61,18 +62,19 @@ struct Simd {
 struct Cu {
   uint64_t ldsFree;
   MemoryPipe memory;
+  /// For each place of a workgroup. Two workgroups share no line here.
+  std::vector<std::vector<LineState>> lines;
 };
 
 class Replay {
 public:
-  Replay(const Dispatch &dispatch, const Occupancy &occupancy,
-         const WorkgroupTrace &trace, unsigned residents, unsigned waiting);
+  Replay(const Workload &workload, const Machine &machine,
+         ArrayRef<IssueCost> costs, unsigned sample, Crowd crowd,
+         unsigned waiting);
   UnitTime run();
 
 private:
-  Cu &getCu(const WaveClock &wave) {
-    return cus[wave.simd * cus.size() / simds.size()];
-  }
+  Cu &getCu(const WaveClock &wave) { return cus[wave.cu]; }
   MutableArrayRef<WaveClock> getMembers(unsigned group) {
     return MutableArrayRef(waves).slice(size_t(group) * dispatch.waves,
                                         dispatch.waves);
@@ -90,10 +92,11 @@ private:
 
   const Dispatch &dispatch;
   const WorkgroupTrace &trace;
-  unsigned copies, nextCopy = 0;
-  Timing timing;
-  /// RDNA runs a wave of 64 as two of 32.
-  unsigned passes;
+  const Requests &requests;
+  ArrayRef<IssueCost> costs;
+  uint64_t toStart;
+  const uint64_t matrixDelay, takenBranch, barrier, ldsLatency, ldsBacklog,
+      turnaround;
   std::vector<WaveClock> waves;
   std::vector<Simd> simds;
   std::vector<Cu> cus;
@@ -101,34 +104,46 @@ private:
 };
 } // namespace
 
-Replay::Replay(const Dispatch &dispatch, const Occupancy &occupancy,
-               const WorkgroupTrace &trace, unsigned residents,
+Replay::Replay(const Workload &workload, const Machine &machine,
+               ArrayRef<IssueCost> costs, unsigned sample, Crowd crowd,
                unsigned waiting)
-    : dispatch(dispatch), trace(trace), copies(residents + waiting),
-      timing(Timing::get(*dispatch.chip)),
-      passes(dispatch.chip->isRdna() ? dispatch.kernel.waveSize / 32 : 1),
-      waves(size_t(residents) * dispatch.waves), simds(occupancy.simdsPerUnit),
-      cus(occupancy.cusPerUnit,
-          {0, MemoryPipe(timing, *dispatch.chip, dispatch.kernel.waveSize)}) {
+    : dispatch(workload.dispatch), trace(workload.sampling.traces[sample]),
+      requests(workload.sampling.requests[sample]), costs(costs),
+      toStart(crowd.onUnit + waiting),
+      matrixDelay(uint64_t(machine.constants.matrixDelay)),
+      takenBranch(uint64_t(machine.constants.takenBranch)),
+      barrier(uint64_t(machine.constants.barrier)),
+      ldsLatency(uint64_t(machine.constants.ldsLatency)),
+      ldsBacklog(uint64_t(machine.constants.ldsBacklog)),
+      turnaround(uint64_t(machine.constants.turnaround)),
+      waves(crowd.onUnit * dispatch.waves),
+      simds(workload.occupancy.simdsPerUnit),
+      cus(workload.occupancy.cusPerUnit,
+          {0, MemoryPipe(workload, machine, crowd),
+           std::vector<std::vector<LineState>>(crowd.onUnit)}) {
   result.stallsByInstruction.resize(dispatch.program.instructions.size());
-  for (unsigned group = 0; group < residents; ++group)
+  for (unsigned group = 0; group < crowd.onUnit; ++group)
     start(group, 0);
 }
 
 void Replay::start(unsigned group, uint64_t now) {
-  for (auto [wave, own] : zip(getMembers(group), trace.waves)) {
+  for (Cu &cu : cus)
+    cu.lines[group].assign(requests.all.size(), {});
+  for (auto [wave, own, ofLines] :
+       zip(getMembers(group), trace.waves, requests.ofLines)) {
     wave = {};
     wave.step = own.steps.data();
     wave.end = wave.step + own.steps.size();
     wave.lines = own.lines.data();
+    wave.requests = ofLines.data();
     wave.group = group;
-    wave.copy = nextCopy;
     wave.simd = (&wave - waves.data()) % simds.size();
-    wave.started = wave.unhindered = now;
+    wave.cu = wave.simd * cus.size() / simds.size();
+    wave.started = wave.unhindered = now + turnaround;
     simds[wave.simd].waves.push_back(&wave);
     fetch(wave);
   }
-  ++nextCopy;
+  --toStart;
   for (Simd &simd : simds)
     choose(simd);
 }
@@ -150,7 +165,7 @@ void Replay::finish(WaveClock &wave, uint64_t now) {
       return tryBarrier(wave.group, now);
     last = std::max(last, member.ended);
   }
-  if (nextCopy < copies)
+  if (toStart)
     start(wave.group, last);
 }
 
@@ -180,7 +195,7 @@ void Replay::fetch(WaveClock &wave) {
     const uint64_t *first = &wave.registers[range.first];
     uint64_t time = *std::max_element(first, first + range.count);
     if (&range == accumulator)
-      time -= std::min<uint64_t>(time, timing.matrixDelay);
+      time -= std::min<uint64_t>(time, matrixDelay);
     await(time, Stall::Dependency);
   }
   if (instruction.unit == Unit::Wait)
@@ -213,7 +228,7 @@ std::pair<uint64_t, Stall> Replay::getUnitTime(const WaveClock &wave) {
     return {simd.scalar, Stall::Dependency};
   case Unit::Lds: {
     uint64_t free = getCu(wave).ldsFree;
-    free -= std::min<uint64_t>(free, Timing::kLdsBacklog);
+    free -= std::min<uint64_t>(free, ldsBacklog);
     return {std::max(simd.ldsPort, free), Stall::LdsQueue};
   }
   case Unit::Memory:
@@ -242,49 +257,45 @@ void Replay::choose(Simd &simd) {
 uint64_t Replay::occupyLds(WaveClock &wave, uint64_t now) {
   uint64_t &free = getCu(wave).ldsFree;
   free = std::max(free, now) + wave.step->ldsCycles;
-  return free + Timing::kLdsLatency;
+  result.ldsCycles += wave.step->ldsCycles;
+  return free + ldsLatency;
 }
 
 uint64_t Replay::occupy(WaveClock &wave, uint64_t now) {
   Simd &simd = simds[wave.simd];
   const Instruction &instruction = *wave.instruction;
-  uint64_t slotEnd = now + timing.issue;
+  const IssueCost &cost = costs[instruction.index];
   switch (instruction.unit) {
   case Unit::Matrix:
-    simd.matrix = now + instruction.cycles;
-    simd.vector = instruction.rate == Rate::Exclusive ? simd.matrix : slotEnd;
-    return simd.matrix + timing.matrixDelay;
-  case Unit::Vector: {
-    uint64_t end =
-        now + uint64_t(passes) * timing.vectorBusy[unsigned(instruction.rate)];
-    simd.vector = end;
-    if (instruction.rate == Rate::Transcendental &&
-        timing.hasTranscendentalUnit) {
-      simd.vector = slotEnd;
-      simd.transcendental = end;
-    }
-    return end + timing.vectorDelay;
-  }
+    simd.matrix = now + cost.sideUnit;
+    simd.vector = now + cost.port;
+    break;
+  case Unit::Vector:
+    simd.vector = now + cost.port;
+    simd.transcendental = std::max(simd.transcendental, now + cost.sideUnit);
+    result.vectorCycles += cost.port;
+    break;
   case Unit::Scalar:
-    simd.scalar = slotEnd;
-    return slotEnd + timing.scalarDelay;
   case Unit::ScalarMemory:
-    simd.scalar = slotEnd;
-    return now + Timing::kScalarLoadLatency;
+    simd.scalar = now + cost.port;
+    break;
   case Unit::Lds:
-    simd.ldsPort = slotEnd;
-    return occupyLds(wave, now);
+    simd.ldsPort = now + cost.port;
+    return std::max(occupyLds(wave, now), simd.ldsPort + ldsLatency);
   case Unit::Memory: {
-    simd.memoryPort = slotEnd;
-    uint64_t done = getCu(wave).memory.serve(now, instruction.access,
-                                             *wave.step, wave.lines, wave.copy);
+    simd.memoryPort = now + cost.port;
+    Cu &cu = getCu(wave);
+    uint64_t done = cu.memory.serve(now, instruction, *wave.step, wave.lines,
+                                    wave.requests, cu.lines[wave.group]);
     wave.lines += wave.step->lines;
+    wave.requests += wave.step->lines;
     // A load to LDS takes its turn there now, since turns are given in order.
     return wave.step->ldsCycles ? std::max(done, occupyLds(wave, now)) : done;
   }
   default:
-    return slotEnd;
+    break;
   }
+  return now + cost.result;
 }
 
 /// Opens the barrier of `group` if all of its living waves have signalled.
@@ -296,7 +307,7 @@ void Replay::tryBarrier(unsigned group, uint64_t now) {
     return;
   for (WaveClock &wave : members) {
     wave.hasSignalled = false;
-    wave.barrierOpens = now + Timing::kBarrier;
+    wave.barrierOpens = now + barrier;
     if (wave.step != wave.end && wave.ready == kNever) {
       fetch(wave);
       wave.ready = std::max(wave.ready, wave.barrierOpens);
@@ -325,14 +336,13 @@ void Replay::issue(WaveClock &wave, uint64_t now) {
     for (RegisterRange range : instruction.writes)
       std::fill_n(&wave.registers[range.first], range.count, done);
   wave.priority = instruction.newPriority.value_or(wave.priority);
-  unsigned slots = instruction.unit == Unit::Hint ? instruction.cycles : 1;
-  wave.unhindered = now + uint64_t(slots) * timing.issue;
+  wave.unhindered = now + costs[instruction.index].wave;
   wave.hasSignalled |= instruction.signalsBarrier;
 
   if (++wave.step == wave.end)
     return finish(wave, now);
   if (wave.step->instruction != instruction.index + 1)
-    wave.unhindered = now + Timing::kTakenBranch;
+    wave.unhindered = now + takenBranch;
 
   if (instruction.waitsAtBarrier && wave.hasSignalled) {
     wave.ready = kNever;
@@ -355,17 +365,22 @@ UnitTime Replay::run() {
       return a.nextTime < b.nextTime;
     });
     if (!simd.next)
-      return std::move(result);
+      break;
     // Another SIMD may have filled a shared pipe since the choice was made.
     if (getUnitTime(*simd.next).first <= simd.nextTime)
       issue(*simd.next, simd.nextTime);
     choose(simd);
   }
+  for (const Cu &cu : cus) {
+    result.cacheCycles += std::llround(cu.memory.busyCycles);
+    result.atomicCycles += std::llround(cu.memory.atomicCycles);
+    result.l2Bytes += cu.memory.l2Bytes;
+  }
+  return std::move(result);
 }
 
-UnitTime pumice::sim::replay(const Dispatch &dispatch,
-                             const Occupancy &occupancy,
-                             const WorkgroupTrace &trace, unsigned residents,
-                             unsigned waiting) {
-  return Replay(dispatch, occupancy, trace, residents, waiting).run();
+UnitTime pumice::sim::replay(const Workload &workload, const Machine &machine,
+                             ArrayRef<IssueCost> costs, unsigned sample,
+                             Crowd crowd, unsigned waiting) {
+  return Replay(workload, machine, costs, sample, crowd, waiting).run();
 }

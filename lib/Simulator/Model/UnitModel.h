@@ -9,8 +9,9 @@
 #ifndef PUMICE_LIB_SIMULATOR_MODEL_UNITMODEL_H
 #define PUMICE_LIB_SIMULATOR_MODEL_UNITMODEL_H
 
+#include "Model/IssueCosts.h"
 #include "Model/Machine.h"
-#include "Trace.h"
+#include "Model/Workload.h"
 
 namespace pumice::sim {
 
@@ -21,12 +22,17 @@ struct UnitTime {
   uint64_t waveCycles = 0;
   std::array<uint64_t, kNumStalls> stalls = {};
   std::vector<uint64_t> stallsByInstruction;
+  /// The cycles for which the vector units, the LDS and the CUs' caches are
+  /// busy, and for which atomics are under way.
+  uint64_t vectorCycles = 0, ldsCycles = 0, cacheCycles = 0, atomicCycles = 0;
+  /// Between those caches and the L2.
+  uint64_t l2Bytes = 0;
 };
 
-/// The time for `residents` copies of the workgroup that start together, and
-/// for `waiting` more, each of which starts when another has ended.
-UnitTime replay(const Dispatch &dispatch, const Occupancy &occupancy,
-                const WorkgroupTrace &trace, unsigned residents,
+/// The time for `crowd.onUnit` copies of a sample that start together, and for
+/// `waiting` more, each of which starts when another has ended.
+UnitTime replay(const Workload &workload, const Machine &machine,
+                llvm::ArrayRef<IssueCost> costs, unsigned sample, Crowd crowd,
                 unsigned waiting = 0);
 
 } // namespace pumice::sim

@@ -2,9 +2,6 @@
 //
 // Measures how long each workgroup of a grid is, at a small part of the cost of
 // running it.
-//
-// Only the instructions that can affect a branch are executed, and only by the
-// first wave. For most kernels these are a few scalar ones for each loop trip.
 
 #ifndef PUMICE_LIB_SIMULATOR_MODEL_WORKPROBE_H
 #define PUMICE_LIB_SIMULATOR_MODEL_WORKPROBE_H

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Model/Power.h"
+
+#include <cmath>
+
+using namespace llvm;
+using namespace pumice::sim;
+
+/// Picojoules at the peak voltage, of all that the shader clock drives.
+static double getCoreEnergy(const Workload &workload,
+                            const Constants &constants, double l2Bytes) {
+  const Dispatch &dispatch = workload.dispatch;
+  double energy =
+      constants.vectorEnergy * dispatch.kernel.waveSize *
+          double(workload.counters.valu) +
+      constants.ldsEnergy * double(workload.counters.ldsBytesMoved) +
+      constants.l2Energy * l2Bytes;
+  for (auto [instruction, count] :
+       zip(dispatch.program.instructions, workload.executions))
+    if (instruction->unit == Unit::Matrix)
+      energy +=
+          count * double(instruction->getMatrixOperations()) *
+          constants.matrixEnergy *
+          std::pow(instruction->factorBits / 16.0, constants.widthExponent) *
+          (instruction->tileSize > 16 ? constants.largeTileEnergy : 1);
+  return energy;
+}
+
+double pumice::sim::findGigahertz(const Workload &workload,
+                                  const Constants &constants, double l2Bytes,
+                                  function_ref<double(double)> nanoseconds) {
+  const Product &product = workload.occupancy.product;
+  double core = getCoreEnergy(workload, constants, l2Bytes);
+  double memory = constants.fabricEnergy * workload.traffic.getFabricBytes() +
+                  constants.memoryEnergy * workload.traffic.getMemoryBytes();
+  // `share` is of the peak clock.
+  auto isWithinLimit = [&](double share) {
+    // The voltage rises steeply towards the peak. With this power, 9% fewer
+    // cycles at 1.2 GHz buy an MI300X under 2% of time, as was measured.
+    constexpr double kSteepness = 4;
+    double voltageSquared =
+        std::lerp(constants.voltageFloor, 1.0, std::pow(share, kSteepness));
+    double watts = (core * voltageSquared + memory) / 1000 /
+                   nanoseconds(share * product.peakGigahertz);
+    return watts <= product.watts * (1 - constants.idlePower);
+  };
+  if (isWithinLimit(1))
+    return product.peakGigahertz;
+  double low = 0.25, high = 1;
+  while (high - low > 1e-5) {
+    double middle = (low + high) / 2;
+    (isWithinLimit(middle) ? low : high) = middle;
+  }
+  return low * product.peakGigahertz;
+}
