@@ -126,6 +126,7 @@ void Workgroup::startWave(Wave &wave) {
 
 Wave &Workgroup::startFirstWave(uint64_t newId) {
   id = newId;
+  lds.resize(alignTo(dispatch.ldsBytes, 4));
   startWave(waves.front());
   return waves.front();
 }

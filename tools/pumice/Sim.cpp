@@ -55,6 +55,9 @@ static cl::opt<unsigned>
 static cl::opt<unsigned> computeUnits(
     "compute-units", cl::desc("The chip's CUs (default: its usual product's)"),
     cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<bool>
+    warm("warm", cl::desc("Model buffers that start in the last-level cache"),
+         cl::sub(command), cl::cat(getOptionCategory()));
 static cl::list<std::string> whatIfs(
     "what-if", cl::desc("Model the time once more, with other constants"),
     cl::value_desc("name=value,..."), cl::sub(command),
@@ -111,6 +114,7 @@ static Error runSim() {
   options.profile = profile;
   options.threads = threads;
   options.computeUnits = computeUnits;
+  options.warm = warm;
   options.whatIfs = whatIfs;
   ProgressBar progress("workgroups");
   options.progress = std::ref(progress);

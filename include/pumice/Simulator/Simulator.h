@@ -104,6 +104,9 @@ struct Options {
   unsigned threads = 0;
   /// The chip's compute units; 0 is those of its usual product.
   unsigned computeUnits = 0;
+  /// The buffers start in the last-level cache if they fit, as when a launch is
+  /// repeated on them. Otherwise they start in main memory.
+  bool warm = false;
   /// Each changes some constants of the model, as in "launch=3,turnaround=0",
   /// and adds a time to Stats::whatIfMicroseconds.
   std::vector<std::string> whatIfs;

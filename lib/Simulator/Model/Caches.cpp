@@ -100,6 +100,7 @@ private:
   const Dispatch &dispatch;
   const Occupancy &occupancy;
   const Sampling &sampling;
+  bool isWarm;
   /// Of the workgroups that are followed, and of the traced ones.
   std::vector<Origins> origins, sampleOrigins;
   /// For each stream: its p, and its pattern in each sample.
@@ -110,7 +111,8 @@ private:
 
 CacheModel::CacheModel(const Dispatch &dispatch, const Options &options,
                        const Occupancy &occupancy, const Sampling &sampling)
-    : dispatch(dispatch), occupancy(occupancy), sampling(sampling) {
+    : dispatch(dispatch), occupancy(occupancy), sampling(sampling),
+      isWarm(options.warm) {
   findOrigins(options);
   findPatterns();
 }
@@ -274,7 +276,8 @@ double CacheModel::countSharers(Stream stream) const {
 }
 
 /// Workgroups past those that are followed may come back to the start of a
-/// buffer. If the buffers fit in a cache, none is fetched twice.
+/// buffer. If the buffers fit in a cache, none is fetched twice, and after a
+/// launch on the same ones, none at all.
 void CacheModel::capByFootprint(Traffic &traffic) const {
   auto getSize = [&](size_t index) {
     return double(dispatch.memory.getRegions()[Stream(index).getSlot()].size);
@@ -286,8 +289,12 @@ void CacheModel::capByFootprint(Traffic &traffic) const {
   if (footprint > std::max(product.l2Mib, product.lastLevelMib) * 0x1p20)
     return;
   for (auto [index, stream] : enumerate(traffic.streams))
-    if (stream.bytes * stream.toMemory > getSize(index))
+    if (isWarm && product.lastLevelMib > 0) {
+      stream.toMemory = 0;
+      stream.awaitsLastLevel += std::exchange(stream.awaitsMemory, 0);
+    } else if (stream.bytes * stream.toMemory > getSize(index)) {
       stream.toMemory = getSize(index) / stream.bytes;
+    }
 }
 
 Traffic CacheModel::run() {

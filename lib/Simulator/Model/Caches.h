@@ -9,7 +9,7 @@
 // and OriginProbe finds the shifts. So the first few thousand workgroups are
 // dealt to the chiplets in turn, and their shifted requests go through caches
 // that drop the least recently used line. Only every p-th line is followed,
-// and counts p times. Every buffer starts in main memory.
+// and counts p times.
 
 #ifndef PUMICE_LIB_SIMULATOR_MODEL_CACHES_H
 #define PUMICE_LIB_SIMULATOR_MODEL_CACHES_H

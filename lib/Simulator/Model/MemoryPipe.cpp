@@ -16,7 +16,7 @@ MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
       interleaveBits(Log2_64(toCount(constants.channelInterleave))),
       isGfx9(workload.dispatch.chip->isGfx9()),
       starts(toCount(constants.cacheQueue)),
-      arrivals(toCount(constants.cacheKib * 1024 /
+      capacity(toCount(constants.cacheKib * 1024 /
                        workload.dispatch.chip->getCacheLineBytes())) {
   double onCu = double(crowd.onUnit) / workload.occupancy.cusPerUnit;
   double ofChiplet = onCu / double(crowd.onChiplet);
@@ -30,8 +30,7 @@ MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
                      traffic.awaitsMemory * constants.memoryLatency;
     streams.push_back(
         {.bytes = bytes,
-         .l2 = bytes / std::min(constants.fillBytesPerCycle,
-                                machine.getL2Rate() * ofChiplet),
+         .l2 = bytes / (machine.getL2Rate() * ofChiplet),
          .fabric =
              bytes * traffic.toFabric / (machine.getFabricRate() * ofChiplet),
          .memory = bytes * traffic.toMemory / (machine.getMemoryRate() * ofChip),
@@ -70,18 +69,29 @@ double MemoryPipe::getConflictCycles(ArrayRef<uint64_t> lines) const {
 
 double MemoryPipe::fetch(double &now, const Costs &costs, double conflict,
                          LineState &state) {
-  double &arrival = arrivals[taken % arrivals.size()];
-  now = std::max(now, arrival);
+  if (flights.size() == capacity)
+    now = std::max(now, flights.front().arrival);
+  for (; !flights.empty() && flights.front().arrival <= now;
+       flights.pop_front())
+    workInFlight -= flights.front().work;
+
   l2Bytes += costs.bytes;
-  l2Free = std::max(l2Free, now) + costs.l2 + conflict;
-  arrival = l2Free;
+  l2Free = std::max(l2Free, now) + conflict +
+           std::max(costs.l2, costs.bytes / constants.fillBytesPerCycle);
+  Flight flight = {l2Free, costs.l2};
   if (!state.serial) {
     fabricFree = std::max(fabricFree, now) + costs.fabric;
     memoryFree = std::max(memoryFree, now) + costs.memory;
-    arrival = std::max({l2Free, fabricFree, memoryFree}) + costs.latency;
+    flight.arrival = std::max({l2Free, fabricFree, memoryFree});
+    flight.work += costs.fabric + costs.memory;
   }
+  flight.arrival =
+      std::max(flight.arrival, now + constants.queueing * workInFlight) +
+      (state.serial ? 0 : costs.latency) + constants.l2Latency -
+      constants.cacheLatency;
   state.serial = ++taken;
-  return arrival += constants.l2Latency - constants.cacheLatency;
+  workInFlight += flight.work;
+  return flights.emplace_back(flight).arrival;
 }
 
 uint64_t MemoryPipe::serve(uint64_t now, const Instruction &instruction,
@@ -102,11 +112,11 @@ uint64_t MemoryPipe::serve(uint64_t now, const Instruction &instruction,
         atomicFree = std::max(atomicFree, time) + step.turns * costs.atomic;
         state.ready = std::max(state.ready, time) + step.turns * costs.turn;
         // An update keeps its place in the cache until it has been answered.
-        ready = arrivals[(taken - 1) % arrivals.size()] =
+        ready = flights.back().arrival =
             std::max({ready, arrival, atomicFree, state.ready});
         continue;
       }
-      if (!mayHit || !state.serial || taken - state.serial >= arrivals.size())
+      if (!mayHit || !state.serial || taken - state.serial >= capacity)
         state.ready = fetch(time, costs, conflict, state);
       ready = std::max(ready, state.ready);
     }

@@ -14,6 +14,8 @@
 #include "Model/Machine.h"
 #include "Model/Workload.h"
 
+#include <deque>
+
 namespace pumice::sim {
 
 /// What has become of a Requests::Request in one CU.
@@ -65,10 +67,17 @@ private:
   bool isGfx9;
   std::vector<Costs> streams;
 
-  /// When the latest instructions left the queue, and the latest lines arrive.
+  /// When the latest instructions left the queue.
   std::vector<uint64_t> starts;
-  std::vector<double> arrivals;
-  uint64_t served = 0, taken = 0;
+  uint64_t served = 0;
+  /// The lines in flight, oldest first, and the sum of their work.
+  struct Flight {
+    double arrival, work;
+  };
+  std::deque<Flight> flights;
+  double workInFlight = 0;
+  /// The lines that the cache holds, and that it has taken so far.
+  uint64_t capacity, taken = 0;
   double cacheFree = 0, l2Free = 0, fabricFree = 0, memoryFree = 0;
   double atomicFree = 0, atomicsDone = 0;
 };
