@@ -21,9 +21,7 @@ struct Finding {
   const Rule *rule;
   Match match;
 
-  unsigned getMissing() const {
-    return rule->getNeeded(match.first) - match.elapsed;
-  }
+  unsigned getMissing() const { return match.needed - match.elapsed; }
 };
 } // namespace
 
@@ -84,7 +82,7 @@ static std::string explain(const Finding &finding, const Kernel &kernel) {
                      : rule.clock == Clock::SgprWrites ? "SGPR writes"
                                                        : "VALU instructions";
     text += formatv(", with {0} of {1} {2} between them", match.elapsed,
-                    rule.getNeeded(match.first), unit);
+                    match.needed, unit);
   }
   if (cure.empty() && rule.clock == Clock::ValuInstructions)
     cure = missing == 1 ? "v_nop" : utostr(missing) + " times v_nop";

@@ -29,6 +29,11 @@ static bool setsVskip(const Match &match) {
          kVskip <= last;
 }
 
+/// A swap writes two registers, and AMD's attention kernels count it as two.
+static unsigned getSwapStall(const Operation &, const Operation &op, unsigned) {
+  return op.name.starts_with("v_permlane") && op.name.contains("_swap");
+}
+
 static constexpr StringLiteral kGuide = "ISA guide, 4.5";
 
 // clang-format off
@@ -93,7 +98,8 @@ static constexpr Rule kRules[] = {
   Rule("permlane-exec", Gfx950, kGuide)
       .first({Valu, ScalarWrite}).second(named("v_permlane", ActiveLanes)).needs(4),
   Rule("permlane-source", Gfx950, kGuide)
-      .first({Valu, VectorWrite}).second(named("v_permlane", VectorRead)).needs(2),
+      .first({Valu, VectorWrite}).second(named("v_permlane", VectorRead))
+      .withStalls(getSwapStall).needs(2),
 };
 // clang-format on
 

@@ -25,6 +25,38 @@ static bool isDoubleFma(const Match &match) {
   return match.second.name == "v_fma_f64" || match.second.name == "v_fmac_f64";
 }
 
+/// The guides' counts are for the last register of a result. A 16x16 form
+/// writes one register in each of its last passes, and a 32x32 form two. No
+/// document says so, but AMD's kernels read the first of either after 4 wait
+/// states, and each of the others as this order allows.
+static bool usesUnwritten(const Match &match) {
+  unsigned size = match.registers.getCount();
+  bool is16x16 = size == 4 && match.first.name.contains("_16x16x");
+  bool is32x32 = size == 16 && match.first.name.contains("_32x32x");
+  if (!is16x16 && !is32x32)
+    return true;
+  unsigned end = match.registers.begin;
+  for (Use use : match.second.uses)
+    if (use.registers.overlaps(match.registers))
+      end = std::max<unsigned>(end, use.registers.end);
+  unsigned later =
+      (match.registers.end - std::min<unsigned>(end, match.registers.end)) / 2;
+  return match.elapsed + later / (is32x32 ? 2 : 1) < match.needed;
+}
+
+/// The matrix unit takes the next XDL instruction when the passes of `first`
+/// are over. Packed f32 cannot run beside it either (llvm#157968), and waits
+/// two more: AMD's fp8 gemms put just two such between an MFMA and its reader.
+static unsigned getMatrixStall(const Operation &first, const Operation &op,
+                               unsigned elapsed) {
+  bool isPacked =
+      is_contained({"v_pk_add_f32", "v_pk_mul_f32", "v_pk_fma_f32"}, op.name);
+  unsigned start = op.is(Xdl) ? first.passes - 1
+                   : isPacked ? first.passes + 1
+                              : 0;
+  return start - std::min(start, elapsed);
+}
+
 static constexpr StringLiteral kGuide = "ISA guide, 7";
 static constexpr StringLiteral kLlvm = "LLVM's GCNHazardRecognizer";
 
@@ -94,10 +126,14 @@ static constexpr Rule kRules[] = {
       .first({Xdl, VectorWrite}).second({Mfma, Factor}).needsByPasses({5, 7, 11, 19}),
   Rule("xdl-factor", Gfx950, kGuide)
       .first({Xdl, VectorWrite}).second({Mfma, Factor}).needsByPasses({5, 8, 12, 20}),
-  Rule("xdl-valu", Gfx90a | Gfx942, kGuide)
+  Rule("xdl-valu", Gfx90a, kGuide)
       .first({Xdl, VectorWrite}).second(kValuUse).needsByPasses({5, 7, 11, 19}),
+  Rule("xdl-valu", Gfx942, kGuide)
+      .first({Xdl, VectorWrite}).second(kValuUse).when(usesUnwritten)
+      .withStalls(getMatrixStall).needsByPasses({5, 7, 11, 19}),
   Rule("xdl-valu", Gfx950, kGuide)
-      .first({Xdl, VectorWrite}).second(kValuUse).needsByPasses({5, 8, 12, 20}),
+      .first({Xdl, VectorWrite}).second(kValuUse).when(usesUnwritten)
+      .withStalls(getMatrixStall).needsByPasses({5, 8, 12, 20}),
   Rule("xdl-memory", Gfx90a | Gfx942, kGuide)
       .first({Xdl, VectorWrite}).second(kMemoryRead).needsByPasses({5, 7, 11, 19}),
   Rule("xdl-memory", Gfx950, kGuide)

@@ -67,7 +67,7 @@ struct Match {
   const Operation &first, &second;
   /// Those of `first` that the rule is about.
   Registers registers;
-  unsigned elapsed;
+  unsigned elapsed, needed;
   /// The last instruction that `through` asks for, and the time before it.
   const Operation *through;
   unsigned beforeThrough;
@@ -84,6 +84,8 @@ class Rule {
 public:
   using Condition = bool (*)(const Match &);
   using Clears = bool (*)(const Operation &, Registers);
+  using Stall = unsigned (*)(const Operation &first, const Operation &op,
+                             unsigned elapsed);
 
   constexpr Rule(llvm::StringLiteral name, ChipGroups chips,
                  llvm::StringLiteral source)
@@ -116,6 +118,9 @@ public:
     clock = unit;
     return set(needed, counts);
   }
+  /// Hardware holds up some of the instructions between the two. `extra` gives
+  /// the wait states that one is sure to take beyond its own.
+  constexpr Rule &withStalls(Stall extra) { return set(stall, extra); }
   /// This many transcendentals between the two are enough as well.
   constexpr Rule &orTranscendentals(uint8_t count) {
     return set(transcendentals, count);
@@ -141,6 +146,7 @@ public:
   bool staysArmed = false;
   Condition condition = nullptr;
   Clears clears = nullptr;
+  Stall stall = nullptr;
   Clock clock = Clock::None;
   std::array<uint8_t, 4> needed = {1, 1, 1, 1};
 };

@@ -178,8 +178,8 @@ void Search::follow(uint32_t start, Registers registers) {
         (!rule.later.roles || op.find(rule.later.roles, walk.live))) {
       const Operation *through =
           walk.stage ? &graph.nodes[walk.through].op : nullptr;
-      Match match = {first,        op,      registers,
-                     walk.elapsed, through, walk.beforeThrough};
+      Match match = {first,  op,      registers,         walk.elapsed,
+                     needed, through, walk.beforeThrough};
       if (!rule.condition || rule.condition(match))
         report(match);
     }
@@ -198,7 +198,8 @@ void Search::follow(uint32_t start, Registers registers) {
         continue;
     }
     uint8_t before = walk.elapsed;
-    walk.elapsed += getDuration(op, rule.clock);
+    walk.elapsed += getDuration(op, rule.clock) +
+                    (rule.stall ? rule.stall(first, op, before) : 0);
     if (walk.elapsed >= needed || reopens(walk.node, first, registers))
       continue;
     advance(walk);

@@ -94,5 +94,9 @@ SWAP = "v_permlane32_swap_b32 v2, v3"
 needs("permlane-exec", "gfx950", f"{CMPX}; {SWAP}", 4)
 needs("permlane-source", "gfx950", f"v_mov_b32 v2, 0; {SWAP}", 2)
 needs("permlane-source", "gfx950", f"v_mov_b32 v3, 0; {SWAP}", 2)
+# A swap between the two counts as two.
+safe("gfx950", f"v_mov_b32 v2, 0; v_permlane16_swap_b32 v4, v5; {SWAP}")
+needs("permlane-source", "gfx950", f"v_mov_b32 v2, 0; v_mov_b32 v4, v5; {SWAP}", 2)
+needs("permlane-source", "gfx950", f"v_permlane16_swap_b32 v2, v5; {SWAP}", 2)
 
 check(*sys.argv[1:])

@@ -5,7 +5,7 @@
 import sys
 from dataclasses import dataclass
 
-from cases import MI300, check, needs, safe
+from cases import MI300, check, expect, needs, safe
 
 
 @dataclass
@@ -46,6 +46,14 @@ def overlapping(form):
 
 def as_factor(form):
     return form(d=64, a=f"{form.file}0")
+
+
+def read_last(form):
+    return f"v_mov_b32 v100, v{form.result_size - 1}"
+
+
+def write_last(form):
+    return f"v_mov_b32 v{form.result_size - 1}, 0"
 
 
 def old_forms(file):
@@ -103,7 +111,7 @@ for chips, forms, chain, addend, gemm_addend, result, overwrite in (
     rows("xdl-addend", chips, forms, overlapping, addend)
     rows("xdl-gemm-addend", chips, forms, overlapping(DGEMM4), gemm_addend)
     rows("xdl-factor", chips, forms, as_factor, result)
-    for use in (READ, WRITE):
+    for use in (read_last, write_last):
         rows("xdl-valu", chips, forms, use, result)
     for store in STORES:
         rows("xdl-memory", chips, forms, store, result)
@@ -113,7 +121,12 @@ for chips, forms, chain, addend, gemm_addend, result, overwrite in (
     safe(chips, f"{mfma()}; v_mov_b32 v60, 0")
     # The third takes all of its C from the second, which replaced v2 and v3.
     safe(chips, f"{mfma(d=2)}; {mfma(d=0, c=2)}; {mfma(d=0)}")
-    needs("xdl-valu", chips, f"{mfma(d=0)}; {mfma(d=2, c=0)}; {READ}", result[1])
+needs(
+    "xdl-valu",
+    "gfx90a",
+    f"{old_forms('v')[1](d=0)}; {old_forms('v')[1](d=2, c=0)}; {READ}",
+    11,
+)
 safe("gfx942", f"{Mfma('f32_16x16x16_f16', 4, 2, 'a')()}; {READ}")
 
 # The passes of the other forms.
@@ -130,10 +143,41 @@ for chip, form, count in (
     ("gfx950", Mfma("f32_32x32x64_f8f6f4", 16, 8), 20),
     ("gfx950", Mfma("scale_f32_32x32x64_f8f6f4", 16, 8, modifiers=", v40, v41"), 20),
 ):
-    needs("xdl-valu", chip, f"{form()}; {READ}", count)
+    needs("xdl-valu", chip, f"{form()}; {read_last(form)}", count)
 SPARSE = "v_smfmac_f32_16x16x32_f16 v[0:3], v[8:9], v[12:15], v16"
-needs("xdl-valu", "gfx942", f"{SPARSE}; {READ}", 7)
+needs("xdl-valu", "gfx942", f"{SPARSE}; v_mov_b32 v100, v3", 7)
 needs("xdl-factor", "gfx942", f"{XDL[1](d=16)}; {SPARSE}", 7)
+
+
+def ready_after(chips, code, use, nops):
+    """`use` needs exactly this many s_nop 0 after `code`."""
+    start = code + "; s_nop 0" * (nops - 1)
+    expect(chips, f"{start}; {use}", r"\[xdl-valu: ")
+    safe(chips, f"{start}; s_nop 0; {use}")
+
+
+PACKED = "v_pk_mul_f32 v[70:71], v[72:73], v[74:75]"
+for chips, first in (("gfx942", 4), (GFX950, 5)):
+    small, large = XDL[1:3]
+    # The registers of a result come in order.
+    for reg in range(4):
+        ready_after(chips, small(), f"v_mov_b32 v100, v{reg}", first + reg)
+    for reg in (0, 1, 2, 13, 14):
+        ready_after(chips, large(c=32), f"v_mov_b32 v{reg}, 0", first + reg // 2)
+    ready_after(chips, small(), "v_add_f32 v100, v2, v0", first + 2)
+    ready_after(chips, small(), "v_pk_mul_f32 v[70:71], v[0:1], v[72:73]", first + 1)
+    # Another MFMA and packed f32 wait for the matrix unit. Packed f16 does not.
+    for between, nops in (
+        (small(d=64), first - 1),
+        (PACKED, first - 3),
+        ("v_pk_mul_f16 v70, v72, v74", first + 2),
+    ):
+        ready_after(chips, f"{small()}; {between}", read_last(small), nops)
+    ready_after(chips, f"{small()}; s_nop 4; {PACKED}", read_last(small), first - 3)
+# That order is not assumed for forms with several blocks, nor on gfx90a.
+needs("xdl-valu", "gfx942", f"{XDL[0]()}; {READ}", 5)
+needs("xdl-valu", "gfx942", f"{XDL[3]()}; {READ}", 19)
+needs("xdl-valu", "gfx90a", f"{old_forms('v')[2]()}; {READ}", 19)
 
 SGEMM = [
     Mfma("f32_4x4x1_16b_f32", 4, 1),

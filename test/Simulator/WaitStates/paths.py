@@ -6,7 +6,7 @@ from cases import check, expect, safe
 
 CHIP = "gfx942"
 MFMA = "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]"
-READ = "v_mov_b32 v8, v0"
+READ = "v_mov_b32 v8, v3"
 
 
 def short(code, found):
