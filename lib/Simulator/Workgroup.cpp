@@ -319,6 +319,9 @@ void Workgroup::runWave(Wave &wave) {
     wave.step = {wave.pc++};
     instruction.execute(wave);
     account(wave, instruction);
+    // Hand-written code may count on its waves keeping roughly in step.
+    if (!options.hazards && instruction.unit == Unit::Wait)
+      wave.state = Wave::State::Sleeping;
   }
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Runs workgroups, one at a time, on one host thread. Each wave runs until it
-// meets a barrier or ends.
+// meets a barrier or ends. Without hazard checks the waves also take turns at
+// each wait.
 
 #ifndef PUMICE_LIB_SIMULATOR_WORKGROUP_H
 #define PUMICE_LIB_SIMULATOR_WORKGROUP_H

@@ -86,8 +86,8 @@ bool Addressing::resolveBuffer(Wave &wave, unsigned bytes, unsigned pieceBytes,
     base = GlobalMemory::kPrivateAperture + Lo_32(base) / wave.size;
     limit = UINT64_MAX;
   } else if (!isRaw) {
-    wave.fail("the buffer descriptor is swizzled, adds the lane's number or is "
-              "not yet written; only linear buffers are simulated",
+    wave.fail("the buffer descriptor is swizzled, strided by lane or not yet "
+              "written; only linear buffers are simulated",
               is_contained(ArrayRef(words, 4), kPoison)
                   ? FailureKind::Invalid
                   : FailureKind::Unsupported);

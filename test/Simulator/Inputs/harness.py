@@ -92,11 +92,11 @@ def tool(*command):
 
 
 @cache
-def assemble(body, arch, vgprs=64, features=""):
+def assemble(body, arch, vgprs=64, features="", accum_offset=256):
     """The code object of a kernel `test` with this body."""
     extra = ".amdhsa_wavefront_size32 1" if wave_size(arch) == 32 else ""
     if arch in ("gfx90a", "gfx942", "gfx950", "gfx9-4-generic"):
-        extra = f".amdhsa_accum_offset {min(vgprs, 256)}"
+        extra = f".amdhsa_accum_offset {min(vgprs, accum_offset)}"
     text = TEMPLATE.format(
         generation=generation(arch),
         workgroup="ttmp9" if generation(arch) == 12 else "s2",

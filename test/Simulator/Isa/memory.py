@@ -127,6 +127,25 @@ for arch, suffix, words in (("gfx942", "", 1), ("gfx950", "x4", 4)):
     rows = np.vstack([np.zeros((4, words)), DATA[: 60 * words].reshape(60, -1)[::-1]])
     assert got == rows.ravel().tolist(), arch
 
+# On gfx9 a stride means nothing without an index. With one, the size counts
+# records, and an offset may leave its record.
+for arch in ("gfx906", "gfx942"):
+    for records, address, expected in (
+        (12, "v3, s[20:23], 0 offen", [1000, 1001, 1002, 0]),
+        (3, "v2, s[20:23], 0 idxen offset:4", [1001, 1003, 1005, 0]),
+        (3, "v[2:3], s[20:23], 16 idxen offen", [1004, 1007, 1010, 0]),
+    ):
+        body = f"""
+          s_or_b32 s21, s21, 8 << 16
+          v_mov_b32 v2, v0
+          v_lshlrev_b32 v3, 2, v0
+          buffer_load_dword v4, {address}
+          wait_load
+          global_store_dword v3, v4, s[10:11]
+        """
+        got = run(arch, descriptors(arch, records, 0) + body)
+        assert got[:4] == expected, (arch, address, got)
+
 # Each group of 16 lanes reads rows of 16 elements, and a lane gets a column.
 for bits in (8, 16):
     body = f"""
