@@ -57,13 +57,9 @@ def fit(rows: Sequence[Row], checkout: Path, start: Constants) -> dict[str, floa
 
     def get_errors(points: Sequence[Vector]) -> Vector:
         """For each point and row, the logarithm of modelled over measured time."""
-        errors = []
-        for one in model_rows(rows, checkout, [name(point) for point in points]):
-            if one.stats is None:
-                sys.exit(f"{one.row.code_object}, {one.row.problem}: {one.message}")
-            times = np.array(one.stats["what_if_microseconds"])
-            errors.append(np.log(times / one.row.microseconds))
-        return np.array(errors).T
+        stats = model_rows(rows, checkout, [name(point) for point in points])
+        modelled = np.array([one["what_if_microseconds"] for one in stats]).T
+        return np.asarray(np.log(modelled / [row.microseconds for row in rows]))
 
     point = np.log(list(start.values()))
     axes = np.eye(len(point))

@@ -4,11 +4,11 @@
 import json
 import math
 import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from os import cpu_count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from measuring import TOOLS
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 Constants = Mapping[str, float]
+Stats = dict[str, Any]
 
 TUNER_COPIES = 101
 LAST_LEVEL_BYTES = 256 << 20
@@ -46,14 +47,6 @@ def split(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     return halves[True], halves[False]
 
 
-@dataclass(frozen=True)
-class Modelled:
-    row: Row
-    # None if the simulator refused the launch, with `message`.
-    stats: dict[str, Any] | None
-    message: str
-
-
 def was_warm(row: Row, launch: Mapping[str, Any]) -> bool:
     """Whether the buffers can have been in the last-level cache when timed.
 
@@ -68,12 +61,17 @@ def was_warm(row: Row, launch: Mapping[str, Any]) -> bool:
     return row.family == "attention" or size * TUNER_COPIES <= LAST_LEVEL_BYTES
 
 
-def model_row(row: Row, checkout: Path, what_ifs: Sequence[Constants]) -> Modelled:
+def model_row(row: Row, checkout: Path, what_ifs: Sequence[Constants]) -> Stats:
+    launch = describe_launch(row, checkout)
+    for argument in launch["args"]:
+        # These are cleared once, and not for each launch.
+        if argument["name"] == "semaphores":
+            argument["zero_prefill"] = False
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "launch.json")
-        launch = describe_launch(row, checkout)
         path.write_text(json.dumps(launch))
         command = [str(TOOLS / "pumice"), "sim", str(path), "--stats-json=-"]
+        # Hazards take time and change no figure. aiter_kernels/check.py checks them.
         command += ["--sample", "--no-hazards", "--threads=1"]
         command += [f"--compute-units={row.compute_units}"]
         command += ["--warm"] if was_warm(row, launch) else []
@@ -82,13 +80,14 @@ def model_row(row: Row, checkout: Path, what_ifs: Sequence[Constants]) -> Modell
             for one in what_ifs
         ]
         done = subprocess.run(command, capture_output=True, text=True)
-    return Modelled(
-        row, None if done.returncode else json.loads(done.stdout), done.stderr
-    )
+    if done.returncode:
+        sys.exit(f"{row.code_object}, {row.problem}: {done.stderr}")
+    stats: Stats = json.loads(done.stdout)
+    return stats
 
 
 def model_rows(
     rows: Sequence[Row], checkout: Path, what_ifs: Sequence[Constants] = ()
-) -> list[Modelled]:
+) -> list[Stats]:
     with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(lambda row: model_row(row, checkout, what_ifs), rows))

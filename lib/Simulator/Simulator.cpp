@@ -19,7 +19,7 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
     return created.takeError();
   const Dispatch &dispatch = **created;
   if (options.hazards && options.waitStates)
-    if (Error error = waits::check(dispatch.program, dispatch.kernel))
+    if (Error error = waits::check(dispatch.program, dispatch.kernel, options.allowsSlack))
       return error;
   Expected<Occupancy> occupancy =
       Occupancy::get(dispatch, options.computeUnits);

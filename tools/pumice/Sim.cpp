@@ -109,6 +109,7 @@ static Error runSim() {
   sim::Options options;
   options.hazards = !noHazards;
   options.waitStates = !noWaitStates;
+  options.allowsSlack = true;
   options.stepLimit = stepLimit;
   options.sample = sample;
   options.profile = profile;

@@ -23,6 +23,10 @@ static cl::list<std::string> paths(cl::Positional, cl::OneOrMore,
                                    cl::sub(command));
 static OutputFlag
     outputFlag(command, "Where the report goes (default: standard output)");
+static cl::opt<bool> allowSlack(
+    "allow-slack",
+    cl::desc("Allow what AMD's own kernels rely on, as 'pumice sim' does"),
+    cl::sub(command), cl::cat(getOptionCategory()));
 
 static Error runWaitStates() {
   if (Error error = checkOutputFiles(outputFlag.getPath(), paths))
@@ -34,7 +38,7 @@ static Error runWaitStates() {
     if (!code)
       return code.takeError();
     Expected<sim::WaitStateReport> report =
-        sim::checkWaitStates(arrayRefFromStringRef((*code)->getBuffer()));
+        sim::checkWaitStates(arrayRefFromStringRef((*code)->getBuffer()), allowSlack);
     if (!report)
       return withPlace(path, report.takeError());
     for (const std::string &finding : report->findings)

@@ -91,6 +91,9 @@ struct Options {
   bool hazards = true;
   /// With `hazards`, check the wait states on every path before running any.
   bool waitStates = true;
+  /// Allow fewer of them where AMD's own kernels show that hardware needs
+  /// fewer than the guides say. Pumice's kernels are held to the guides.
+  bool allowsSlack = false;
   /// The most instructions that one wave may execute.
   uint64_t stepLimit = 20'000'000;
   /// Run only the few workgroups that the time model needs, and write nothing.

@@ -19,9 +19,10 @@ struct WaitStateReport {
   std::vector<std::string> findings;
 };
 
-/// Checks every kernel. It fails only if the code object cannot be read.
+/// Checks every kernel. It fails only if the code object cannot be read. For
+/// `allowsSlack`, see Options.
 llvm::Expected<WaitStateReport>
-checkWaitStates(llvm::ArrayRef<uint8_t> codeObject);
+checkWaitStates(llvm::ArrayRef<uint8_t> codeObject, bool allowsSlack);
 
 } // namespace pumice::sim
 

@@ -121,6 +121,11 @@ void MatrixInstruction::unpack(Wave &wave, const Factor &factor,
             Make_64(high[lane] ^ factor.negate, low[lane]));
       break;
     case Kind::Mini:
+      if (bits != 6) {
+        apply([format = factor.element.format, mask = (1u << bits) - 1](
+                  uint32_t x) { return format->decode(x & mask); });
+        break;
+      }
       for (unsigned lane = 0; lane < lanes; ++lane)
         out[lane] = factor.element.format->decode(
             Make_64(high[lane], low[lane]) >> shift & ((1u << bits) - 1));
@@ -130,8 +135,8 @@ void MatrixInstruction::unpack(Wave &wave, const Factor &factor,
   if (!factor.scale)
     return;
   for (unsigned lane = 0; lane < lanes; ++lane) {
-    double scale = fromScale(
-        wave.getLane(*factor.scale, lane) >> 8 * factor.scaleByte & 0xff);
+    auto scale = static_cast<T>(fromScale(
+        wave.getLane(*factor.scale, lane) >> 8 * factor.scaleByte & 0xff));
     for (unsigned i = 0; i < 32; ++i)
       values[factor.slices[lane / m * 32 + i] + lane % m] *= scale;
   }
@@ -305,10 +310,11 @@ void MatrixInstruction::execute(Wave &wave) const {
   if (isDuplicated && wave.group->options.hazards && !checkCopies(wave))
     return;
   // Nobody sees the last places of a sample, and they take long.
-  if (truncates && !wave.group->options.sample)
+  bool isExact = !wave.group->options.sample;
+  if (truncates && isExact)
     return multiplyTruncating(wave);
   // The products of these are not exact in f32, or not in its range.
-  if (factors[0].element.bits >= 32 || factors[0].scale)
+  if (factors[0].element.bits >= 32 || (factors[0].scale && isExact))
     multiply<double>(wave);
   else
     multiply<float>(wave);

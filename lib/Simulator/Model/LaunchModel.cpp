@@ -18,7 +18,7 @@ LaunchModel::LaunchModel(const Workload &workload, const Constants &constants)
   double l2Bytes = sumOverGrid(&UnitTime::l2Bytes);
   auto solve = [&] {
     return findGigahertz(workload, constants, l2Bytes, [&](double frequency) {
-      return getNanoseconds(frequency);
+      return Duration{getCycles(frequency), getNanoseconds(frequency)};
     });
   };
   gigahertz = solve();

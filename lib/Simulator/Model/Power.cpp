@@ -29,11 +29,16 @@ static double getCoreEnergy(const Workload &workload,
 
 double pumice::sim::findGigahertz(const Workload &workload,
                                   const Constants &constants, double l2Bytes,
-                                  function_ref<double(double)> nanoseconds) {
+                                  function_ref<Duration(double)> getDuration) {
   const Product &product = workload.occupancy.product;
   double core = getCoreEnergy(workload, constants, l2Bytes);
   double memory = constants.fabricEnergy * workload.traffic.getFabricBytes() +
                   constants.memoryEnergy * workload.traffic.getMemoryBytes();
+  // All rounds but the last keep every CU busy.
+  const Occupancy &occupancy = workload.occupancy;
+  uint64_t workgroups = workload.dispatch.workgroups;
+  double busyCus = double(occupancy.cusPerUnit * workgroups) /
+                   double(divideCeil(workgroups, occupancy.units));
   // `share` is of the peak clock.
   auto isWithinLimit = [&](double share) {
     // The voltage rises steeply towards the peak. With this power, 9% fewer
@@ -41,8 +46,11 @@ double pumice::sim::findGigahertz(const Workload &workload,
     constexpr double kSteepness = 4;
     double voltageSquared =
         std::lerp(constants.voltageFloor, 1.0, std::pow(share, kSteepness));
-    double watts = (core * voltageSquared + memory) / 1000 /
-                   nanoseconds(share * product.peakGigahertz);
+    double gigahertz = share * product.peakGigahertz;
+    Duration duration = getDuration(gigahertz);
+    double active = constants.activeEnergy * busyCus * duration.cycles;
+    double watts = ((core + active) * voltageSquared + memory) / 1000 /
+                   duration.nanoseconds;
     return watts <= product.watts * (1 - constants.idlePower);
   };
   if (isWithinLimit(1))

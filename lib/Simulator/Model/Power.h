@@ -16,11 +16,16 @@
 
 namespace pumice::sim {
 
+struct Duration {
+  /// Of the grid, and of the whole launch.
+  double cycles, nanoseconds;
+};
+
 /// The highest frequency at which the launch keeps to the product's limit.
 /// `l2Bytes` pass between the CUs and the L2s.
 double findGigahertz(const Workload &workload, const Constants &constants,
                      double l2Bytes,
-                     llvm::function_ref<double(double gigahertz)> nanoseconds);
+                     llvm::function_ref<Duration(double gigahertz)> getDuration);
 
 } // namespace pumice::sim
 

@@ -95,7 +95,7 @@ private:
   const Requests &requests;
   ArrayRef<IssueCost> costs;
   uint64_t toStart;
-  const uint64_t matrixDelay, takenBranch, barrier, ldsLatency, ldsBacklog,
+  const uint64_t matrixDelay, packedDelay, takenBranch, barrier, ldsLatency, ldsBacklog,
       turnaround;
   std::vector<WaveClock> waves;
   std::vector<Simd> simds;
@@ -111,6 +111,7 @@ Replay::Replay(const Workload &workload, const Machine &machine,
       requests(workload.sampling.requests[sample]), costs(costs),
       toStart(crowd.onUnit + waiting),
       matrixDelay(uint64_t(machine.constants.matrixDelay)),
+      packedDelay(uint64_t(machine.constants.packedDelay)),
       takenBranch(uint64_t(machine.constants.takenBranch)),
       barrier(uint64_t(machine.constants.barrier)),
       ldsLatency(uint64_t(machine.constants.ldsLatency)),
@@ -196,7 +197,7 @@ void Replay::fetch(WaveClock &wave) {
     uint64_t time = *std::max_element(first, first + range.count);
     if (&range == accumulator)
       time -= std::min<uint64_t>(time, matrixDelay);
-    await(time, Stall::Dependency);
+    await(time, &range == accumulator ? Stall::MatrixUnit : Stall::Dependency);
   }
   if (instruction.unit == Unit::Wait)
     for (unsigned queue = 0; queue < kNumQueues; ++queue)
@@ -214,6 +215,9 @@ std::pair<uint64_t, Stall> Replay::getUnitTime(const WaveClock &wave) {
   case Unit::Vector: {
     bool needsMatrix =
         instruction.unit == Unit::Matrix || instruction.rate == Rate::Exclusive;
+    if (instruction.unit == Unit::Vector && needsMatrix &&
+        simd.matrix + packedDelay > simd.vector)
+      return {simd.matrix + packedDelay, Stall::MatrixUnit};
     // A matrix instruction that holds the vector unit ends at the same time.
     if (simd.matrix == simd.vector ||
         (needsMatrix && simd.matrix > simd.vector))

@@ -21,7 +21,7 @@ static std::set<std::string> listKernels(ArrayRef<uint8_t> codeObject) {
 }
 
 Expected<WaitStateReport>
-pumice::sim::checkWaitStates(ArrayRef<uint8_t> codeObject) {
+pumice::sim::checkWaitStates(ArrayRef<uint8_t> codeObject, bool allowsSlack) {
   std::set<std::string> names = listKernels(codeObject);
   if (names.empty())
     names.insert("");
@@ -36,7 +36,7 @@ pumice::sim::checkWaitStates(ArrayRef<uint8_t> codeObject) {
     if (!program.find(kernel->entry))
       if (Error error = Program::decode(*kernel).moveInto(program))
         return error;
-    append_range(report.findings, waits::findMissing(program, *kernel));
+    append_range(report.findings, waits::findMissing(program, *kernel, allowsSlack));
   }
   return report;
 }

@@ -18,7 +18,7 @@ using namespace pumice::sim::waits;
 
 namespace {
 struct Finding {
-  const Rule *rule;
+  Rule rule;
   Match match;
 
   unsigned getMissing() const { return match.needed - match.elapsed; }
@@ -58,7 +58,7 @@ static ChipGroups getChipGroups(const Kernel &kernel) {
 }
 
 static std::string explain(const Finding &finding, const Kernel &kernel) {
-  const Rule &rule = *finding.rule;
+  const Rule &rule = finding.rule;
   const Match &match = finding.match;
   std::string action = "follows";
   if (const Use *use = match.second.find(rule.later.roles, match.registers)) {
@@ -94,7 +94,7 @@ static std::string explain(const Finding &finding, const Kernel &kernel) {
 }
 
 std::vector<std::string> waits::findMissing(const Program &program,
-                                            const Kernel &kernel) {
+                                            const Kernel &kernel, bool allowsSlack) {
   FlowGraph graph(program, kernel);
   ChipGroups chips = getChipGroups(kernel);
   // By address. An instruction keeps the finding that needs the longest wait.
@@ -103,8 +103,8 @@ std::vector<std::string> waits::findMissing(const Program &program,
        {getGfx9Rules(), getMfmaRules(), getRdnaRules(), getGfx1250Rules()})
     for (const Rule &rule : table)
       if (rule.chips & chips)
-        search(graph, rule, [&](const Match &match) {
-          Finding finding = {&rule, match};
+        search(graph, allowsSlack ? rule : rule.withoutSlack(), [&](const Match &match) {
+          Finding finding = {rule, match};
           uint64_t address = match.second.instruction->address;
           auto known = findings.find(address);
           if (known != findings.end() &&
@@ -122,9 +122,9 @@ std::vector<std::string> waits::findMissing(const Program &program,
   return lines;
 }
 
-Error waits::check(const Program &program, const Kernel &kernel) {
+Error waits::check(const Program &program, const Kernel &kernel, bool allowsSlack) {
   constexpr size_t kMaxLines = 10;
-  std::vector<std::string> lines = findMissing(program, kernel);
+  std::vector<std::string> lines = findMissing(program, kernel, allowsSlack);
   if (lines.empty())
     return Error::success();
   std::string text = join(ArrayRef(lines).take_front(kMaxLines), "\n");

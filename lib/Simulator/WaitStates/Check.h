@@ -14,10 +14,10 @@ namespace pumice::sim::waits {
 
 /// A line for each instruction that meets an erratum or comes too soon.
 std::vector<std::string> findMissing(const Program &program,
-                                     const Kernel &kernel);
+                                     const Kernel &kernel, bool allowsSlack);
 
 /// The same as an error, which lists the first few.
-llvm::Error check(const Program &program, const Kernel &kernel);
+llvm::Error check(const Program &program, const Kernel &kernel, bool allowsSlack);
 
 } // namespace pumice::sim::waits
 

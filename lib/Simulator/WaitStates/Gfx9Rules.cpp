@@ -99,7 +99,7 @@ static constexpr Rule kRules[] = {
       .first({Valu, ScalarWrite}).second(named("v_permlane", ActiveLanes)).needs(4),
   Rule("permlane-source", Gfx950, kGuide)
       .first({Valu, VectorWrite}).second(named("v_permlane", VectorRead))
-      .withStalls(getSwapStall).needs(2),
+      .withSlack(getSwapStall).needs(2),
 };
 // clang-format on
 

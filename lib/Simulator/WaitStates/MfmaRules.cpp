@@ -129,11 +129,11 @@ static constexpr Rule kRules[] = {
   Rule("xdl-valu", Gfx90a, kGuide)
       .first({Xdl, VectorWrite}).second(kValuUse).needsByPasses({5, 7, 11, 19}),
   Rule("xdl-valu", Gfx942, kGuide)
-      .first({Xdl, VectorWrite}).second(kValuUse).when(usesUnwritten)
-      .withStalls(getMatrixStall).needsByPasses({5, 7, 11, 19}),
+      .first({Xdl, VectorWrite}).second(kValuUse)
+      .withSlack(getMatrixStall, usesUnwritten).needsByPasses({5, 7, 11, 19}),
   Rule("xdl-valu", Gfx950, kGuide)
-      .first({Xdl, VectorWrite}).second(kValuUse).when(usesUnwritten)
-      .withStalls(getMatrixStall).needsByPasses({5, 8, 12, 20}),
+      .first({Xdl, VectorWrite}).second(kValuUse)
+      .withSlack(getMatrixStall, usesUnwritten).needsByPasses({5, 8, 12, 20}),
   Rule("xdl-memory", Gfx90a | Gfx942, kGuide)
       .first({Xdl, VectorWrite}).second(kMemoryRead).needsByPasses({5, 7, 11, 19}),
   Rule("xdl-memory", Gfx950, kGuide)

@@ -118,9 +118,16 @@ public:
     clock = unit;
     return set(needed, counts);
   }
-  /// Hardware holds up some of the instructions between the two. `extra` gives
-  /// the wait states that one is sure to take beyond its own.
-  constexpr Rule &withStalls(Stall extra) { return set(stall, extra); }
+  /// Hardware asks for less than the guides. It holds up some instructions
+  /// between the two, by `extra` wait states, and a pair is a hazard only if it
+  /// meets `narrower`.
+  constexpr Rule &withSlack(Stall extra, Condition narrower = nullptr) {
+    condition = narrower;
+    return set(stall, extra);
+  }
+  constexpr Rule withoutSlack() const {
+    return stall ? Rule(*this).withSlack(nullptr) : *this;
+  }
   /// This many transcendentals between the two are enough as well.
   constexpr Rule &orTranscendentals(uint8_t count) {
     return set(transcendentals, count);

@@ -107,14 +107,14 @@ def build(chip, path):
     harness.tool("ld.lld", "-shared", f"{path}.o", "-o", path)
 
 
-def check(*tables):
+def check(*tables, options=("--allow-slack",)):
     """Runs the cases, which must also break each rule of these source files."""
     wrong, output = [], ""
     for chip, cases in kernels.items():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "cases.hsaco")
             build(chip, path)
-            command = ["pumice", "wait-states", path]
+            command = ["pumice", "wait-states", path, *options]
             done = subprocess.run(command, capture_output=True, text=True)
         text = done.stdout + done.stderr
         assert f" in {len(cases)} kernel" in text, text
