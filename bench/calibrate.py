@@ -23,7 +23,8 @@ PLOT = ROOT / "docs" / "time-model.svg"
 
 def model(rows: Sequence[Row], checkout: Path) -> list[Point]:
     stats = model_rows(rows, checkout)
-    return [Point(row, one["modelled_microseconds"]) for row, one in zip(rows, stats)]
+    times = [one["modelled_microseconds"] for one in stats]
+    return [Point(*pair) for pair in zip(rows, times, strict=True)]
 
 
 def main() -> None:

@@ -45,11 +45,11 @@ def simulate(launch: Path) -> dict[str, Any]:
     return stats
 
 
-def time_space(module: Path, target: str, space: str) -> list[tuple[int, str]]:
-    """Return the cycles of each config of a tuning space."""
+def time_space(module: Path, target: str, space: str) -> list[tuple[float, str]]:
+    """Return the modelled microseconds of each config of a tuning space."""
     table = run(TOOLS / "pumice", "tune", module, "--arch", target, "--space", space)
-    rows = re.findall(r"^ *(\d+)  (\S+)$", table, re.MULTILINE)
-    return [(int(cycles), config) for cycles, config in rows]
+    rows = re.findall(r"^ *\d+  (\S+) +([\d.]+) ", table, re.MULTILINE)
+    return [(float(time), config) for config, time in rows]
 
 
 def geometric_mean(values: Sequence[float]) -> float:

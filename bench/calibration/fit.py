@@ -53,7 +53,8 @@ def fit(rows: Sequence[Row], checkout: Path, start: Constants) -> dict[str, floa
     weights = weigh(rows)
 
     def name(point: Vector) -> dict[str, float]:
-        return {key: float(f"{value:.3g}") for key, value in zip(start, np.exp(point))}
+        pairs = zip(start, np.exp(point), strict=True)
+        return {key: float(f"{value:.3g}") for key, value in pairs}
 
     def get_errors(points: Sequence[Vector]) -> Vector:
         """For each point and row, the logarithm of modelled over measured time."""

@@ -9,8 +9,10 @@
 #include "pumice/Dialect/Tile/Transforms/LdsPlan.h"
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 #include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Runtime/SimulatedLaunch.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Target/RegisterUse.h"
+#include "pumice/Tiling/Machine.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -123,6 +125,22 @@ static void describeLds(func::FuncOp kernel, Explanation &explanation) {
   }
 }
 
+static Explanation::Section describeTime(const CompiledKernel &compiled,
+                                         func::FuncOp kernel) {
+  sim::Options options;
+  options.hazards = false;
+  if (FailureOr<Machine> machine = Machine::get(kernel); succeeded(machine))
+    options.computeUnits = machine->getStatedCUs();
+  llvm::Expected<sim::Stats> stats =
+      sampleLaunch(compiled.launch,
+                   llvm::arrayRefFromStringRef(compiled.codeObject), options);
+  Explanation::Section section = {"Time", {{}}};
+  section.notes[0].text =
+      stats ? stats->summarize()
+            : "not modelled: " + takeFailure(stats.takeError()).text;
+  return section;
+}
+
 /// Takes `kernel`'s module from wherever it stands to tiles.
 static LogicalResult tileAgain(ModuleOp module, func::FuncOp kernel,
                                const LaunchFile &launch,
@@ -168,7 +186,9 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   Explanation explanation;
   explanation.kernel = launch.symbol;
   explanation.target = arch->target;
-  explanation.sections = {describeConfig(launch)};
+  auto kernel = copy->lookupSymbol<func::FuncOp>(launch.symbol);
+  explanation.sections = {describeTime(*compiled, kernel),
+                          describeConfig(launch)};
   // PTX has no registers until it is assembled.
   if (!isPtx(launch.arch)) {
     llvm::Expected<RegisterUse> use = RegisterUse::read(compiled->codeObject);
@@ -185,6 +205,6 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   addRemarks("Layout conflicts", tile::kConflictRemarks);
   addRemarks("Remaining conversions", tile::kConversionRemarks);
   explanation.layouts = std::move(listener.layouts);
-  describeLds(copy->lookupSymbol<func::FuncOp>(launch.symbol), explanation);
+  describeLds(kernel, explanation);
   return explanation;
 }

@@ -140,6 +140,24 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
   return launch;
 }
 
+/// The multiplications and additions of the contractions. None if there are
+/// none, or if `module` is past the stage that shows them.
+static std::optional<uint64_t> countOperations(ModuleOp module) {
+  uint64_t sum = 0;
+  module.walk([&](Operation *op) {
+    if (!isa<rock::ContractOp, rock::AttentionOp>(op))
+      return;
+    auto getShape = [&](unsigned index) {
+      return cast<ShapedType>(op->getOperand(index).getType()).getShape();
+    };
+    uint64_t count = 2;
+    for (auto [left, right] : zip_equal(getShape(0), getShape(1)))
+      count = llvm::SaturatingMultiply<uint64_t>(count, std::max(left, right));
+    sum = llvm::SaturatingAdd(sum, count);
+  });
+  return sum ? std::optional(sum) : std::nullopt;
+}
+
 static llvm::Expected<CompiledKernel>
 compileOnce(ModuleOp module, const CompileOptions &options) {
   if (llvm::Error error = checkInput(module, options))
@@ -149,16 +167,21 @@ compileOnce(ModuleOp module, const CompileOptions &options) {
     if (llvm::Error error = checkHipCompiler())
       return error;
   Compilation compilation(module, options);
+  compilation.addPasses(Stage::Rock);
+  if (failed(compilation.passes.run(*compilation.module)))
+    return compilation.getError();
+  std::optional<uint64_t> operations = countOperations(*compilation.module);
+  compilation.passes.clear();
   compilation.addPasses(isHip ? Stage::Hip : Stage::LLVM);
   compilation.passes.addPass(isHip ? createThreadToHipBinary()
                                    : createThreadToBinary());
   if (failed(compilation.passes.run(*compilation.module)))
     return compilation.getError();
   tile::BinaryOp binary = *compilation.module->getOps<tile::BinaryOp>().begin();
-  return CompiledKernel{
-      binary.getObject().str(),
-      describeLaunch(binary, module.lookupSymbol<FunctionOpInterface>(
-                                 binary.getKernel()))};
+  LaunchFile launch = describeLaunch(
+      binary, module.lookupSymbol<FunctionOpInterface>(binary.getKernel()));
+  launch.operations = operations;
+  return CompiledKernel{binary.getObject().str(), std::move(launch)};
 }
 
 static bool spills(const CompiledKernel &kernel) {

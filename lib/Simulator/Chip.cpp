@@ -66,7 +66,8 @@ std::optional<ChipInfo> pumice::sim::getChipInfo(StringRef arch) {
   const Chip *chip = findChip(arch);
   if (!chip)
     return std::nullopt;
-  return ChipInfo{chip->name, chip->isRdna() ? 32U : 64U, Product::get(*chip).computeUnits};
+  return ChipInfo{chip->name, chip->isRdna() ? 32U : 64U,
+                  Product::get(*chip).computeUnits};
 }
 
 Error pumice::sim::refuseArch(StringRef arch) {

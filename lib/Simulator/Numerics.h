@@ -76,8 +76,9 @@ inline float flushHalfDenormal(float value) {
 
 /// The value of an E8M0 scale.
 inline double fromScale(uint32_t byte) {
-  return byte == 0xff ? NAN
-                      : std::bit_cast<double>(uint64_t(byte + 1023 - 127) << 52);
+  return byte == 0xff
+             ? NAN
+             : std::bit_cast<double>(uint64_t(byte + 1023 - 127) << 52);
 }
 
 /// The smaller, with -0 below +0. A NaN loses to a number.

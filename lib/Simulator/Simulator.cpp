@@ -19,7 +19,8 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
     return created.takeError();
   const Dispatch &dispatch = **created;
   if (options.hazards && options.waitStates)
-    if (Error error = waits::check(dispatch.program, dispatch.kernel, options.allowsSlack))
+    if (Error error = waits::check(dispatch.program, dispatch.kernel,
+                                   options.allowsSlack))
       return error;
   Expected<Occupancy> occupancy =
       Occupancy::get(dispatch, options.computeUnits);
@@ -66,7 +67,11 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
   Stats stats;
   stats.counters = exact.value_or(workload.counters);
   stats.sampled = !exact;
-  stats.operations = launch.operations.value_or(workload.matrixOperations);
+  // Neither padding counts, nor what a mask lets the kernel skip.
+  double executed = workload.matrixOperations;
+  stats.operations = launch.operations.value_or(executed);
+  if (executed > 0)
+    stats.operations = std::min(stats.operations, executed);
   LaunchModel(workload, constants).report(options.profile, stats);
   for (const Constants &changed : whatIfs)
     stats.whatIfMicroseconds.push_back(

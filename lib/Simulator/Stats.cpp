@@ -75,7 +75,7 @@ StringRef ModelReport::getBound() const {
   std::pair<double, StringRef> causes[] = {
       {get(Stall::WaitMemory) + get(Stall::MemoryQueue), "memory latency"},
       {get(Stall::WaitLds) + get(Stall::LdsQueue), "LDS latency"},
-      {get(Stall::MatrixUnit), "matrix units"},
+      {matrixPeakShare * units / busyUnits * waveCycles, "matrix units"},
       {waveCycles - stalled + get(Stall::VectorUnit) + get(Stall::Dependency),
        "instruction issue"}};
   auto [cycles, cause] = *max_element(causes);

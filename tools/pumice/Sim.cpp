@@ -58,10 +58,11 @@ static cl::opt<unsigned> computeUnits(
 static cl::opt<bool>
     warm("warm", cl::desc("Model buffers that start in the last-level cache"),
          cl::sub(command), cl::cat(getOptionCategory()));
-static cl::list<std::string> whatIfs(
-    "what-if", cl::desc("Model the time once more, with other constants"),
-    cl::value_desc("name=value,..."), cl::sub(command),
-    cl::cat(getOptionCategory()));
+static cl::list<std::string>
+    whatIfs("what-if",
+            cl::desc("Model the time once more, with other constants"),
+            cl::value_desc("name=value,..."), cl::sub(command),
+            cl::cat(getOptionCategory()));
 
 static Error reportChecks(ArrayRef<OutputCheck> checks, raw_ostream &os) {
   std::string wrong;

@@ -52,7 +52,9 @@ static cl::opt<unsigned> threadsFlag(
 namespace {
 struct Candidate {
   std::string config;
-  double time = INFINITY;
+  double nanoseconds = INFINITY;
+  /// On the simulator.
+  std::optional<sim::Stats> stats = std::nullopt;
   std::optional<FailureInfo> failure = std::nullopt;
 };
 } // namespace
@@ -71,13 +73,12 @@ static Expected<double> timeOnGpu(const CompiledKernel &kernel,
   return report->nanoseconds;
 }
 
-/// How long one launch takes: on `gpu`, or else in modelled cycles. Many
-/// threads call it at once.
-static Expected<double> timeKernel(const CompiledKernel &kernel,
-                                   const Machine &machine,
-                                   const std::optional<Gpu> &gpu) {
+/// Times one launch: on `gpu`, or else in the model. Many threads call it at
+/// once.
+static Error timeKernel(const CompiledKernel &kernel, const Machine &machine,
+                        const std::optional<Gpu> &gpu, Candidate &candidate) {
   if (gpu)
-    return timeOnGpu(kernel, *gpu);
+    return timeOnGpu(kernel, *gpu).moveInto(candidate.nanoseconds);
   sim::Options options;
   options.threads = 1;
   options.computeUnits = machine.getStatedCUs();
@@ -85,7 +86,9 @@ static Expected<double> timeKernel(const CompiledKernel &kernel,
       kernel.launch, llvm::arrayRefFromStringRef(kernel.codeObject), options);
   if (!stats)
     return stats.takeError();
-  return static_cast<double>(stats->modelledCycles);
+  candidate.nanoseconds = 1000 * stats->modelledMicroseconds;
+  candidate.stats = std::move(*stats);
+  return Error::success();
 }
 
 /// Compiles in a context of its own, as each thread of a client does.
@@ -120,15 +123,40 @@ static void timeAll(MutableArrayRef<Candidate> candidates,
       CompileOptions options = input.getOptions();
       options.perfConfig = candidate.config;
       Expected<CompiledKernel> kernel = compileText(text, options);
-      Error error =
-          kernel ? timeKernel(*kernel, machine, gpu).moveInto(candidate.time)
-                 : kernel.takeError();
+      Error error = kernel ? timeKernel(*kernel, machine, gpu, candidate)
+                           : kernel.takeError();
       if (error)
         candidate.failure = takeFailure(std::move(error));
       std::scoped_lock lock(progressMutex);
       progress(++done, candidates.size());
     });
   pool.wait();
+}
+
+/// Scripts read the first two columns, so those stay where they are.
+static void printTable(ArrayRef<Candidate> candidates, bool isModelled,
+                       llvm::raw_ostream &os) {
+  size_t width = 0;
+  for (const Candidate &candidate : candidates)
+    width = std::max(width, candidate.config.size());
+  if (isModelled)
+    os << "modelled cycles  " << llvm::left_justify("config", width)
+       << "  microseconds  TFLOPS   GB/s  bound by\n";
+  else
+    os << "    nanoseconds  config\n";
+  for (const Candidate &candidate : candidates)
+    if (candidate.failure)
+      os << formatv("{0,15}  {1}: {2}\n", "failed", candidate.config,
+                    candidate.failure->text);
+    else if (const std::optional<sim::Stats> &stats = candidate.stats)
+      os << formatv("{0,15}  ", stats->modelledCycles)
+         << llvm::left_justify(candidate.config, width)
+         << formatv("{0,14:F2}{1,8:F1}{2,7:F0}  {3}\n",
+                    stats->modelledMicroseconds, stats->getTeraflops(),
+                    stats->getGigabytesPerSecond(), stats->model.getBound());
+    else
+      os << formatv("{0,15:F0}  {1}\n", candidate.nanoseconds,
+                    candidate.config);
 }
 
 static Error writeReport(llvm::raw_ostream &os) {
@@ -188,18 +216,12 @@ static Error writeReport(llvm::raw_ostream &os) {
       return unavailable(candidate.failure->text);
 
   llvm::stable_sort(candidates, [](const Candidate &a, const Candidate &b) {
-    return a.time < b.time;
+    return a.nanoseconds < b.nanoseconds;
   });
   if (std::optional<FailureInfo> failure = candidates[0].failure)
     return llvm::make_error<Failure>(
         failure->kind, "no config could be timed: " + failure->text);
-  os << formatv("{0,15}  config\n", *gpu ? "nanoseconds" : "modelled cycles");
-  for (const Candidate &candidate : candidates)
-    if (candidate.failure)
-      os << formatv("{0,15}  {1}: {2}\n", "failed", candidate.config,
-                    candidate.failure->text);
-    else
-      os << formatv("{0,15:F0}  {1}\n", candidate.time, candidate.config);
+  printTable(candidates, /*isModelled=*/!*gpu, os);
   os << "key: " << *key << "\nwinner: " << candidates[0].config << "\n";
   return Error::success();
 }

@@ -37,8 +37,8 @@ static Error runWaitStates() {
     auto code = readInputFile(path, "code object", /*maxMiB=*/512);
     if (!code)
       return code.takeError();
-    Expected<sim::WaitStateReport> report =
-        sim::checkWaitStates(arrayRefFromStringRef((*code)->getBuffer()), allowSlack);
+    Expected<sim::WaitStateReport> report = sim::checkWaitStates(
+        arrayRefFromStringRef((*code)->getBuffer()), allowSlack);
     if (!report)
       return withPlace(path, report.takeError());
     for (const std::string &finding : report->findings)

@@ -109,13 +109,15 @@ struct Stats {
   uint64_t modelledCycles = 0;
   double modelledMicroseconds = 0;
   std::vector<double> whatIfMicroseconds;
-  /// Launch::operations, or else those of the matrix instructions.
+  /// The fewer of Launch::operations and those of the matrix instructions.
   double operations = 0;
   ModelReport model;
   /// Empty without Options::profile.
   std::vector<ProfileLine> profile;
 
-  double getTeraflops() const { return operations / modelledMicroseconds / 1e6; }
+  double getTeraflops() const {
+    return operations / modelledMicroseconds / 1e6;
+  }
   /// To and from main memory.
   double getGigabytesPerSecond() const {
     return double(model.memoryBytes) / modelledMicroseconds / 1e3;

@@ -190,9 +190,10 @@ int64_t CacheModel::getShift(uint64_t workgroup, unsigned sample,
 
 std::vector<Event> CacheModel::listEvents() const {
   // For each chiplet, when its places are free.
-  using Places = std::priority_queue<double, std::vector<double>, std::greater<>>;
-  std::vector<double> free(
-      size_t(occupancy.getUnitsPerChiplet()) * occupancy.workgroupsPerUnit);
+  using Places =
+      std::priority_queue<double, std::vector<double>, std::greater<>>;
+  std::vector<double> free(size_t(occupancy.getUnitsPerChiplet()) *
+                           occupancy.workgroupsPerUnit);
   std::vector<Places> chiplets(occupancy.product.chiplets,
                                Places(free.begin(), free.end()));
   std::vector<Event> events;

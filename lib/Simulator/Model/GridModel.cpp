@@ -44,8 +44,9 @@ double GridModel::getWorkgroupCycles(uint64_t length, Crowd crowd) {
   if (!sampling.areEqual()) {
     Crowd first = getFirstCrowd();
     auto fillAll = [&](uint64_t onUnit) {
-      return getCrowd(onUnit, std::min(first.onChiplet,
-                                       onUnit * occupancy.getUnitsPerChiplet()));
+      return getCrowd(
+          onUnit,
+          std::min(first.onChiplet, onUnit * occupancy.getUnitsPerChiplet()));
     };
     low = fillAll(bit_floor(crowd.onUnit));
     high = fillAll(std::min(bit_ceil(crowd.onUnit), first.onUnit));

@@ -6,13 +6,13 @@ using namespace llvm;
 using namespace pumice::sim;
 
 /// From gfx11 on a SIMD has a second ALU for the operations that VOPD can pair.
-/// A pair is one instruction, and takes one cycle. A wave of 64 gives the second
-/// ALU its upper half.
+/// A pair is one instruction, and takes one cycle. A wave of 64 gives the
+/// second ALU its upper half.
 static bool canDualIssue(const Instruction &instruction, const Chip &chip) {
   static constexpr StringLiteral kOperations[] = {
-      "v_add_f32",   "v_sub_f32",   "v_subrev_f32", "v_mul_f32", "v_fmac_f32",
-      "v_fmaak_f32", "v_fmamk_f32", "v_max_",       "v_min_",    "v_mov_b32",
-      "v_cndmask_b32", "v_dot2acc_f32"};
+      "v_add_f32",  "v_sub_f32",   "v_subrev_f32",  "v_mul_f32",
+      "v_fmac_f32", "v_fmaak_f32", "v_fmamk_f32",   "v_max_",
+      "v_min_",     "v_mov_b32",   "v_cndmask_b32", "v_dot2acc_f32"};
   return !chip.isGfx9() && !chip.isGfx10() &&
          any_of(kOperations, [&](StringRef name) {
            return StringRef(instruction.text).starts_with(name);
@@ -51,10 +51,9 @@ static IssueCost getCost(const Instruction &instruction,
   switch (instruction.unit) {
   case Unit::Matrix: {
     double busy = instruction.cycles;
-    return make(slot,
-                instruction.rate == Rate::Exclusive ? busy
-                                                    : constants.matrixHold,
-                busy, busy + constants.matrixDelay);
+    return make(
+        slot, instruction.rate == Rate::Exclusive ? busy : constants.matrixHold,
+        busy, busy + constants.matrixDelay);
   }
   case Unit::Vector: {
     double busy = getVectorCycles(instruction, dispatch, constants);

@@ -21,26 +21,26 @@ MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
   double onCu = double(crowd.onUnit) / workload.occupancy.cusPerUnit;
   double ofChiplet = onCu / double(crowd.onChiplet);
   double ofChip = onCu / double(crowd.onChip);
-  double crowding = double(crowd.onChip) /
-                    double(std::min(workload.dispatch.workgroups,
-                                    workload.occupancy.getRound()));
+  double crowding =
+      double(crowd.onChip) / double(std::min(workload.dispatch.workgroups,
+                                             workload.occupancy.getRound()));
   for (auto [index, traffic] : enumerate(workload.traffic.streams)) {
     unsigned bytes = Stream(index).getBytes(*workload.dispatch.chip);
     double awaited = traffic.awaitsLastLevel * constants.lastLevelLatency +
                      traffic.awaitsMemory * constants.memoryLatency;
-    streams.push_back(
-        {.bytes = bytes,
-         .l2 = bytes / (machine.getL2Rate() * ofChiplet),
-         .fabric =
-             bytes * traffic.toFabric / (machine.getFabricRate() * ofChiplet),
-         .memory = bytes * traffic.toMemory / (machine.getMemoryRate() * ofChip),
-         .atomic = bytes / (machine.getAtomicRate() * ofChiplet),
-         // The L2 answers a store, and writes it back later.
-         .latency = Stream(index).getAccess() == Access::Write
-                        ? 0
-                        : awaited * machine.gigahertz,
-         .turn = constants.atomicTurn * machine.gigahertz *
-                 std::max(traffic.sharers * crowding, 1.0)});
+    streams.push_back({.bytes = bytes,
+                       .l2 = bytes / (machine.getL2Rate() * ofChiplet),
+                       .fabric = bytes * traffic.toFabric /
+                                 (machine.getFabricRate() * ofChiplet),
+                       .memory = bytes * traffic.toMemory /
+                                 (machine.getMemoryRate() * ofChip),
+                       .atomic = bytes / (machine.getAtomicRate() * ofChiplet),
+                       // The L2 answers a store, and writes it back later.
+                       .latency = Stream(index).getAccess() == Access::Write
+                                      ? 0
+                                      : awaited * machine.gigahertz,
+                       .turn = constants.atomicTurn * machine.gigahertz *
+                               std::max(traffic.sharers * crowding, 1.0)});
   }
 }
 

@@ -43,7 +43,11 @@ Expected<Occupancy> Occupancy::get(const Dispatch &dispatch,
                        " VGPRs each does not fit on " + chip.name +
                        ", which has room for " +
                        Twine(simds * wavesByRegisters) + " such waves");
-  return Occupancy{product, units, cus, simds, count,
+  return Occupancy{product,
+                   units,
+                   cus,
+                   simds,
+                   count,
                    count == byWaves       ? "waves"
                    : count == byRegisters ? "registers"
                                           : "lds"};

@@ -23,9 +23,10 @@ struct Duration {
 
 /// The highest frequency at which the launch keeps to the product's limit.
 /// `l2Bytes` pass between the CUs and the L2s.
-double findGigahertz(const Workload &workload, const Constants &constants,
-                     double l2Bytes,
-                     llvm::function_ref<Duration(double gigahertz)> getDuration);
+double
+findGigahertz(const Workload &workload, const Constants &constants,
+              double l2Bytes,
+              llvm::function_ref<Duration(double gigahertz)> getDuration);
 
 } // namespace pumice::sim
 

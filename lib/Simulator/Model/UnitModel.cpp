@@ -95,8 +95,8 @@ private:
   const Requests &requests;
   ArrayRef<IssueCost> costs;
   uint64_t toStart;
-  const uint64_t matrixDelay, packedDelay, takenBranch, barrier, ldsLatency, ldsBacklog,
-      turnaround;
+  const uint64_t matrixDelay, packedDelay, takenBranch, barrier, ldsLatency,
+      ldsBacklog, turnaround;
   std::vector<WaveClock> waves;
   std::vector<Simd> simds;
   std::vector<Cu> cus;

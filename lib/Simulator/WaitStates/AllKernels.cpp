@@ -36,7 +36,8 @@ pumice::sim::checkWaitStates(ArrayRef<uint8_t> codeObject, bool allowsSlack) {
     if (!program.find(kernel->entry))
       if (Error error = Program::decode(*kernel).moveInto(program))
         return error;
-    append_range(report.findings, waits::findMissing(program, *kernel, allowsSlack));
+    append_range(report.findings,
+                 waits::findMissing(program, *kernel, allowsSlack));
   }
   return report;
 }

@@ -94,7 +94,8 @@ static std::string explain(const Finding &finding, const Kernel &kernel) {
 }
 
 std::vector<std::string> waits::findMissing(const Program &program,
-                                            const Kernel &kernel, bool allowsSlack) {
+                                            const Kernel &kernel,
+                                            bool allowsSlack) {
   FlowGraph graph(program, kernel);
   ChipGroups chips = getChipGroups(kernel);
   // By address. An instruction keeps the finding that needs the longest wait.
@@ -103,15 +104,16 @@ std::vector<std::string> waits::findMissing(const Program &program,
        {getGfx9Rules(), getMfmaRules(), getRdnaRules(), getGfx1250Rules()})
     for (const Rule &rule : table)
       if (rule.chips & chips)
-        search(graph, allowsSlack ? rule : rule.withoutSlack(), [&](const Match &match) {
-          Finding finding = {rule, match};
-          uint64_t address = match.second.instruction->address;
-          auto known = findings.find(address);
-          if (known != findings.end() &&
-              known->second.getMissing() < finding.getMissing())
-            findings.erase(known);
-          findings.emplace(address, finding);
-        });
+        search(graph, allowsSlack ? rule : rule.withoutSlack(),
+               [&](const Match &match) {
+                 Finding finding = {rule, match};
+                 uint64_t address = match.second.instruction->address;
+                 auto known = findings.find(address);
+                 if (known != findings.end() &&
+                     known->second.getMissing() < finding.getMissing())
+                   findings.erase(known);
+                 findings.emplace(address, finding);
+               });
 
   std::vector<std::string> lines;
   findErrata(graph, kernel, [&](const auto &instruction, StringRef cause) {
@@ -122,7 +124,8 @@ std::vector<std::string> waits::findMissing(const Program &program,
   return lines;
 }
 
-Error waits::check(const Program &program, const Kernel &kernel, bool allowsSlack) {
+Error waits::check(const Program &program, const Kernel &kernel,
+                   bool allowsSlack) {
   constexpr size_t kMaxLines = 10;
   std::vector<std::string> lines = findMissing(program, kernel, allowsSlack);
   if (lines.empty())

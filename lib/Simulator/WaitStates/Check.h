@@ -17,7 +17,8 @@ std::vector<std::string> findMissing(const Program &program,
                                      const Kernel &kernel, bool allowsSlack);
 
 /// The same as an error, which lists the first few.
-llvm::Error check(const Program &program, const Kernel &kernel, bool allowsSlack);
+llvm::Error check(const Program &program, const Kernel &kernel,
+                  bool allowsSlack);
 
 } // namespace pumice::sim::waits
 
