@@ -26,7 +26,7 @@ SETTINGS |= {f"{p}/wide": [*SETTINGS[p], "--no-narrow-loads"] for p in POLICIES}
 
 @dataclass
 class Measurement:
-    cycles: int
+    microseconds: float
     counters: dict[str, int]
 
 
@@ -56,7 +56,7 @@ def measure(pumice: Path, module: Path, target: str) -> list[Measurement]:
                     "conflict_cycles": stats["lds_conflict_cycles"],
                     "bytes_read": stats["global_bytes_read"],
                 }
-                known[key] = Measurement(stats["modelled_cycles"], counters)
+                known[key] = Measurement(stats["modelled_microseconds"], counters)
             results.append(known[key])
     return results
 
@@ -77,7 +77,7 @@ def main() -> int:
         (module, target) for module in modules for target in args.targets.split(",")
     ]
 
-    print("Modelled cycles, as a multiple of the first column; 'wide' is no narrowing.")
+    print("Modelled µs, and as a multiple of the first column; 'wide' is no narrowing.")
     print("Counters are listed where the settings differ in them.\n")
     print_row("", list(SETTINGS))
     ratios: dict[str, list[float]] = {}
@@ -85,9 +85,11 @@ def main() -> int:
         runs = pool.map(lambda case: measure(args.pumice.resolve(), *case), cases)
         for (module, target), results in zip(cases, runs, strict=True):
             name, default = f"{module.stem} {target}", results[0]
-            ratios[name] = [result.cycles / default.cycles for result in results]
+            ratios[name] = [
+                result.microseconds / default.microseconds for result in results
+            ]
             others = [f"{ratio:.3f}" for ratio in ratios[name][1:]]
-            print_row(name, [str(default.cycles), *others])
+            print_row(name, [f"{default.microseconds:.1f}", *others])
             for counter in default.counters:
                 values = [str(result.counters[counter]) for result in results]
                 if len(set(values)) > 1:

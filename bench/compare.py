@@ -40,8 +40,8 @@ class Kernel:
     stats: dict[str, Any]
 
     @property
-    def cycles(self) -> float:
-        return float(self.stats["modelled_cycles"])
+    def microseconds(self) -> float:
+        return float(self.stats["modelled_microseconds"])
 
     @property
     def other_instructions(self) -> float:
@@ -55,9 +55,8 @@ COLUMNS: dict[str, Callable[[Kernel], str]] = {
     "VGPRs": lambda k: str(k.stats["model"]["vgprs"]),
     "LDS KiB": lambda k: f"{k.stats['model']['lds_bytes'] / 1024:.0f}",
     "Other instructions, M": lambda k: f"{k.other_instructions / 1e6:.1f}",
-    "LDS conflict cycles, k": lambda k: f"{k.stats['lds_conflict_cycles'] / 1e3:.0f}",
-    "Modelled cycles, k": lambda k: f"{k.cycles / 1e3:.1f}",
-    "Share of peak, %": lambda k: f"{100 * k.stats['model']['matrix_peak_share']:.0f}",
+    "Modelled µs": lambda k: f"{k.microseconds:.1f}",
+    "Bound by": lambda k: str(k.stats["model"]["bound"]),
 }
 
 
@@ -86,7 +85,7 @@ def main() -> None:
         folder = Path(name)
         selection = ("--case", *args.case, "--arch", *args.arch)
         run(python, ROOT / "bench/peer/triton_peer.py", "--out", folder, *selection)
-        print("| Case | Target |", " | ".join(COLUMNS), "| Fewer cycles |")
+        print("| Case | Target |", " | ".join(COLUMNS), "| Faster |")
         print("|---" * (len(COLUMNS) + 3) + "|")
         for case in args.case:
             for target in args.arch:
@@ -94,13 +93,13 @@ def main() -> None:
                 peer = measure_peer(case, target, folder)
                 rows.append((ours, peer))
                 cells = [f"{show(ours)} / {show(peer)}" for show in COLUMNS.values()]
-                cells.append(f"{peer.cycles / ours.cycles:.2f}x")
+                cells.append(f"{peer.microseconds / ours.microseconds:.2f}x")
                 print(f"| `{case}` | {target} |", " | ".join(cells), "|", flush=True)
 
     compiling = [peer.compile_ms / ours.compile_ms for ours, peer in rows]
-    running = [peer.cycles / ours.cycles for ours, peer in rows]
+    running = [peer.microseconds / ours.microseconds for ours, peer in rows]
     print()
-    for what, ratios in (("compile time", compiling), ("modelled cycles", running)):
+    for what, ratios in (("compile time", compiling), ("modelled time", running)):
         mean, least = geometric_mean(ratios), min(ratios)
         print(f"Triton's {what} over Pumice's: mean {mean:.2f}, least {least:.2f}")
 

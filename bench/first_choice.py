@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Compare the first-choice config with the best of a tuning space, in modelled cycles.
+"""Compare the first-choice config with the best of a tuning space, in modelled time.
 
 The peer's tiles compete too, for the modules that it has.
 """
@@ -39,12 +39,12 @@ def list_peer_configs(case: str, target: str) -> list[str]:
     return [f"{tile},{rest},numStages={stages}" for stages in (1, 2, 3)]
 
 
-def time_config(module: Path, target: str, config: str = "") -> tuple[int, str]:
-    """The cycles, and the config as it was compiled."""
+def time_config(module: Path, target: str, config: str = "") -> tuple[float, str]:
+    """The microseconds, and the config as it was compiled."""
     with tempfile.TemporaryDirectory() as folder:
         launch = compile_module(module, target, Path(folder), config)
-        cycles = simulate(launch)["modelled_cycles"]
-        return cycles, json.loads(launch.read_text())["perf_config"]
+        time = simulate(launch)["modelled_microseconds"]
+        return time, json.loads(launch.read_text())["perf_config"]
 
 
 def abbreviate(config: str) -> str:
@@ -67,7 +67,7 @@ def main() -> None:
     args = parser.parse_args()
 
     build("pumice")
-    print("| Module | Target | First choice | Cycles | Best | Cycles | Behind |")
+    print("| Module | Target | First choice | µs | Best | µs | Behind |")
     print("|---" * 7 + "|")
     ratios = []
     for module in args.module or sorted(MODELS.glob("*.mlir")):
@@ -80,7 +80,7 @@ def main() -> None:
             rivals = [first, *time_space(module, target, args.space), *peers]
             best = min(rivals, key=lambda rival: rival[0])
             ratios.append(first[0] / best[0])
-            cells = [f"{abbreviate(name)} | {cycles}" for cycles, name in (first, best)]
+            cells = [f"{abbreviate(name)} | {time:.1f}" for time, name in (first, best)]
             cells.append(f"{ratios[-1] - 1:.1%}")
             print(f"| `{module.stem}` | {target} |", " | ".join(cells), "|", flush=True)
 

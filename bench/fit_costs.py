@@ -31,6 +31,8 @@ TABLES = {
 FITTED_SEEDS, HELD_OUT_SEEDS = range(192), range(192, 228)
 # The models have fusions that no layer has.
 WEIGHTS = {"models": 4, "layers": 1, "held out": 0}
+# The config model counts time in cycles of a clock that never changes.
+CYCLES_IN_A_MICROSECOND = 2400
 
 # Estimates this close, as a logarithm, share the first place.
 SOFTNESS = 0.02
@@ -47,17 +49,17 @@ class Space:
     module: Path
     target: str
     group: str
-    cycles: dict[str, int]
+    microseconds: dict[str, float]
 
 
 def sample(module: Path, target: str, group: str) -> Space:
     """The Full space at first, and later also what the model has come to favour."""
     path = FOLDER / f"{module.stem}.{target}.json"
-    cycles = json.loads(path.read_text()) if path.exists() else {}
-    for time, config in time_space(module, target, "quick" if cycles else "full"):
-        cycles[config] = time
-    path.write_text(json.dumps(cycles))
-    return Space(module, target, group, cycles)
+    times = json.loads(path.read_text()) if path.exists() else {}
+    for time, config in time_space(module, target, "quick" if times else "full"):
+        times[config] = time
+    path.write_text(json.dumps(times))
+    return Space(module, target, group, times)
 
 
 def sample_all(targets: tuple[str, str]) -> list[Space]:
@@ -86,15 +88,16 @@ class Model:
     def __init__(self, spaces: list[Space]) -> None:
         self.folder = tempfile.TemporaryDirectory()
         listing = Path(self.folder.name, "spaces.tsv")
-        rows = ["\t".join([str(s.module), s.target, *s.cycles]) for s in spaces]
+        rows = ["\t".join([str(s.module), s.target, *s.microseconds]) for s in spaces]
         listing.write_text("\n".join(rows))
         self.process = subprocess.Popen(
             [TOOLS / "pumice-estimate", listing],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        self.truth = np.log([c for space in spaces for c in space.cycles.values()])
-        sizes = [len(space.cycles) for space in spaces]
+        times = [time for space in spaces for time in space.microseconds.values()]
+        self.truth = np.log(np.multiply(times, CYCLES_IN_A_MICROSECOND))
+        sizes = [len(space.microseconds) for space in spaces]
         self.members = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
 
     def estimate(self, constants: Vector) -> Vector:
@@ -164,9 +167,9 @@ def drop_unranked(spaces: list[Space], constants: Vector) -> None:
     """The model ranks no deep pipelines, and nothing that it expects not to fit."""
     fits = iter(np.isfinite(Model(spaces).estimate(constants)))
     for space in spaces:
-        space.cycles = {
+        space.microseconds = {
             config: time
-            for config, time in space.cycles.items()
+            for config, time in space.microseconds.items()
             if next(fits) and re.search("numStages=[123]", config)
         }
 

@@ -40,6 +40,7 @@ add_pumice_library(PumiceSimulator
   Model/Requests.cpp
   Model/Sampling.cpp
   Model/Slice.cpp
+  Model/Streams.cpp
   Model/UnitModel.cpp
   Model/WorkProbe.cpp
   Model/Workload.cpp

@@ -43,6 +43,10 @@ static Error checkShape(const Launch &launch, Dispatch &dispatch) {
       !isUInt<16>((launch.grid[1] - 1) | (launch.grid[2] - 1)))
     return invalid(dispatch.chip->name + " takes at most 65536 workgroups "
                                          "along y and along z");
+  // Beyond this the counters could overflow.
+  if (!isUInt<32>(workgroups))
+    return unsupported("the grid has over 4294967295 workgroups, which is the "
+                       "most that is simulated; split the launch");
   uint64_t most = std::min<uint64_t>(kernel.maxWorkgroupSize, 1024);
   if (workItems > most)
     return invalid("the block has " + Twine(workItems) +

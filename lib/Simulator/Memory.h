@@ -73,6 +73,8 @@ public:
   static constexpr uint64_t kSharedAperture = 1ull << 48;
   static constexpr uint64_t kPrivateAperture = 2ull << 48;
 
+  static unsigned getSlot(uint64_t address) { return address >> kSlotBits; }
+
   GlobalMemory() : regions(kFirstBufferSlot) {}
 
   void mapConstant(uint64_t base, llvm::StringRef name,

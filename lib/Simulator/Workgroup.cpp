@@ -124,11 +124,11 @@ void Workgroup::startWave(Wave &wave) {
   wave.setMode((rsrc1 >> 12 & 0xff) | (rsrc1 >> 26 & 1) << 23);
 }
 
-Wave &Workgroup::startFirstWave(uint64_t newId) {
+Wave &Workgroup::startOneWave(uint64_t newId, unsigned index) {
   id = newId;
   lds.resize(alignTo(dispatch.ldsBytes, 4));
-  startWave(waves.front());
-  return waves.front();
+  startWave(waves[index]);
+  return waves[index];
 }
 
 bool Workgroup::admitLdsAccess(Wave &wave, const LdsAccess &access,

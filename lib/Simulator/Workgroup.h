@@ -23,8 +23,8 @@ public:
   /// Runs workgroup `id`, and sets `counters`. `trace` may be null.
   llvm::Error run(uint64_t id, WorkgroupTrace *trace);
 
-  /// Sets up only the first wave of workgroup `id`, for the caller to step.
-  Wave &startFirstWave(uint64_t id);
+  /// Sets up only one wave of workgroup `id`, for the caller to step.
+  Wave &startOneWave(uint64_t id, unsigned index);
 
   // The rest is for instructions.
 

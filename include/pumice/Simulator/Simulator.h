@@ -110,7 +110,7 @@ struct Options {
   /// The buffers start in the last-level cache if they fit, as when a launch is
   /// repeated on them. Otherwise they start in main memory.
   bool warm = false;
-  /// Each changes some constants of the model, as in "launch=3,turnaround=0",
+  /// Each changes some constants of the model, as in "launch=3,turnaround=100",
   /// and adds a time to Stats::whatIfMicroseconds.
   std::vector<std::string> whatIfs;
   /// Called after each workgroup of a full run, by one thread at a time.

@@ -2,17 +2,16 @@
 
 #include "Model/Caches.h"
 
-#include "Model/OriginProbe.h"
-
 #include <list>
 #include <queue>
 
 using namespace llvm;
 using namespace pumice::sim;
 
-/// The most workgroups that are followed, unless two rounds are more; about the
-/// most instructions that finding their origins may take; and about the most
-/// requests that are followed.
+/// The most workgroups that are followed, unless two rounds are more; the
+/// instructions that finding their origins should take, of which the first
+/// round may take four times as many; and about the most requests that are
+/// followed.
 static constexpr uint64_t kMaxWorkgroups = 2048, kStepBudget = 400'000,
                           kRequestBudget = 1 << 16;
 /// Workgroups that are fewer instructions apart than this keep each other's
@@ -67,6 +66,10 @@ struct Pattern {
   };
   std::vector<std::vector<Touch>> byRemainder;
   int64_t requests = 0;
+
+  ArrayRef<Touch> getFollowed(int64_t shift) const {
+    return byRemainder[mod(-shift, int64_t(byRemainder.size()))];
+  }
 };
 
 struct Event {
@@ -90,21 +93,30 @@ public:
 
 private:
   void findOrigins(const Options &options);
-  void findPatterns();
-  int64_t getShift(uint64_t workgroup, unsigned sample, Stream stream) const;
+  void choosePeriods();
+  void sortLines(unsigned kind, int64_t period);
+  double getFollowedShare(unsigned kind) const;
+  int64_t getShift(uint64_t workgroup, unsigned sample, unsigned stream) const;
+  uint64_t getSize(unsigned stream) const {
+    return dispatch.memory.getRegions()[streams[stream].target.slot].size;
+  }
   std::vector<Event> listEvents() const;
   std::vector<Tally> follow(ArrayRef<Event> events) const;
-  double countSharers(Stream stream) const;
+  double countSharers(unsigned stream) const;
   void capByFootprint(Traffic &traffic) const;
 
   const Dispatch &dispatch;
   const Occupancy &occupancy;
   const Sampling &sampling;
+  ArrayRef<Stream> streams;
   bool isWarm;
   /// Of the workgroups that are followed, and of the traced ones.
   std::vector<Origins> origins, sampleOrigins;
-  /// For each stream: its p, and its pattern in each sample.
-  std::vector<int64_t> periods;
+  /// For each of the former, the sample that it is taken to be like.
+  std::vector<unsigned> nearest;
+  /// The p of each kind of stream.
+  std::map<unsigned, int64_t> periods;
+  /// For each stream and sample.
   std::vector<std::vector<Pattern>> patterns;
 };
 } // namespace
@@ -112,80 +124,107 @@ private:
 CacheModel::CacheModel(const Dispatch &dispatch, const Options &options,
                        const Occupancy &occupancy, const Sampling &sampling)
     : dispatch(dispatch), occupancy(occupancy), sampling(sampling),
-      isWarm(options.warm) {
+      streams(sampling.streams), isWarm(options.warm) {
   findOrigins(options);
-  findPatterns();
+  choosePeriods();
 }
 
 void CacheModel::findOrigins(const Options &options) {
-  OriginProbe probe(dispatch, options, sampling.traces);
+  uint64_t round = std::min(dispatch.workgroups, occupancy.getRound());
+  // What comes only after a long loop may stay unknown.
+  uint64_t maxSteps = std::max<uint64_t>(4 * kStepBudget / round, 256);
+  auto targets = to_vector<0>(map_range(streams, std::mem_fn(&Stream::target)));
+  OriginProbe probe(dispatch, options, targets);
   for (uint64_t workgroup : sampling.getWorkgroups())
-    sampleOrigins.push_back(probe.find(workgroup));
-  uint64_t round = occupancy.getRound();
+    sampleOrigins.push_back(probe.find(workgroup, maxSteps));
   uint64_t most =
       std::min(dispatch.workgroups, std::max(kMaxWorkgroups, 2 * round));
   // Only whole rounds show how much those that run together share.
   while (origins.size() < most &&
-         (probe.getSteps() < kStepBudget || origins.size() % round))
-    origins.push_back(probe.find(origins.size()));
+         probe.getSteps() < (origins.size() % round ? 5 : 1) * kStepBudget)
+    origins.push_back(probe.find(origins.size(), maxSteps));
 }
 
-/// A prime of at least `least`, or 1. The strides of tensors are full of small
-/// primes, which would make the lines that are followed unlike the others.
-static int64_t choosePeriod(int64_t least) {
-  if (least <= 1)
-    return 1;
-  for (int64_t period = std::max<int64_t>(least, 11);; ++period) {
+static int64_t getNextPrime(int64_t number) {
+  for (++number;; ++number) {
     bool isPrime = true;
-    for (int64_t factor = 2; isPrime && factor * factor <= period; ++factor)
-      isPrime = period % factor;
+    for (int64_t factor = 2; isPrime && factor * factor <= number; ++factor)
+      isPrime = number % factor;
     if (isPrime)
-      return period;
+      return number;
   }
 }
 
-void CacheModel::findPatterns() {
-  unsigned streams = Stream::getCount(dispatch);
-  patterns.assign(streams, std::vector<Pattern>(sampling.requests.size()));
+void CacheModel::sortLines(unsigned kind, int64_t period) {
+  periods[kind] = period;
+  for (auto [stream, ofStream] : zip(streams, patterns))
+    if (stream.getKind() == kind)
+      for (Pattern &pattern : ofStream)
+        pattern.byRemainder.assign(period, {});
   for (auto [sample, requests] : enumerate(sampling.requests))
     for (const Requests::Request &request : requests.all)
-      ++patterns[request.stream.getIndex()][sample].requests;
+      if (const Stream &stream = streams[request.stream];
+          stream.getKind() == kind) {
+        auto line = int64_t(request.address / stream.bytes);
+        patterns[request.stream][sample].byRemainder[line % period].push_back(
+            {line, request.time});
+      }
+}
 
-  SmallVector<int64_t> largest;
-  for (const std::vector<Pattern> &ofStream : patterns)
-    largest.push_back(
-        std::ranges::max(ofStream, {}, &Pattern::requests).requests);
-  int64_t used = std::max<int64_t>(streams - count(largest, 0), 1);
-  for (auto [ofStream, requests] : zip(patterns, largest)) {
-    periods.push_back(choosePeriod(requests * used * int64_t(origins.size()) /
-                                   int64_t(kRequestBudget)));
-    for (Pattern &pattern : ofStream)
-      pattern.byRemainder.resize(periods.back());
-  }
+/// The requests that are followed, each counted p times, over all of them.
+double CacheModel::getFollowedShare(unsigned kind) const {
+  double followed = 0, all = 0;
+  for (auto [workgroup, sample] : enumerate(nearest))
+    for (auto [index, stream] : enumerate(streams))
+      if (stream.getKind() == kind) {
+        const Pattern &pattern = patterns[index][sample];
+        followed += double(
+            pattern.getFollowed(getShift(workgroup, sample, index)).size());
+        all += double(pattern.requests);
+      }
+  return all > 0 ? followed * double(periods.at(kind)) / all : 1;
+}
 
+/// A period that divides a stride would follow all rows of a tensor or none.
+/// So it is a prime, and the next one if that turns out no better.
+void CacheModel::choosePeriods() {
+  patterns.assign(streams.size(),
+                  std::vector<Pattern>(sampling.requests.size()));
   for (auto [sample, requests] : enumerate(sampling.requests))
-    for (const Requests::Request &request : requests.all) {
-      unsigned stream = request.stream.getIndex();
-      int64_t line =
-          int64_t(request.address) / request.stream.getBytes(*dispatch.chip);
-      patterns[stream][sample].byRemainder[line % periods[stream]].push_back(
-          {line, request.time});
+    for (const Requests::Request &request : requests.all)
+      ++patterns[request.stream][sample].requests;
+  for (uint64_t workgroup = 0; workgroup < origins.size(); ++workgroup)
+    nearest.push_back(sampling.findNearest(workgroup).first);
+
+  std::map<unsigned, int64_t> requestsOfKind;
+  for (auto [stream, ofStream] : zip(streams, patterns))
+    if (stream.isInBuffer())
+      requestsOfKind[stream.getKind()] +=
+          std::ranges::max(ofStream, {}, &Pattern::requests).requests;
+  for (auto [kind, requests] : requestsOfKind) {
+    auto period = int64_t(requests * requestsOfKind.size() * origins.size() /
+                          kRequestBudget);
+    constexpr unsigned kTries = 8;
+    for (unsigned tries = 0; tries < kTries; ++tries) {
+      period = period > 1 ? getNextPrime(period) : 1;
+      sortLines(kind, period);
+      if (std::abs(getFollowedShare(kind) - 1) < 0.25)
+        break;
     }
+  }
 }
 
 /// From the sample's lines to the workgroup's.
 int64_t CacheModel::getShift(uint64_t workgroup, unsigned sample,
-                             Stream stream) const {
-  int64_t bytes = stream.getBytes(*dispatch.chip);
-  uint64_t from = sampleOrigins[sample][stream.getIndex()];
-  uint64_t to = origins[workgroup][stream.getIndex()];
+                             unsigned stream) const {
+  int64_t bytes = streams[stream].bytes;
+  uint64_t from = sampleOrigins[sample][stream];
+  uint64_t to = origins[workgroup][stream];
   if (from && to)
     return int64_t(to - from) / bytes;
   // With nothing known, workgroups take the buffer's parts one after another.
-  uint64_t size = dispatch.memory.getRegions()[stream.getSlot()].size;
-  int64_t requests = patterns[stream.getIndex()][sample].requests;
-  return int64_t(workgroup) * requests %
-         std::max<int64_t>(int64_t(size) / bytes, 1);
+  return int64_t(workgroup) * patterns[stream][sample].requests %
+         std::max<int64_t>(int64_t(getSize(stream)) / bytes, 1);
 }
 
 std::vector<Event> CacheModel::listEvents() const {
@@ -205,17 +244,14 @@ std::vector<Event> CacheModel::listEvents() const {
     double start = places.top();
     places.pop();
     places.push(start + length);
-    for (auto [index, period] : enumerate(periods)) {
-      Stream stream(index);
-      const Pattern &pattern = patterns[index][sample];
+    for (auto [index, stream] : enumerate(streams)) {
       // Scratch is reused by whichever workgroup comes next, and stays in L2.
-      if (!pattern.requests ||
-          stream.getSlot() < GlobalMemory::kFirstBufferSlot)
+      if (!stream.isInBuffer())
         continue;
-      int64_t shift = getShift(workgroup, sample, stream);
-      for (Pattern::Touch touch : pattern.byRemainder[mod(-shift, period)])
+      int64_t shift = getShift(workgroup, sample, index);
+      for (Pattern::Touch touch : patterns[index][sample].getFollowed(shift))
         events.push_back({start + touch.time * length, touch.line + shift,
-                          workgroup, stream.getIndex()});
+                          workgroup, unsigned(index)});
     }
   }
   std::ranges::stable_sort(events, {}, &Event::time);
@@ -234,13 +270,13 @@ std::vector<Tally> CacheModel::follow(ArrayRef<Event> events) const {
   double laterWeight =
       double(dispatch.workgroups - half) / double(origins.size() - half);
 
-  std::vector<Tally> tallies(periods.size());
+  std::vector<Tally> tallies(streams.size());
   for (const Event &event : events) {
     Tally &tally = tallies[event.stream];
     double weight = event.workgroup < half ? 1 : laterWeight;
-    Cache::Line line = {uint64_t(event.line) * periods.size() + event.stream,
-                        uint64_t(periods[event.stream]) *
-                            Stream(event.stream).getBytes(*dispatch.chip),
+    const Stream &stream = streams[event.stream];
+    Cache::Line line = {uint64_t(event.line) << 12 | stream.getKind(),
+                        uint64_t(periods.at(stream.getKind())) * stream.bytes,
                         event.time, Level::Memory};
     auto getSource = [&](const Cache::Line &hit, Level level) {
       return event.time - hit.fetched < kTogether ? hit.source : level;
@@ -265,11 +301,14 @@ std::vector<Tally> CacheModel::follow(ArrayRef<Event> events) const {
   return tallies;
 }
 
-double CacheModel::countSharers(Stream stream) const {
+double CacheModel::countSharers(unsigned stream) const {
   uint64_t together = std::min<uint64_t>(origins.size(), occupancy.getRound());
+  const std::vector<Pattern> &ofStream = patterns[stream];
+  unsigned sample = std::ranges::max_element(ofStream, {}, &Pattern::requests) -
+                    ofStream.begin();
   DenseMap<int64_t, double> counts;
   for (uint64_t workgroup = 0; workgroup < together; ++workgroup)
-    ++counts[getShift(workgroup, sampling.findNearest(0).first, stream)];
+    ++counts[getShift(workgroup, sample, stream)];
   double sum = 0;
   for (double count : make_second_range(counts))
     sum += count * count;
@@ -280,40 +319,47 @@ double CacheModel::countSharers(Stream stream) const {
 /// buffer. If the buffers fit in a cache, none is fetched twice, and after a
 /// launch on the same ones, none at all.
 void CacheModel::capByFootprint(Traffic &traffic) const {
-  auto getSize = [&](size_t index) {
-    return double(dispatch.memory.getRegions()[Stream(index).getSlot()].size);
-  };
+  std::map<unsigned, double> bytesOfKind;
+  for (auto [stream, own] : zip(streams, traffic.streams))
+    bytesOfKind[stream.getKind()] += own.bytes * own.toMemory;
+  SmallVector<double> caps;
   double footprint = 0;
-  for (auto [index, stream] : enumerate(traffic.streams))
-    footprint += std::min(stream.bytes * stream.toMemory, getSize(index));
+  for (auto [index, own] : enumerate(traffic.streams)) {
+    double bytes = bytesOfKind[streams[index].getKind()];
+    auto size = double(getSize(index));
+    caps.push_back(bytes > size ? size / bytes : 1);
+    footprint += own.bytes * own.toMemory * caps.back();
+  }
   const Product &product = occupancy.product;
   if (footprint > std::max(product.l2Mib, product.lastLevelMib) * 0x1p20)
     return;
-  for (auto [index, stream] : enumerate(traffic.streams))
+  for (auto [own, cap] : zip(traffic.streams, caps)) {
+    own.toMemory *= cap;
     if (isWarm && product.lastLevelMib > 0) {
-      stream.toMemory = 0;
-      stream.awaitsLastLevel += std::exchange(stream.awaitsMemory, 0);
-    } else if (stream.bytes * stream.toMemory > getSize(index)) {
-      stream.toMemory = getSize(index) / stream.bytes;
+      own.toMemory = 0;
+      own.awaitsLastLevel += std::exchange(own.awaitsMemory, 0);
     }
+  }
 }
 
 Traffic CacheModel::run() {
   Traffic traffic;
   for (auto [index, tally] : enumerate(follow(listEvents()))) {
-    StreamTraffic &stream = traffic.streams.emplace_back();
-    for (auto [pattern, weight] : zip(patterns[index], sampling.getAverage()))
-      stream.bytes += weight * double(pattern.requests) *
-                      Stream(index).getBytes(*dispatch.chip) *
-                      double(dispatch.workgroups);
-    if (stream.bytes > 0)
-      stream.sharers = countSharers(Stream(index));
-    if (tally.all == 0)
+    StreamTraffic &own = traffic.streams.emplace_back();
+    own.bytes =
+        streams[index].bytes * sampling.sumOverGrid([&](unsigned sample) {
+          return double(patterns[index][sample].requests);
+        });
+    if (!streams[index].isInBuffer())
       continue;
-    stream.toFabric = tally.toFabric / tally.all;
-    stream.toMemory = tally.toMemory / tally.all;
-    stream.awaitsLastLevel = tally.awaitsLastLevel / tally.all;
-    stream.awaitsMemory = tally.awaitsMemory / tally.all;
+    own.sharers = countSharers(index);
+    // If none of its lines was followed, nothing says that it shares any.
+    if (tally.all == 0)
+      tally = {.all = 1, .toFabric = 1, .toMemory = 1, .awaitsMemory = 1};
+    own.toFabric = tally.toFabric / tally.all;
+    own.toMemory = tally.toMemory / tally.all;
+    own.awaitsLastLevel = tally.awaitsLastLevel / tally.all;
+    own.awaitsMemory = tally.awaitsMemory / tally.all;
   }
   capByFootprint(traffic);
   return traffic;

@@ -5,7 +5,7 @@
 //
 // That depends on which workgroups share lines, whether they are on one
 // chiplet, and how far apart in time. Tracing them all would take minutes. But
-// a workgroup mostly does what a traced one does, shifted within each buffer,
+// a workgroup mostly does what a traced one does, with each Stream shifted,
 // and OriginProbe finds the shifts. So the first few thousand workgroups are
 // dealt to the chiplets in turn, and their shifted requests go through caches
 // that drop the least recently used line. Only every p-th line is followed,

@@ -37,33 +37,44 @@ const UnitTime &GridModel::getReplay(unsigned sample, Crowd crowd) {
   return entry->second;
 }
 
-double GridModel::getWorkgroupCycles(uint64_t length, Crowd crowd) {
-  // Unequal workgroups meet every crowd, and replaying them all is slow. So the
-  // unit has a power of two of them, and the others are as full.
-  Crowd low = crowd, high = crowd;
-  if (!sampling.areEqual()) {
-    Crowd first = getFirstCrowd();
+/// Unequal workgroups meet every crowd, and replaying them all is slow. So only
+/// some are: while the chiplet has a workgroup for each unit, those in which
+/// all have the same power of two; after that, each with a quarter of the last.
+std::tuple<Crowd, Crowd, double> GridModel::bracket(Crowd crowd) const {
+  Crowd first = getFirstCrowd();
+  if (sampling.areEqual())
+    return {crowd, crowd, 0};
+  auto between = [](uint64_t value, uint64_t low, uint64_t high) {
+    return low < high ? double(value - low) / double(high - low) : 0;
+  };
+  uint64_t units = occupancy.getUnitsPerChiplet();
+  if (crowd.onUnit > 1) {
     auto fillAll = [&](uint64_t onUnit) {
-      return getCrowd(
-          onUnit,
-          std::min(first.onChiplet, onUnit * occupancy.getUnitsPerChiplet()));
+      return getCrowd(onUnit, std::min(first.onChiplet, onUnit * units));
     };
-    low = fillAll(bit_floor(crowd.onUnit));
-    high = fillAll(std::min(bit_ceil(crowd.onUnit), first.onUnit));
-    crowd = {crowd.onUnit, 0, 0};
+    uint64_t low = bit_floor(crowd.onUnit);
+    uint64_t high = std::min(bit_ceil(crowd.onUnit), first.onUnit);
+    return {fillAll(low), fillAll(high), between(crowd.onUnit, low, high)};
   }
+  uint64_t high = std::min(units, first.onChiplet), low = high;
+  uint64_t running = std::min(crowd.onChiplet, high);
+  while (low > running)
+    high = std::exchange(low, divideCeil(low, 4));
+  return {getCrowd(1, low), getCrowd(1, high), between(running, low, high)};
+}
+
+double GridModel::getWorkgroupCycles(uint64_t length, Crowd crowd) {
   auto [entry, isNew] = cycles.try_emplace({length, crowd});
   if (!isNew)
     return entry->second;
-  double part = low == high ? 0
-                            : double(crowd.onUnit - low.onUnit) /
-                                  double(high.onUnit - low.onUnit);
+  auto [low, high, part] = bracket(crowd);
   for (auto [sample, weight] : enumerate(sampling.getBlend(length)))
     if (weight > 0)
       entry->second +=
           weight *
           std::lerp(double(getReplay(sample, part < 1 ? low : high).cycles),
-                    double(getReplay(sample, high).cycles), part);
+                    double(getReplay(sample, part > 0 ? high : low).cycles),
+                    part);
   return entry->second;
 }
 
@@ -119,7 +130,8 @@ double GridModel::dealChiplet(unsigned chiplet, double overlap) {
   for (unsigned index = 0; index < units.size(); ++index)
     byLoad.emplace(0, index);
   double now = 0;
-  uint64_t running = 0;
+  // The workgroups that run, and those that did when all were last paced.
+  uint64_t running = 0, paced = 0;
   // Lets `change` alter a unit's residents, at the time `now`.
   auto update = [&](unsigned index, auto change) {
     UnitState &unit = units[index];
@@ -139,10 +151,17 @@ double GridModel::dealChiplet(unsigned chiplet, double overlap) {
   for (uint64_t next = 0;;) {
     for (; next < dealt && byLoad.begin()->first < occupancy.workgroupsPerUnit;
          ++next) {
-      auto place = uint64_t(__uint128_t(next) * total / dealt);
+      uint64_t place = next * total / dealt;
       update(byLoad.begin()->second, [&](std::vector<Resident> &residents) {
         residents.push_back({sampling.getLength(place * chiplets + chiplet)});
       });
+    }
+    // As the chiplet empties, those that are left get more of the bandwidth.
+    paced = std::max(paced, running);
+    if (8 * running < 7 * paced) {
+      paced = running;
+      for (unsigned index = 0; index < units.size(); ++index)
+        update(index, [](std::vector<Resident> &) {});
     }
     for (unsigned index : std::exchange(changed, {})) {
       UnitState &unit = units[index];

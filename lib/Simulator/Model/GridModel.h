@@ -29,6 +29,8 @@ public:
 
 private:
   Crowd getCrowd(uint64_t onUnit, uint64_t onChiplet) const;
+  /// Two crowds to replay, and how far `crowd` is from the first to the second.
+  std::tuple<Crowd, Crowd, double> bracket(Crowd crowd) const;
   double getWorkgroupCycles(uint64_t length, Crowd crowd);
   double getOverlap();
   double dealChiplet(unsigned chiplet, double overlap);

@@ -24,23 +24,24 @@ MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
   double crowding =
       double(crowd.onChip) / double(std::min(workload.dispatch.workgroups,
                                              workload.occupancy.getRound()));
-  for (auto [index, traffic] : enumerate(workload.traffic.streams)) {
-    unsigned bytes = Stream(index).getBytes(*workload.dispatch.chip);
+  for (auto [stream, traffic] :
+       zip(workload.sampling.streams, workload.traffic.streams)) {
+    unsigned bytes = stream.bytes;
     double awaited = traffic.awaitsLastLevel * constants.lastLevelLatency +
                      traffic.awaitsMemory * constants.memoryLatency;
-    streams.push_back({.bytes = bytes,
-                       .l2 = bytes / (machine.getL2Rate() * ofChiplet),
-                       .fabric = bytes * traffic.toFabric /
-                                 (machine.getFabricRate() * ofChiplet),
-                       .memory = bytes * traffic.toMemory /
-                                 (machine.getMemoryRate() * ofChip),
-                       .atomic = bytes / (machine.getAtomicRate() * ofChiplet),
-                       // The L2 answers a store, and writes it back later.
-                       .latency = Stream(index).getAccess() == Access::Write
-                                      ? 0
-                                      : awaited * machine.gigahertz,
-                       .turn = constants.atomicTurn * machine.gigahertz *
-                               std::max(traffic.sharers * crowding, 1.0)});
+    streams.push_back(
+        {.bytes = bytes,
+         .l2 = bytes / (machine.getL2Rate() * ofChiplet),
+         .fabric =
+             bytes * traffic.toFabric / (machine.getFabricRate() * ofChiplet),
+         .memory =
+             bytes * traffic.toMemory / (machine.getMemoryRate() * ofChip),
+         .atomic = bytes / (machine.getAtomicRate() * ofChiplet),
+         // The L2 answers a store, and writes it back later.
+         .latency =
+             stream.access == Access::Write ? 0 : awaited * machine.gigahertz,
+         .turn = constants.atomicTurn * machine.gigahertz *
+                 std::max(traffic.sharers * crowding, 1.0)});
   }
 }
 
@@ -105,15 +106,15 @@ uint64_t MemoryPipe::serve(uint64_t now, const Instruction &instruction,
     bool mayHit =
         access == Access::Read && !(instruction.effects & Effect::CoherentLoad);
     for (unsigned i = 0; i < step.lines; ++i) {
-      const Costs &costs = streams[Stream(lines[i], access).getIndex()];
       LineState &state = states[requests[i]];
+      const Costs &costs = streams[state.stream];
       if (access == Access::Atomic) {
         double arrival = fetch(time, costs, conflict, state);
         atomicFree = std::max(atomicFree, time) + step.turns * costs.atomic;
         state.ready = std::max(state.ready, time) + step.turns * costs.turn;
-        // An update keeps its place in the cache until it has been answered.
-        ready = flights.back().arrival =
-            std::max({ready, arrival, atomicFree, state.ready});
+        // An update that only awaits its turn does not hold up other lines.
+        flights.back().arrival = std::max(arrival, atomicFree);
+        ready = std::max({ready, flights.back().arrival, state.ready});
         continue;
       }
       if (!mayHit || !state.serial || taken - state.serial >= capacity)

@@ -20,6 +20,7 @@ namespace pumice::sim {
 
 /// What has become of a Requests::Request in one CU.
 struct LineState {
+  unsigned stream;
   /// Its number among the lines that the cache has taken, from 1.
   uint64_t serial = 0;
   /// When it arrives, or when its last atomic update ends.

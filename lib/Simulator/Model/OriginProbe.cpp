@@ -5,69 +5,78 @@
 using namespace llvm;
 using namespace pumice::sim;
 
-/// For one workgroup.
-static constexpr uint64_t kMaxSteps = 100'000;
+/// Setting up a wave takes about as long as this many instructions.
+static constexpr uint64_t kStartSteps = 32;
+/// A slice takes a pass over the whole program.
+static constexpr size_t kMaxSlices = 32;
 
 OriginProbe::OriginProbe(const Dispatch &dispatch, const Options &given,
-                         ArrayRef<WorkgroupTrace> traces)
+                         ArrayRef<ProbeTarget> targets)
     : dispatch(dispatch), options(given), group(dispatch, options),
-      accesses(Stream::getCount(dispatch)) {
+      targets(targets) {
   options.sample = true;
   options.hazards = false;
-  // A few of a stream's instructions are enough, in case the first are masked.
-  constexpr size_t kMaxAccesses = 8;
-  for (const WorkgroupTrace &trace : traces) {
-    const WaveTrace &wave = trace.waves.front();
-    size_t line = 0;
-    for (const Step &step : wave.steps) {
-      if (!step.lines)
-        continue;
-      Stream stream(wave.lines[line],
-                    dispatch.program.instructions[step.instruction]->access);
-      line += step.lines;
-      std::vector<uint32_t> &known = accesses[stream.getIndex()];
-      if (stream.getSlot() >= GlobalMemory::kFirstBufferSlot &&
-          known.size() < kMaxAccesses && !is_contained(known, step.instruction))
-        known.push_back(step.instruction);
-    }
-  }
+  for (auto [index, target] : enumerate(targets))
+    for (uint32_t instruction : target.instructions)
+      targetOf[{instruction, target.slot}] = index;
 }
 
-const Slice *OriginProbe::getSlice(const Origins &origins) {
+std::vector<unsigned> OriginProbe::getWanted(unsigned wave,
+                                             const Origins &origins) const {
   std::vector<unsigned> wanted;
-  for (auto [stream, origin] : enumerate(origins))
-    if (!origin && !accesses[stream].empty())
-      wanted.push_back(stream);
-  if (wanted.empty())
-    return nullptr;
-  if (auto known = slices.find(wanted); known != slices.end())
-    return &known->second;
-  std::vector<uint32_t> roots;
-  for (unsigned stream : wanted)
-    append_range(roots, accesses[stream]);
-  return &slices.try_emplace(wanted, dispatch, roots).first->second;
+  for (auto [index, target] : enumerate(targets))
+    if (target.wave == wave && !target.instructions.empty() && !origins[index])
+      wanted.push_back(index);
+  return wanted;
 }
 
-Origins OriginProbe::find(uint64_t workgroup) {
-  Origins origins(accesses.size());
-  WaveTrace trace;
-  Wave &wave = group.startFirstWave(workgroup);
-  wave.trace = &trace;
-  // Each stream that is found takes its address arithmetic out of the slice.
-  const Slice *slice = getSlice(origins);
-  for (uint64_t limit = steps + kMaxSteps;
-       slice && wave.state == Wave::State::Running && steps < limit; ++steps) {
+const Slice &OriginProbe::getSlice(const std::vector<unsigned> &wanted) {
+  if (auto known = slices.find(wanted); known != slices.end())
+    return known->second;
+  std::vector<uint32_t> accesses;
+  for (unsigned index : wanted)
+    append_range(accesses, targets[index].instructions);
+  return slices.try_emplace(wanted, dispatch, accesses).first->second;
+}
+
+void OriginProbe::follow(Wave &wave, uint64_t maxSteps, Origins &origins) {
+  std::vector<unsigned> wanted = getWanted(wave.index, origins);
+  const Slice *slice = &getSlice(wanted);
+  size_t left = wanted.size();
+  for (uint64_t limit = steps + maxSteps;
+       left && wave.state == Wave::State::Running && steps < limit; ++steps) {
+    uint32_t from = wave.pc;
     slice->advance(wave);
-    if (trace.lines.empty())
-      continue;
-    uint64_t line = trace.lines.front();
-    trace.lines.clear();
-    uint64_t &origin = origins[Stream(line, wave.current->access).getIndex()];
-    if (!origin) {
-      origin = line;
-      slice = getSlice(origins);
+    // A loop need not go on computing the addresses that are known.
+    if (wave.pc <= from && left < wanted.size()) {
+      wanted = getWanted(wave.index, origins);
+      if (slices.size() < kMaxSlices || slices.contains(wanted))
+        slice = &getSlice(wanted);
     }
+    for (uint64_t line : wave.trace->lines) {
+      auto found =
+          targetOf.find({wave.current->index, GlobalMemory::getSlot(line)});
+      if (found != targetOf.end() && !origins[found->second] &&
+          targets[found->second].wave == wave.index) {
+        origins[found->second] = line;
+        --left;
+      }
+    }
+    wave.trace->lines.clear();
   }
-  wave.trace = nullptr;
+}
+
+Origins OriginProbe::find(uint64_t workgroup, uint64_t maxSteps) {
+  Origins origins(targets.size());
+  WaveTrace trace;
+  for (unsigned index = 0; index < dispatch.waves; ++index) {
+    if (getWanted(index, origins).empty())
+      continue;
+    Wave &wave = group.startOneWave(workgroup, index);
+    steps += kStartSteps;
+    wave.trace = &trace;
+    follow(wave, maxSteps, origins);
+    wave.trace = nullptr;
+  }
   return origins;
 }

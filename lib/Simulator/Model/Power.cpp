@@ -41,11 +41,8 @@ double pumice::sim::findGigahertz(const Workload &workload,
                    double(divideCeil(workgroups, occupancy.units));
   // `share` is of the peak clock.
   auto isWithinLimit = [&](double share) {
-    // The voltage rises steeply towards the peak. With this power, 9% fewer
-    // cycles at 1.2 GHz buy an MI300X under 2% of time, as was measured.
-    constexpr double kSteepness = 4;
-    double voltageSquared =
-        std::lerp(constants.voltageFloor, 1.0, std::pow(share, kSteepness));
+    double voltageSquared = std::lerp(constants.voltageFloor, 1.0,
+                                      std::pow(share, constants.voltagePower));
     double gigahertz = share * product.peakGigahertz;
     Duration duration = getDuration(gigahertz);
     double active = constants.activeEnergy * busyCus * duration.cycles;
@@ -55,7 +52,7 @@ double pumice::sim::findGigahertz(const Workload &workload,
   };
   if (isWithinLimit(1))
     return product.peakGigahertz;
-  double low = 0.25, high = 1;
+  double low = std::min(constants.lowestClock, 1.0), high = 1;
   while (high - low > 1e-5) {
     double middle = (low + high) / 2;
     (isWithinLimit(middle) ? low : high) = middle;

@@ -7,7 +7,9 @@ using namespace pumice::sim;
 
 // The first of a chip's products is its usual one. An MI250X is one of its two
 // dies, and the power of a processor's graphics is the whole processor's. AMD
-// has published none of gfx1250's figures, so they are assumed.
+// publishes no figures for gfx1250 or the MI308X. The first's are assumed. The
+// second's CUs and chiplets are as its users report them, and the rest is
+// assumed; the measured times of its large gemms agree with that clock.
 // clang-format off
 static constexpr Product kProducts[] = {
   // chips                    name               CUs  chiplets GHz  GB/s   L2  last  watts

@@ -6,7 +6,7 @@ using namespace llvm;
 using namespace pumice::sim;
 
 Requests::Requests(const Dispatch &dispatch, const Occupancy &occupancy,
-                   const WorkgroupTrace &trace)
+                   const Streams &streams, const WorkgroupTrace &trace)
     : ofLines(trace.waves.size()) {
   const Product &product = occupancy.product;
   uint64_t sharers = divideCeil(
@@ -20,14 +20,15 @@ Requests::Requests(const Dispatch &dispatch, const Occupancy &occupancy,
   };
   DenseMap<uint64_t, Seen> seen;
   uint64_t requested = 0;
-  auto add = [&](uint64_t address, Access access, float time) {
+  auto add = [&](uint64_t address, uint32_t instruction, float time) {
+    Access access = dispatch.program.instructions[instruction]->access;
     // The low bits of a line's address are free.
     auto [entry, isNew] = seen.try_emplace(address | unsigned(access));
     Seen &line = entry->second;
     if (isNew || requested - line.touched > reach) {
       line.request = all.size();
-      all.push_back({address, time, Stream(address, access)});
-      requested += all.back().stream.getBytes(*dispatch.chip);
+      all.push_back({address, time, streams.find(instruction, address)});
+      requested += streams.all[all.back().stream].bytes;
     }
     line.touched = requested;
     return line.request;
@@ -44,9 +45,7 @@ Requests::Requests(const Dispatch &dispatch, const Occupancy &occupancy,
            index < (turn + 1) * wave.steps.size() / turns; ++index) {
         const Step &step = wave.steps[index];
         for (unsigned i = 0; i < step.lines; ++i)
-          requests.push_back(
-              add(wave.lines[requests.size()],
-                  dispatch.program.instructions[step.instruction]->access,
-                  float(turn) / float(turns)));
+          requests.push_back(add(wave.lines[requests.size()], step.instruction,
+                                 float(turn) / float(turns)));
       }
 }

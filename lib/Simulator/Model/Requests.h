@@ -11,43 +11,20 @@
 #define PUMICE_LIB_SIMULATOR_MODEL_REQUESTS_H
 
 #include "Model/Occupancy.h"
-#include "Trace.h"
+#include "Model/Streams.h"
 
 namespace pumice::sim {
-
-/// The reads, the writes or the atomic updates of one buffer.
-class Stream {
-public:
-  Stream(uint64_t address, Access access)
-      : index((address >> GlobalMemory::kSlotBits) * 3 + unsigned(access)) {}
-  explicit Stream(unsigned index) : index(index) {}
-
-  static unsigned getCount(const Dispatch &dispatch) {
-    return dispatch.memory.getRegions().size() * 3;
-  }
-  unsigned getIndex() const { return index; }
-  unsigned getSlot() const { return index / 3; }
-  Access getAccess() const { return Access(index % 3); }
-  /// The size of a request.
-  unsigned getBytes(const Chip &chip) const {
-    return getAccess() == Access::Read ? chip.getCacheLineBytes()
-                                       : kWriteRequestBytes;
-  }
-
-private:
-  unsigned index;
-};
 
 struct Requests {
   struct Request {
     uint64_t address;
     /// From 0 at the workgroup's start to 1 at its end.
     float time;
-    Stream stream;
+    unsigned stream;
   };
 
   Requests(const Dispatch &dispatch, const Occupancy &occupancy,
-           const WorkgroupTrace &trace);
+           const Streams &streams, const WorkgroupTrace &trace);
 
   /// In the order of time.
   std::vector<Request> all;

@@ -49,7 +49,7 @@ static bool areAlike(const WorkgroupTrace &a, const WorkgroupTrace &b) {
                             &WaveTrace::steps);
 }
 
-void Sampling::digest(const Occupancy &occupancy) {
+void Sampling::digest(const Options &options, const Occupancy &occupancy) {
   if (areEqual() && areAlike(traces.front(), traces.back())) {
     traces.resize(1);
     workgroups.resize(1);
@@ -59,13 +59,15 @@ void Sampling::digest(const Occupancy &occupancy) {
   for (uint64_t length : lengths)
     for (auto [sum, weight] : zip(average, getBlend(length)))
       sum += weight / double(lengths.size());
+  Streams found(dispatch, options, traces);
   for (const WorkgroupTrace &trace : traces)
-    requests.emplace_back(dispatch, occupancy, trace);
+    requests.emplace_back(dispatch, occupancy, found, trace);
+  streams = std::move(found.all);
 }
 
 uint64_t Sampling::getLength(uint64_t workgroup) const {
-  auto place = __uint128_t(workgroup) * lengths.size() / dispatch.workgroups;
-  return lengths[size_t(place)];
+  uint64_t place = workgroup * lengths.size() / dispatch.workgroups;
+  return lengths[place];
 }
 
 Sampling::Blend Sampling::getBlend(uint64_t length) const {

@@ -23,7 +23,7 @@ public:
   llvm::ArrayRef<uint64_t> getWorkgroups() const { return workgroups; }
 
   /// To be called once `traces` are filled in.
-  void digest(const Occupancy &occupancy);
+  void digest(const Options &options, const Occupancy &occupancy);
 
   bool areEqual() const { return llvm::all_equal(sampleLengths); }
   uint64_t getLength(uint64_t workgroup) const;
@@ -36,6 +36,7 @@ public:
   /// Scales a figure of each sample's to the whole launch.
   double sumOverGrid(llvm::function_ref<double(unsigned sample)> get) const;
 
+  std::vector<Stream> streams;
   /// For each sample.
   std::vector<WorkgroupTrace> traces;
   std::vector<Requests> requests;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Runs the first wave of a workgroup at a small part of the usual cost, by
+// Runs one wave of a workgroup at a small part of the usual cost, by
 // executing only the instructions that can affect a branch or some chosen
 // addresses. For most kernels these are a few scalar ones in each loop trip.
 

@@ -128,8 +128,11 @@ Replay::Replay(const Workload &workload, const Machine &machine,
 }
 
 void Replay::start(unsigned group, uint64_t now) {
-  for (Cu &cu : cus)
-    cu.lines[group].assign(requests.all.size(), {});
+  for (Cu &cu : cus) {
+    cu.lines[group].clear();
+    for (const Requests::Request &request : requests.all)
+      cu.lines[group].push_back({request.stream});
+  }
   for (auto [wave, own, ofLines] :
        zip(getMembers(group), trace.waves, requests.ofLines)) {
     wave = {};

@@ -20,7 +20,7 @@ std::vector<uint64_t> pumice::sim::probeLengths(const Dispatch &dispatch,
   Slice slice(dispatch);
   uint64_t steps = 0;
   auto probe = [&](uint64_t id) -> std::optional<uint64_t> {
-    Wave &wave = group.startFirstWave(id);
+    Wave &wave = group.startOneWave(id, 0);
     uint64_t length = 0, limit = steps + kStepBudget;
     while (wave.state == Wave::State::Running && ++steps < limit)
       length += slice.advance(wave);

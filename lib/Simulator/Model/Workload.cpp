@@ -10,7 +10,7 @@ Workload::Workload(const Launch &launch, const Dispatch &dispatch,
                    Sampling &sampling)
     : dispatch(dispatch), occupancy(occupancy), sampling(sampling),
       executions(dispatch.program.instructions.size()) {
-  sampling.digest(occupancy);
+  sampling.digest(options, occupancy);
   traffic = findTraffic(dispatch, options, occupancy, sampling);
   for (uint64_t Counters::*counter : kAllCounters)
     counters.*counter = std::llround(sampling.sumOverGrid([&](unsigned sample) {

@@ -1,50 +1,10 @@
-# The cycle model responds the right way. Each pair of kernels does the same
+# The time model responds the right way. Each pair of kernels does the same
 # work, and differs in one thing that is known to cost time on hardware.
 #
 # RUN: %python %s
 
 import harness
-
-MATRIX = {
-    "gfx942": ("v_mfma_f32_16x16x16_f16 {0}, v[8:9], v[8:9], {0}", 4),
-    "gfx950": ("v_mfma_f32_16x16x32_f16 {0}, v[8:11], v[8:11], {0}", 4),
-    "gfx1100": ("v_wmma_f32_16x16x16_f16 {0}, v[8:15], v[8:15], {0}", 8),
-    "gfx1201": ("v_wmma_f32_16x16x16_f16 {0}, v[8:11], v[8:11], {0}", 8),
-}
-UNITS = {"gfx942": 304, "gfx950": 256, "gfx1100": 48, "gfx1201": 32}
-
-
-def multiply(arch, count):
-    text, size = MATRIX[arch]
-    sums = [f"v[{first}:{first + size - 1}]" for first in range(32, 64, 8)]
-    return "\n".join(text.format(sums[n % 4]) for n in range(count)) + "\n"
-
-
-def model(arch, trip, stride=4, trips="s_mov_b32 s20, 64", vgprs=64, **shape):
-    """A loop over `trip`. v1 is the work-item's offset and v2 moves on from it."""
-    body = f"""
-      v_mul_u32_u24 v1, {stride}, v0
-      v_mov_b32 v2, v1
-      {trips}
-    .Lloop:
-      {trip}
-      v_add_u32 v2, {256 * stride}, v2
-      s_sub_u32 s20, s20, 1
-      s_cmp_lg_u32 s20, 0
-      s_cbranch_scc1 .Lloop
-    """
-    code = harness.assemble(body, arch, vgprs)
-    shape = {"grid": UNITS[arch], "block": 4 * harness.wave_size(arch)} | shape
-    size = shape.pop("size", 1 << 22)
-    return harness.run(code, arch, [size], ["--sample"], **shape).stats
-
-
-def cycles(*args, **options):
-    return model(*args, **options)["modelled_cycles"]
-
-
-LOAD = "global_load_dword v3, v2, s[8:9]\n"
-WAIT = "wait_load\n"
+from loops import LOAD, MATRIX, UNITS, WAIT, cycles, model, multiply, stream
 
 
 def check_peak(arch):
@@ -71,15 +31,11 @@ def check_conflicts(arch):
     assert clashing > 3 * clean, arch
 
 
-def stream(load, stride):
-    """A trip that keeps eight loads under way, each into registers of its own."""
-    loads = (f"wait_load 7\n {load.format(n, n + 3)}\n" for n in range(4, 36, 4))
-    return f"v_add_u32 v2, {256 * stride}, v2\n".join(loads)
-
-
 def check_scatter(arch):
     load, trips = "global_load_dword v{}, v2, s[8:9]", "s_mov_b32 s20, 8"
-    dense, scattered = (cycles(arch, stream(load, n), n, trips) for n in (4, 128))
+    dense, scattered = (
+        cycles(arch, stream(load, 256 * n), n, trips, block=256) for n in (4, 128)
+    )
     assert scattered > 3 * dense, arch
 
 
@@ -106,26 +62,41 @@ def check_rounds(arch):
 
 
 def check_unequal(arch):
-    """Workgroup i makes 1 + i % 32 trips, like causal attention's."""
+    """Workgroup i makes 1 + i / 8 % 32 trips, like causal attention's."""
     shape = {"grid": 32 * UNITS[arch], "trip": multiply(arch, 32)}
-    causal = model(arch, trips="s_and_b32 s20, s16, 31\ns_add_u32 s20, s20, 1", **shape)
+    causal = model(
+        arch, trips="s_bfe_u32 s20, s16, 0x50003\ns_addk_i32 s20, 1", **shape
+    )
     even = model(arch, trips="s_mov_b32 s20, 33", **shape)
     assert 2 * causal["instructions"]["matrix"] == even["instructions"]["matrix"]
     assert 0.5 <= causal["modelled_cycles"] / even["modelled_cycles"] < 0.65, arch
+    # Chiplets take the workgroups in turn, so one may get all the long ones.
+    trips = "s_and_b32 s20, s16, 7\ns_cselect_b32 s20, 1, 33"
+    if arch.startswith("gfx9"):
+        assert cycles(arch, trips=trips, **shape) > 0.95 * even["modelled_cycles"]
     # One long workgroup among many short ones is found, and sets the time.
     trips = "s_cmp_eq_u32 s16, 777\ns_cselect_b32 s20, 400, 1"
     assert cycles(arch, trips=trips, **shape) > 400 * 32 * 16, arch
 
 
-def check_main_memory(arch):
-    """Each workgroup reads 1 MiB, either the same one or its own."""
-    trip = stream("global_load_dwordx4 v[{}:{}], v2, s[8:9]", 16)
-    own = "s_lshl_b32 s22, s16, 20\nv_add_u32 v2, s22, v2\n"
-    options = {"stride": 16, "block": 256}
-    trips = "s_mov_b32 s20, 32"
-    shared = cycles(arch, trip, trips=trips, size=1 << 20, **options)
-    apart = cycles(arch, trip, trips=own + trips, size=UNITS[arch] << 20, **options)
-    assert apart > 2 * shared, arch
+def check_lds_writes(arch):
+    """A wave sends a write's data itself, so one MFMA cannot hide a wide one."""
+
+    def beside(access):
+        trip = (multiply(arch, 1) + access + "\n") * 16 + "wait_lds"
+        return cycles(arch, trip, 16, block=64, lds=4096)
+
+    assert beside("ds_write_b128 v1, v[12:15]") > 1.3 * beside("ds_write_b32 v1, v12")
+
+
+def check_dual_issue(arch):
+    def sums(pair):
+        trip = "".join(pair.format(n, n + 1) for n in range(8, 56, 2))
+        return cycles(arch, 4 * trip)
+
+    single = sums("v_add_f32 v{0}, v4, v{0}\nv_add_f32 v{1}, v5, v{1}\n")
+    dual = sums("v_dual_add_f32 v{0}, v4, v{0} :: v_dual_add_f32 v{1}, v5, v{1}\n")
+    assert 0.5 < dual / single < 0.62, arch
 
 
 for arch in MATRIX:
@@ -136,4 +107,4 @@ for arch in MATRIX:
     check_occupancy(arch)
     check_rounds(arch)
     check_unequal(arch)
-    check_main_memory(arch)
+    (check_lds_writes if arch.startswith("gfx9") else check_dual_issue)(arch)
