@@ -3,7 +3,7 @@
 """Compares the three layout policies, with and without load narrowing.
 
 Each setting is compiled with the config that the default one gets, so that only
-the two passes differ, and is measured by the simulator's cycle model. Exits with 1
+the two passes differ, and is measured by the simulator's time model. Exits with 1
 if the default is over 2% slower than another setting anywhere.
 """
 

@@ -39,8 +39,7 @@ SOFTNESS = 0.02
 # Beside the first choice's loss: the weights of errors in the ranking, of errors
 # that a whole space shares, and of a constant's distance from where it started.
 RANKING, SCALE, INERTIA = 6.0, 0.3, 4e-4
-# Larger errors are mostly spills or the bound of main memory, which no constant
-# explains.
+# Larger errors are mostly spills or contended atomics, which no constant explains.
 OUTLIER = 0.15
 
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Estimates the cycles of one tiling plan.
+// Estimates the time of one tiling plan.
 //
 // A trip of the loop asks for time on the matrix unit, the vector unit, LDS and
 // the cache. These overlap imperfectly, so they add as a norm whose power grows
 // with the waves that can take turns. A workgroup alone also waits for barriers
 // and memory, which other workgroups on its compute unit can fill. The grid
-// then takes some rounds of as many workgroups as registers and LDS admit.
+// then takes some rounds of as many workgroups as registers and LDS admit,
+// unless the power limit or main memory allows less.
 
 #include "pumice/Tuning/ConfigModel.h"
 
@@ -97,7 +98,8 @@ private:
   double getBusyCycles(const Demand &demand, double count, double power,
                        double issue = 0) const;
   double getCycles(const Demand &demand, double count) const;
-  double getLaunchCycles(double resident) const;
+  double getGridCycles(double resident) const;
+  double getLaunchCycles(double inGrid) const;
 
   const TilingPlan &plan;
   const Problem &problem;
@@ -109,6 +111,8 @@ private:
   Demand loops, ends;
   /// The bytes of the lines that one trip touches.
   double footprint = 0;
+  /// The instructions in the code of the loops.
+  double code = 0;
 };
 } // namespace
 
@@ -273,6 +277,7 @@ void Model::addContraction(const ContractionShare &share) {
   }
   trip.add(feed, 1);
   loops.add(trip, share.trips);
+  code += trip.vector + trip.multiplications + trip.accesses / costs.ldsIssue;
 }
 
 void Model::addArithmetic() {
@@ -355,7 +360,7 @@ double Model::getCycles(const Demand &demand, double count) const {
 }
 
 /// With room for `resident` workgroups on each compute unit.
-double Model::getLaunchCycles(double resident) const {
+double Model::getGridCycles(double resident) const {
   auto units = static_cast<double>(machine.getNumUnits());
   double load = static_cast<double>(plan.getGridSize()) / units;
   double perUnit = std::ceil(load);
@@ -388,6 +393,33 @@ double Model::getLaunchCycles(double resident) const {
     cycles += earlier * (inLoops + getExposed(resident, costs.earlierEnds));
   return cycles * static_cast<double>(
                       plan.getNumTiles(problem.parallel & ~plan.gridDims));
+}
+
+double Model::getLaunchCycles(double inGrid) const {
+  auto units = static_cast<double>(machine.getNumUnits());
+  Demand all = ends;
+  all.add(loops, problem.hasUnequalRows ? 0.5 : 1);
+  const MatrixInstruction *last =
+      plan.dots.empty() ? nullptr : plan.dots.back().instruction;
+  bool isWide = last && last->form->getExtent('m') > 16;
+  double energy =
+      waves * (all.matrix * (isWide ? costs.wideEnergy : costs.matrixEnergy) +
+               all.vector * costs.vectorEnergy) +
+      all.lds * costs.ldsEnergy + all.bytes * costs.byteEnergy;
+  auto tiles = static_cast<double>(
+      plan.getGridSize() * plan.getNumTiles(problem.parallel & ~plan.gridDims));
+
+  double bytes = 0;
+  auto kernel = problem.stores.front()->getParentOfType<func::FuncOp>();
+  for (Type type : kernel.getArgumentTypes())
+    if (auto buffer = dyn_cast<MemRefType>(type))
+      bytes += static_cast<double>(buffer.getNumElements()) *
+               buffer.getElementTypeBitWidth() / 8;
+  return costs.kernel + costs.fetch * (code + ends.vector) +
+         (plan.depthShares > 1) * costs.prefill +
+         getNorm({inGrid, energy * tiles / units,
+                  costs.memoryByte * bytes / units},
+                 costs.amongLimits);
 }
 
 ConfigEstimate Model::run() {
@@ -424,9 +456,9 @@ ConfigEstimate Model::run() {
   double byLds = std::floor(family.unitLdsBytes / std::max(ldsBytes, 1.0));
   double most = std::min(byLds, getResident(registers - kRegisterDoubt));
   double least = std::min(byLds, getResident(registers + kRegisterDoubt));
-  estimate.cycles = most == least
-                        ? getLaunchCycles(most)
-                        : (getLaunchCycles(most) + getLaunchCycles(least)) / 2;
+  estimate.cycles = getLaunchCycles(
+      most == least ? getGridCycles(most)
+                    : (getGridCycles(most) + getGridCycles(least)) / 2);
   // A spill costs far more than a tile that is one size too small.
   double risk = (registers - family.maxRegisters) / (3 * kRegisterDoubt) + 1;
   estimate.cycles *= 1 + (risk > 0 ? 0.3 * risk * risk : 0);

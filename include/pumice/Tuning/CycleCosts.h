@@ -7,9 +7,9 @@
 
 namespace pumice {
 
-/// The constants of the config model. They are fitted to the simulator's cycles
+/// The constants of the config model. They are fitted to the simulator's times
 /// and to its ranking of tuning spaces, so their names say only roughly what
-/// they measure.
+/// they measure. A cycle here is one of a clock that never slows down.
 struct CycleCosts {
   static const CycleCosts &get(const Family &family);
 
@@ -60,6 +60,18 @@ struct CycleCosts {
   /// What other workgroups leave exposed of the ends: in the last round, and in
   /// one before it. And the rounds lost to workgroups of unequal length.
   double lastEnds, earlierEnds, imbalance;
+  /// Cycles of a whole launch: to start it, to fetch each instruction of its
+  /// code, and to clear the outputs of a split.
+  double kernel = 0, fetch = 0, prefill = 0;
+  /// The cycles that a unit at its power limit takes for a cycle of a matrix
+  /// unit, in a 16x16 and in a 32x32 instruction; for a wave's vector
+  /// instruction; for a cycle of LDS; and for a byte from the L2.
+  double matrixEnergy = 0, wideEnergy = 0, vectorEnergy = 0, ldsEnergy = 0,
+         byteEnergy = 0;
+  /// Those for a byte of the tensors, in a unit's share of main memory.
+  double memoryByte = 0;
+  /// The power of the norm of the grid's cycles, the energy's and the memory's.
+  double amongLimits = 1;
 };
 
 } // namespace pumice

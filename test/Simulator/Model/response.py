@@ -20,7 +20,8 @@ def check_peak(arch):
 def check_prefetch(arch):
     work = multiply(arch, 24)
     late, early = model(arch, LOAD + WAIT + work), model(arch, LOAD + work + WAIT)
-    assert late["modelled_cycles"] > 1.4 * early["modelled_cycles"], arch
+    # Each of 64 trips hides its work, which is at least 24 * 16 cycles.
+    assert late["modelled_cycles"] - early["modelled_cycles"] > 0.9 * 64 * 384, arch
     stalls = late["model"]["stall_cycles"]
     assert stalls["wait_memory"] > 64 * 400 > stalls["wait_lds"], arch
 
