@@ -48,7 +48,7 @@ def simulate(launch: Path) -> dict[str, Any]:
 def time_space(module: Path, target: str, space: str) -> list[tuple[float, str]]:
     """Return the modelled microseconds of each config of a tuning space."""
     table = run(TOOLS / "pumice", "tune", module, "--arch", target, "--space", space)
-    rows = re.findall(r"^ *\d+  (\S+) +([\d.]+) ", table, re.MULTILINE)
+    rows = re.findall(r"^ *\d+  (\S+)\n +takes ([\d.]+) ", table, re.MULTILINE)
     return [(float(time), config) for config, time in rows]
 
 

@@ -84,7 +84,7 @@ StringRef ModelReport::getBound() const {
 }
 
 std::string Stats::summarize() const {
-  return formatv("{0:f1} microseconds on the {1}, modelled{2}: {3:f1} TFLOPS, "
+  return formatv("{0:f2} microseconds on the {1}, modelled{2}: {3:f1} TFLOPS, "
                  "{4:f0} GB/s of main memory, bound by {5}",
                  modelledMicroseconds, model.product,
                  model.isCalibrated ? "" : " (uncalibrated)", getTeraflops(),

@@ -9,6 +9,8 @@
 // CHECK:       "lds_bytes": [[#LDS:]]
 // CHECK:       .vgpr_count: [[#VGPRS:]]
 // CHECK:       {{^}}<b>&"kernel on gfx942
+// CHECK:       Time
+// CHECK-NEXT:    {{[0-9.]+}} microseconds on the MI300X, modelled: {{.*}} TFLOPS, {{.*}} bound by too few workgroups
 // CHECK:       Config
 // CHECK-NEXT:    gemm:mPerBlock=128,nPerBlock=128,kPerBlock=32,numWaves=4,
 // CHECK-NEXT:    4 workgroups of 4 waves of 64 lanes

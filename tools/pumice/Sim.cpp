@@ -133,7 +133,7 @@ static Error runSim() {
   if (statsPath != "-") {
     stats.printTable(os);
     for (auto [changes, time] : zip(whatIfs, stats.whatIfMicroseconds))
-      os << format("%.1f", time) << " microseconds with " << changes << '\n';
+      os << format("%.2f", time) << " microseconds with " << changes << '\n';
   }
   if (Error error = writeFiles(*result))
     return error;

@@ -133,27 +133,19 @@ static void timeAll(MutableArrayRef<Candidate> candidates,
   pool.wait();
 }
 
-/// Scripts read the first two columns, so those stay where they are.
+/// Scripts take a config to be the rest of its line, so the modelled time has a
+/// line of its own.
 static void printTable(ArrayRef<Candidate> candidates, bool isModelled,
                        llvm::raw_ostream &os) {
-  size_t width = 0;
-  for (const Candidate &candidate : candidates)
-    width = std::max(width, candidate.config.size());
-  if (isModelled)
-    os << "modelled cycles  " << llvm::left_justify("config", width)
-       << "  microseconds  TFLOPS   GB/s  bound by\n";
-  else
-    os << "    nanoseconds  config\n";
+  os << formatv("{0,15}  config\n",
+                isModelled ? "modelled cycles" : "nanoseconds");
   for (const Candidate &candidate : candidates)
     if (candidate.failure)
       os << formatv("{0,15}  {1}: {2}\n", "failed", candidate.config,
                     candidate.failure->text);
     else if (const std::optional<sim::Stats> &stats = candidate.stats)
-      os << formatv("{0,15}  ", stats->modelledCycles)
-         << llvm::left_justify(candidate.config, width)
-         << formatv("{0,14:F2}{1,8:F1}{2,7:F0}  {3}\n",
-                    stats->modelledMicroseconds, stats->getTeraflops(),
-                    stats->getGigabytesPerSecond(), stats->model.getBound());
+      os << formatv("{0,15}  {1}\n{2,17}  takes {3}\n", stats->modelledCycles,
+                    candidate.config, "", stats->summarize());
     else
       os << formatv("{0,15:F0}  {1}\n", candidate.nanoseconds,
                     candidate.config);

@@ -2,6 +2,7 @@
 #
 # RUN: %python %s
 
+import re
 from math import isclose
 
 import harness
@@ -59,3 +60,11 @@ for change, message in (
     code = harness.assemble("", "gfx942")
     result = harness.attempt(code, "gfx942", options=["--what-if", change])
     assert result.status == 1 and message in result.text, result.text
+
+# Every chip has a card, and no launch is free.
+refusal = harness.attempt(b"", "gfx803").text
+chips = re.findall(r"gfx[\w-]+", refusal.partition("these chips are:")[2])
+assert len(chips) > 30, refusal
+for chip in chips:
+    stats = harness.run(harness.assemble("", chip), chip, options=["--sample"]).stats
+    assert 0.5 < stats["modelled_microseconds"] < 5 and stats["model"]["product"], chip
