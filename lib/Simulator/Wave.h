@@ -64,7 +64,7 @@ struct Wave {
   /// The last access to LDS or global memory since the last barrier.
   const Instruction *lastAccess = nullptr;
 
-  /// Null unless the cycle model wants this workgroup.
+  /// Null unless the time model wants this workgroup.
   WaveTrace *trace = nullptr;
   /// What the current instruction adds to the trace.
   Step step;

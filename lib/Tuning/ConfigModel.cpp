@@ -417,9 +417,9 @@ double Model::getLaunchCycles(double inGrid) const {
                buffer.getElementTypeBitWidth() / 8;
   return costs.kernel + costs.fetch * (code + ends.vector) +
          (plan.depthShares > 1) * costs.prefill +
-         getNorm({inGrid, energy * tiles / units,
-                  costs.memoryByte * bytes / units},
-                 costs.amongLimits);
+         getNorm(
+             {inGrid, energy * tiles / units, costs.memoryByte * bytes / units},
+             costs.amongLimits);
 }
 
 ConfigEstimate Model::run() {

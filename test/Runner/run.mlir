@@ -7,7 +7,7 @@
 // RUN: FileCheck %s --check-prefix=STATS < %t/stats.json
 // RUN: pumice run - --verify --misalign --seed 7 < %s | FileCheck %s
 // CHECK: Ran on a simulated gfx942 in {{[0-9]+}} modelled cycles.
-// CHECK-NEXT: {{[0-9.]+}} microseconds on the MI300X, modelled: {{.*}} GB/s of main memory, bound by
+// CHECK-SAME: {{[0-9.]+}} microseconds on the MI300X, modelled: {{.*}} GB/s of main memory, bound by
 // CHECK-NEXT: The results match the reference: 42 elements checked.
 // STATS: "modelled_cycles"
 // STATS-NEXT: "modelled_microseconds"

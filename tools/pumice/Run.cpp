@@ -130,7 +130,7 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
                   gpu->info.arch, result->report.nanoseconds / 1000);
   else
     os << "Ran on a simulated " << kernel->launch.arch << " in "
-       << result->report.stats->modelledCycles << " modelled cycles.\n"
+       << result->report.stats->modelledCycles << " modelled cycles. That is "
        << result->report.stats->summarize() << ".\n";
   os.flush();
   if (!verify)

@@ -200,7 +200,7 @@ static InstructionPtr decodeHint(StringRef name, Syntax &syntax) {
   } else if (name == "setprio") {
     instruction->newPriority = immediate & 3;
   } else if (name == "wait_xcnt") {
-    // The cycle model leaves out address translation, so this never stalls.
+    // The time model leaves out address translation, so this never stalls.
     instruction->translationsLeft = immediate & 63;
     instruction->cycles = 0;
   } else if (name == "set_vgpr_msb") {
