@@ -4,8 +4,8 @@
 // process, warm, with a new context each time, and the best of three.
 
 #include "mlir/Parser/Parser.h"
-#include "pumice/Pipelines/Compile.h"
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Compile.h"
+#include "pumice/Driver/Pipelines.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/MemoryBuffer.h"
 

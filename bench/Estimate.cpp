@@ -6,7 +6,7 @@
 // are raw doubles.
 
 #include "mlir/Parser/Parser.h"
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Pipelines.h"
 #include "pumice/Support/InputFile.h"
 #include "pumice/Tuning/ConfigModel.h"
 #include "pumice/Tuning/Kernel.h"

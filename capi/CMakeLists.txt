@@ -15,7 +15,7 @@ add_library(PumiceCApi OBJECT
   lib/WaveSize.cpp
 )
 target_include_directories(PumiceCApi PRIVATE include)
-pumice_configure_target(PumiceCApi ON PumiceDevice PumicePipelines)
+pumice_configure_target(PumiceCApi ON PumiceDevice PumiceDriver)
 set_source_files_properties(lib/BadAlloc.cpp PROPERTIES
   COMPILE_OPTIONS -fexceptions SKIP_PRECOMPILE_HEADERS ON)
 

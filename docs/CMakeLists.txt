@@ -33,7 +33,7 @@ endforeach()
 
 file(GLOB_RECURSE pass_files RELATIVE ${headers} ${headers}/*Passes.td)
 foreach(file IN LISTS pass_files)
-  string(REGEX MATCH "^(Dialect/)?([A-Za-z]+)" _ ${file})
+  string(REGEX MATCH "^(Dialect/|Target/)?([A-Za-z]+)" _ ${file})
   pumice_reference_page(${CMAKE_MATCH_2}-passes ${headers}/${file} -gen-pass-doc)
 endforeach()
 

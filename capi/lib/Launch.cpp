@@ -2,7 +2,7 @@
 
 #include "pumice-c/Launch.h"
 
-#include "pumice/Device/Device.h"
+#include "pumice/Runtime/Device/Device.h"
 #include "pumice/Support/Error.h"
 
 #include <cerrno>

@@ -3,7 +3,7 @@
 #include "mlir-c/Dialect/MIGraphX.h"
 
 #include "mlir/CAPI/Pass.h"
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Pipelines.h"
 
 using namespace pumice;
 

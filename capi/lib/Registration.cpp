@@ -6,7 +6,7 @@
 
 #include "mlir/CAPI/Registration.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Pipelines.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
 

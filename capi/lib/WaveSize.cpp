@@ -3,7 +3,7 @@
 #include "pumice-c/WaveSize.h"
 
 #include "mlir/CAPI/IR.h"
-#include "pumice/WaveSize/WaveSize.h"
+#include "pumice/Target/WaveSize/WaveSize.h"
 
 using namespace pumice;
 

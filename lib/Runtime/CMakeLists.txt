@@ -1,11 +1,11 @@
 add_pumice_library(PumiceRuntime
-  DataType.cpp
   LaunchFile.cpp
-  MemoryBudget.cpp
-  Npy.cpp
   SimulatedLaunch.cpp
 
   LINK
   PumiceSimulator
   PumiceSupport
 )
+
+add_subdirectory(Device)
+add_subdirectory(Runner)

@@ -2,10 +2,10 @@
 
 #include "pumice/Runtime/SimulatedLaunch.h"
 
-#include "pumice/Runtime/MemoryBudget.h"
 #include "pumice/Support/Cursor.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/InputFile.h"
+#include "pumice/Support/MemoryBudget.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"

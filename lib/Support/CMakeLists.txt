@@ -1,1 +1,11 @@
-add_pumice_library(PumiceSupport Error.cpp InputFile.cpp OutputFile.cpp)
+add_pumice_library(PumiceSupport
+  DataType.cpp
+  Error.cpp
+  InputFile.cpp
+  MemoryBudget.cpp
+  Npy.cpp
+  OutputFile.cpp
+)
+add_pumice_library(PumiceDiagnostics MLIR Diagnostics.cpp LINK PumiceSupport)
+
+add_subdirectory(NoCompression)

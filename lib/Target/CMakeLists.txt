@@ -7,3 +7,5 @@ add_pumice_library(PumiceTarget
 )
 
 add_subdirectory(CodeGen)
+add_subdirectory(Hip)
+add_subdirectory(WaveSize)

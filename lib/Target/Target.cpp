@@ -42,6 +42,11 @@ static constexpr WaveRead kHopperReads[] = {
 };
 // clang-format on
 
+static constexpr Simd kCdnaSimd = {Simd::Kind::Cdna, true, 160};
+/// RDNA has more waves to switch to, and fewer registers to spare.
+static constexpr Simd kRdnaSimd = {Simd::Kind::Rdna, false, 64};
+static constexpr Simd kHopperSimd = {Simd::Kind::Hopper, true, 48};
+
 using enum Erratum;
 static constexpr Erratum kVega20Errata[] = {Gfx9WaitStates};
 static constexpr Erratum kCdna1Errata[] = {Gfx9WaitStates, Cdna1WaitStates};
@@ -62,6 +67,7 @@ static constexpr Erratum kGfx1250Errata[] = {
 
 static constexpr Family kVega20{.name = "GCN 5.1",
                                 .waveSize = 64,
+                                .simd = kCdnaSimd,
                                 .ldsBytes = 64 * kKiB,
                                 .unitLdsBytes = 64 * kKiB,
                                 .ldsBanks = 32,
@@ -76,6 +82,7 @@ static constexpr Family kVega20{.name = "GCN 5.1",
 
 static constexpr Family kCdna1{.name = "CDNA 1",
                                .waveSize = 64,
+                               .simd = kCdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 64 * kKiB,
                                .ldsBanks = 32,
@@ -88,6 +95,7 @@ static constexpr Family kCdna1{.name = "CDNA 1",
 
 static constexpr Family kCdna2{.name = "CDNA 2",
                                .waveSize = 64,
+                               .simd = kCdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 64 * kKiB,
                                .ldsBanks = 32,
@@ -101,6 +109,7 @@ static constexpr Family kCdna2{.name = "CDNA 2",
 
 static constexpr Family kCdna3{.name = "CDNA 3",
                                .waveSize = 64,
+                               .simd = kCdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 64 * kKiB,
                                .ldsBanks = 32,
@@ -115,6 +124,7 @@ static constexpr Family kCdna3{.name = "CDNA 3",
 
 static constexpr Family kCdna4{.name = "CDNA 4",
                                .waveSize = 64,
+                               .simd = kCdnaSimd,
                                .ldsBytes = 160 * kKiB,
                                .unitLdsBytes = 160 * kKiB,
                                .ldsBanks = 64,
@@ -142,6 +152,7 @@ static constexpr Family kCdna3And4 = [] {
 
 static constexpr Family kRdna1{.name = "RDNA 1",
                                .waveSize = 32,
+                               .simd = kRdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 128 * kKiB,
                                .ldsBanks = 32,
@@ -162,6 +173,7 @@ static constexpr Family kRdna1WithDots = [] {
 
 static constexpr Family kRdna2{.name = "RDNA 2",
                                .waveSize = 32,
+                               .simd = kRdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 128 * kKiB,
                                .ldsBanks = 32,
@@ -176,6 +188,7 @@ static constexpr Family kRdna2{.name = "RDNA 2",
 
 static constexpr Family kRdna3{.name = "RDNA 3",
                                .waveSize = 32,
+                               .simd = kRdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 128 * kKiB,
                                .ldsBanks = 32,
@@ -190,6 +203,7 @@ static constexpr Family kRdna3{.name = "RDNA 3",
 
 static constexpr Family kRdna4{.name = "RDNA 4",
                                .waveSize = 32,
+                               .simd = kRdnaSimd,
                                .ldsBytes = 64 * kKiB,
                                .unitLdsBytes = 128 * kKiB,
                                .ldsBanks = 32,
@@ -206,6 +220,7 @@ static constexpr Family kRdna4{.name = "RDNA 4",
 
 static constexpr Family kGfx1250{.name = "GFX12.5",
                                  .waveSize = 32,
+                                 .simd = kCdnaSimd,
                                  .ldsBytes = 320 * kKiB,
                                  .unitLdsBytes = 320 * kKiB,
                                  .ldsBanks = 64,
@@ -223,6 +238,7 @@ static constexpr Family kGfx1250{.name = "GFX12.5",
 static constexpr Family kHopper{.name = "Hopper",
                                 .isa = Isa::Ptx,
                                 .waveSize = 32,
+                                .simd = kHopperSimd,
                                 .ldsBytes = 227 * kKiB,
                                 .unitLdsBytes = 227 * kKiB,
                                 .ldsBanks = 32,

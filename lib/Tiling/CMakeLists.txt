@@ -1,7 +1,6 @@
 add_pumice_library(PumiceTiling MLIR
   Machine.cpp
   Operands.cpp
-  PerfConfig.cpp
   Problem.cpp
   TilingPlan.cpp
 

@@ -34,7 +34,7 @@ OperandSource OperandSource::get(const IndexMap &map, unsigned elementBits,
 OperandSource OperandSource::get(Value operand, ArrayRef<int64_t> extents) {
   OperandSource source;
   int64_t most = 0, numLoads = 0;
-  for (Operation *op : getSlice(operand)) {
+  for (Operation *op : getOldSlice(operand)) {
     auto load = dyn_cast<rock::LoadOp>(op);
     if (!load)
       continue;
@@ -51,7 +51,7 @@ OperandSource OperandSource::get(Value operand, ArrayRef<int64_t> extents) {
 /// Every map that `value` depends on; none if it depends on a contraction.
 static std::optional<SmallVector<const IndexMap *>> getMaps(Value value) {
   SmallVector<const IndexMap *> maps;
-  for (Operation *op : getSlice(value)) {
+  for (Operation *op : getOldSlice(value)) {
     if (isa<rock::ContractOp, rock::AttentionOp, rock::ReduceOp>(op))
       return std::nullopt;
     if (auto map = op->getAttrOfType<rock::MapAttr>("map"))

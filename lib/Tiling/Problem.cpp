@@ -39,8 +39,8 @@ bool Problem::suitsMatrixUnit() const {
   return least > 2 || (getExtent(main->getContracted()) > 64 && most >= 8);
 }
 
-SmallVector<Operation *> pumice::getSlice(Value value,
-                                          function_ref<bool(Value)> isKnown) {
+SmallVector<Operation *>
+pumice::getOldSlice(Value value, function_ref<bool(Value)> isKnown) {
   llvm::SetVector<Operation *> ops;
   auto visit = [&](Value next) {
     if (isa<TensorType>(next.getType()) && !(isKnown && isKnown(next)))
@@ -59,7 +59,7 @@ SmallVector<Operation *> pumice::getSlice(Value value,
 int64_t Problem::getLoadStride(Value value, unsigned dim) {
   int64_t stride = 0;
   int most = 0;
-  for (Operation *op : getSlice(value)) {
+  for (Operation *op : getOldSlice(value)) {
     if (auto load = dyn_cast<LoadOp>(op)) {
       const IndexMap &map = load.getMap().getValue();
       VariableSet dims = map.index.getVariables();
@@ -149,7 +149,7 @@ static void findRoles(Problem &problem) {
   problem.m = main->lhs & ~main->rhs;
   problem.n = main->rhs & ~main->lhs;
   for (unsigned side = 0; side < 2 && !problem.innerIndex; ++side) {
-    SmallVector<Operation *> slice = getSlice(main->op->getOperand(side));
+    SmallVector<Operation *> slice = getOldSlice(main->op->getOperand(side));
     for (auto [index, contraction] : enumerate(problem.contractions))
       if (is_contained(slice, contraction.op))
         problem.innerIndex = index;
@@ -245,7 +245,7 @@ static void measureWork(Problem &problem) {
          zip(contraction.sources, contraction.op->getOperands()))
       source = OperandSource::get(operand, problem.extents);
     if (isa<AttentionOp>(contraction.op))
-      for (Operation *op : getSlice(contraction.op->getOperand(0)))
+      for (Operation *op : getOldSlice(contraction.op->getOperand(0)))
         if (isa<rock::IndexOp, ValidOp>(op) &&
             (op->getAttrOfType<MapAttr>("map").getValue().getUsedVariables() &
              problem.m))

@@ -50,7 +50,7 @@ struct SetOptionsPass : pumice::impl::SetOptionsBase<SetOptionsPass> {
       emitFailure(getOperation().getLoc(), std::move(error));
       return signalPassFailure();
     }
-    FailureOr<func::FuncOp> kernel = getOnlyFunction(getOperation());
+    FailureOr<func::FuncOp> kernel = rock::getOnlyFunction(getOperation());
     if (failed(kernel))
       return signalPassFailure();
     Builder builder(&getContext());

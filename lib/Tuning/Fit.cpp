@@ -125,7 +125,7 @@ static FailureOr<int64_t> getLdsBytes(ModuleOp module,
     return bytes;
 
   OwningOpRef<ModuleOp> copy = module.clone();
-  func::FuncOp tiled = *getOnlyFunction(*copy);
+  func::FuncOp tiled = *rock::getOnlyFunction(*copy);
   if (failed(runPasses(
           tiled, [](OpPassManager &passes) { addTilingPasses(passes, {}); })))
     return failure();

@@ -26,7 +26,7 @@ FailureOr<TunableKernel> TunableKernel::get(func::FuncOp function) {
 FailureOr<TunableKernel> TunableKernel::lower(ModuleOp module) {
   if (failed(verify(module)))
     return failure();
-  FailureOr<func::FuncOp> function = getOnlyFunction(module);
+  FailureOr<func::FuncOp> function = rock::getOnlyFunction(module);
   if (failed(function))
     return failure();
   if (function->getOps<rock::StoreOp>().empty()) {
@@ -36,7 +36,7 @@ FailureOr<TunableKernel> TunableKernel::lower(ModuleOp module) {
     if (failed(passes.run(module)))
       return failure();
   }
-  return get(*getOnlyFunction(module));
+  return get(*rock::getOnlyFunction(module));
 }
 
 const Problem &TunableKernel::getLeading() const {
@@ -73,30 +73,4 @@ bool TunableKernel::fitsRegisters(const PerfConfig &config) const {
     return estimateConfig(TilingPlan::get(problem, machine, config), machine)
         .fitsRegisters;
   });
-}
-
-FailureOr<func::FuncOp> pumice::getOnlyFunction(ModuleOp module) {
-  auto functions = to_vector(module.getOps<func::FuncOp>());
-  if (functions.size() != 1)
-    return emitError(module.getLoc(), "expected one function, but found ")
-           << functions.size() << "; put each kernel in a module of its own";
-  return functions[0];
-}
-
-MutedDiagnostics::MutedDiagnostics(MLIRContext *context)
-    : handler(context, [this, thread = std::this_thread::get_id()](
-                           Diagnostic &diagnostic) {
-        if (std::this_thread::get_id() != thread)
-          return failure();
-        if (diagnostic.getSeverity() == DiagnosticSeverity::Error && !error) {
-          std::string text = diagnostic.str();
-          StringRef rest = text;
-          rest.consume_front(kUnsupportedMark);
-          error = {getFailureKind(diagnostic), rest.str()};
-        }
-        return success();
-      }) {}
-
-FailureInfo MutedDiagnostics::getError() const {
-  return error.value_or(FailureInfo{FailureKind::Invalid, "a pass failed"});
 }

@@ -74,9 +74,9 @@ static bool isCausal(Value scores, VariableSet queries, VariableSet keys) {
     return (dims & queries) && (dims & keys);
   };
   auto isPosition = [](Value value) {
-    return any_of(getSlice(value), llvm::IsaPred<rock::IndexOp>);
+    return any_of(getOldSlice(value), llvm::IsaPred<rock::IndexOp>);
   };
-  return any_of(getSlice(scores), [&](Operation *op) {
+  return any_of(getOldSlice(scores), [&](Operation *op) {
     if (auto valid = dyn_cast<rock::ValidOp>(op))
       return any_of(
           valid.getMap().getValue().validity,
@@ -84,7 +84,7 @@ static bool isCausal(Value scores, VariableSet queries, VariableSet keys) {
     if (!isa<arith::CmpIOp>(op) || !isPosition(op->getResult(0)))
       return false;
     VariableSet dims = 0;
-    for (Operation *source : getSlice(op->getResult(0)))
+    for (Operation *source : getOldSlice(op->getResult(0)))
       if (auto index = dyn_cast<rock::IndexOp>(source))
         dims |= index.getMap().getValue().getUsedVariables();
     return joinsBoth(dims);
@@ -98,7 +98,7 @@ static std::string describeScales(const Problem &problem) {
   std::array<bool, 2> transposed = {};
   for (unsigned side = 0; side < 2; ++side) {
     Value scale = matchScaledOperand(gemm.op->getOperand(side), k)->scale;
-    Operation *source = getSlice(scale).front();
+    Operation *source = getOldSlice(scale).front();
     types[side] = getTypeName(getElementTypeOrSelf(source->getResult(0)));
     auto load = dyn_cast<rock::LoadOp>(source);
     transposed[side] =
@@ -144,7 +144,8 @@ static std::string describeChain(const Problem &problem, StringRef geometry) {
   const Contraction &first = *problem.getInner(), &second = *problem.getMain();
   VariableSet m = problem.m, n = second.getContracted(), o = problem.n;
   VariableSet k = first.getContracted();
-  bool isFedOnLeft = is_contained(getSlice(second.op->getOperand(0)), first.op);
+  bool isFedOnLeft =
+      is_contained(getOldSlice(second.op->getOperand(0)), first.op);
   std::string types = getOperandTypes(first);
   bool transA = isTransposed(first, 0, m, k);
   bool transB = isTransposed(first, 1, k, n);

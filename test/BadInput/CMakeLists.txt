@@ -9,7 +9,7 @@ endif()
 
 set(table ${PROJECT_SOURCE_DIR}/capi/lib/Tuning.cpp)
 add_pumice_executable(pumice-fuzz-parsers MLIR FuzzParsers.cpp ${table}
-  LINK PumicePipelines)
+  LINK PumiceDriver)
 target_include_directories(pumice-fuzz-parsers PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 target_link_options(pumice-fuzz-parsers PRIVATE -fsanitize=fuzzer)
 
@@ -23,11 +23,11 @@ endfunction()
 
 pumice_guide_fuzzer(pumice-fuzz-parsers capi/lib/Tuning.cpp)
 pumice_guide_fuzzer(PumiceMIGraphX lib/Dialect/MIGraphX/IR/ShapedType.cpp)
-pumice_guide_fuzzer(PumiceRuntime lib/Runtime/LaunchFile.cpp lib/Runtime/Npy.cpp
+pumice_guide_fuzzer(PumiceRuntime lib/Runtime/LaunchFile.cpp
   lib/Runtime/SimulatedLaunch.cpp)
-pumice_guide_fuzzer(PumiceSimulator lib/Simulator/CodeObject.cpp
-  lib/Simulator/Dispatch.cpp lib/Simulator/Isa/Disassembler.cpp
-  lib/Simulator/Isa/Program.cpp lib/Simulator/Memory.cpp)
-pumice_guide_fuzzer(PumiceSupport lib/Support/InputFile.cpp)
+pumice_guide_fuzzer(PumiceSimulator lib/Verify/Simulator/CodeObject.cpp
+  lib/Verify/Simulator/Dispatch.cpp lib/Verify/Simulator/Isa/Disassembler.cpp
+  lib/Verify/Simulator/Isa/Program.cpp lib/Verify/Simulator/Memory.cpp)
+pumice_guide_fuzzer(PumiceSupport lib/Support/InputFile.cpp lib/Support/Npy.cpp)
 pumice_guide_fuzzer(PumiceTarget lib/Target/Target.cpp)
-pumice_guide_fuzzer(PumiceTiling lib/Tiling/PerfConfig.cpp)
+pumice_guide_fuzzer(PumiceRock lib/Dialect/Rock/IR/PerfConfig.cpp)

@@ -3,7 +3,7 @@ find_path(PUMICE_HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS /opt/rocm/include)
 if(PUMICE_HIP_INCLUDE_DIR AND PUMICE_ENABLE_HIP)
   add_library(PumiceStandInHip MODULE Inputs/StandInHip.cpp)
   pumice_configure_target(PumiceStandInHip OFF PumiceSimulator PumiceSupport)
-  target_include_directories(PumiceStandInHip PRIVATE ${PROJECT_SOURCE_DIR}/lib/Device)
+  target_include_directories(PumiceStandInHip PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime/Device)
   target_include_directories(PumiceStandInHip SYSTEM PRIVATE ${PUMICE_HIP_INCLUDE_DIR})
   target_compile_definitions(PumiceStandInHip PRIVATE __HIP_PLATFORM_AMD__)
   target_link_options(PumiceStandInHip PRIVATE LINKER:--exclude-libs,ALL)
@@ -21,7 +21,7 @@ target_compile_options(launch-client PRIVATE -Wall -Wextra
 add_pumice_executable(launch-client-without-hip
   Inputs/launch-client.c
   ${PROJECT_SOURCE_DIR}/capi/lib/Launch.cpp
-  ${PROJECT_SOURCE_DIR}/lib/Device/HipLibrary.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Runtime/Device/HipLibrary.cpp
 
   LINK
   PumiceDevice

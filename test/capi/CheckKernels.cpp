@@ -6,10 +6,10 @@
 // launch.
 
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
-#include "pumice/Reference/Inputs.h"
-#include "pumice/Runner/Runner.h"
-#include "pumice/Runner/Verify.h"
+#include "pumice/Runtime/Runner/Runner.h"
+#include "pumice/Runtime/Runner/Verify.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Verify/Reference/Inputs.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"

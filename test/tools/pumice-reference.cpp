@@ -5,11 +5,11 @@
 // is float64, with a last axis of (lowest, highest, may be NaN).
 
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
-#include "pumice/Reference/Inputs.h"
-#include "pumice/Runner/Buffers.h"
-#include "pumice/Runner/Runner.h"
+#include "pumice/Runtime/Runner/Buffers.h"
+#include "pumice/Runtime/Runner/Runner.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
+#include "pumice/Verify/Reference/Inputs.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"

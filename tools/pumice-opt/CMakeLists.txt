@@ -2,5 +2,5 @@ add_pumice_executable(pumice-opt MLIR
   pumice-opt.cpp
 
   LINK
-  PumicePipelines
+  PumiceDriver
 )

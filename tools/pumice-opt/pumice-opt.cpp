@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Pipelines.h"
 
 #include "../FatalErrors.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"

@@ -15,7 +15,7 @@ add_pumice_executable(pumice MLIR
   LINK
   PumiceExplain
   PumiceGenerator
-  PumicePipelines
+  PumiceDriver
   PumiceRunner
   PumiceRuntime
   PumiceSupport

@@ -5,7 +5,7 @@
 
 #include "Commands.h"
 
-#include "pumice/Device/Device.h"
+#include "pumice/Runtime/Device/Device.h"
 
 namespace pumice {
 

@@ -2,7 +2,7 @@
 
 #include "ModuleInput.h"
 
-#include "pumice/Explain/Explanation.h"
+#include "pumice/Driver/Explain/Explanation.h"
 #include "pumice/Support/OutputFile.h"
 
 using namespace llvm;

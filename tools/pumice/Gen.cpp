@@ -4,7 +4,7 @@
 
 #include "Commands.h"
 
-#include "pumice/Generator/Generator.h"
+#include "pumice/Driver/Generator/Generator.h"
 #include "pumice/Support/OutputFile.h"
 #include "llvm/ADT/StringExtras.h"
 

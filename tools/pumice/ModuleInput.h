@@ -10,7 +10,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/OwningOpRef.h"
-#include "pumice/Pipelines/Compile.h"
+#include "pumice/Driver/Compile.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace pumice {

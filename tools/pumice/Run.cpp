@@ -4,12 +4,12 @@
 #include "ModuleInput.h"
 #include "ProgressBar.h"
 
-#include "pumice/Reference/Inputs.h"
-#include "pumice/Runner/Runner.h"
-#include "pumice/Runner/Verify.h"
+#include "pumice/Runtime/Runner/Runner.h"
+#include "pumice/Runtime/Runner/Verify.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
 #include "pumice/Tiling/Machine.h"
+#include "pumice/Verify/Reference/Inputs.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

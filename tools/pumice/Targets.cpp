@@ -2,10 +2,10 @@
 
 #include "Commands.h"
 
-#include "pumice/Simulator/ChipInfo.h"
 #include "pumice/Support/OutputFile.h"
 #include "pumice/Target/Products.h"
 #include "pumice/Target/Target.h"
+#include "pumice/Verify/Simulator/ChipInfo.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

@@ -7,7 +7,7 @@
 #include "ProgressBar.h"
 
 #include "mlir/Parser/Parser.h"
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Support/OutputFile.h"

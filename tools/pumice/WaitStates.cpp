@@ -4,10 +4,10 @@
 
 #include "Commands.h"
 
-#include "pumice/Simulator/WaitStates.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/InputFile.h"
 #include "pumice/Support/OutputFile.h"
+#include "pumice/Verify/Simulator/WaitStates.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -15,7 +15,8 @@ namespace pumice {
 struct ThreadKernel {
   LLVM::LLVMFuncOp function;
   Arch arch;
-  StringRef archName, perfConfig;
+  StringRef archName;
+  std::string perfConfig;
   int64_t grid, block, ldsBytes;
   SmallVector<int64_t> zeroPrefill;
   bool anyWaveSize;

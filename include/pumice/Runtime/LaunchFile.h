@@ -6,7 +6,7 @@
 #ifndef PUMICE_RUNTIME_LAUNCHFILE_H
 #define PUMICE_RUNTIME_LAUNCHFILE_H
 
-#include "pumice/Runtime/DataType.h"
+#include "pumice/Support/DataType.h"
 #include "llvm/Support/Error.h"
 
 #include <array>

@@ -6,8 +6,8 @@
 #define PUMICE_RUNTIME_SIMULATEDLAUNCH_H
 
 #include "pumice/Runtime/LaunchFile.h"
-#include "pumice/Runtime/Npy.h"
-#include "pumice/Simulator/Simulator.h"
+#include "pumice/Support/Npy.h"
+#include "pumice/Verify/Simulator/Simulator.h"
 
 namespace pumice {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Tells "unsupported" from "invalid" in MLIR diagnostics. The mark is part of
-// the text, so that it survives any handler and the C API.
+// Tells "unsupported" from "invalid" in MLIR diagnostics. The kind travels as
+// the diagnostic's metadata. The text starts with a mark, for its readers.
 
 #ifndef PUMICE_SUPPORT_DIAGNOSTICS_H
 #define PUMICE_SUPPORT_DIAGNOSTICS_H
@@ -11,28 +11,32 @@
 
 namespace pumice {
 
-inline constexpr llvm::StringLiteral kUnsupportedMark = "unsupported: ";
-
-/// Reports valid input that cannot be compiled. Any other error diagnostic
-/// means that the input is invalid.
-inline mlir::InFlightDiagnostic emitUnsupported(mlir::Location loc) {
-  return mlir::emitError(loc) << kUnsupportedMark;
-}
-
-inline FailureKind getFailureKind(const mlir::Diagnostic &diagnostic) {
-  return llvm::StringRef(diagnostic.str()).starts_with(kUnsupportedMark)
-             ? FailureKind::Unsupported
-             : FailureKind::Invalid;
-}
+/// Reports an error of `kind`. Any other error diagnostic means that the input
+/// is invalid.
+mlir::InFlightDiagnostic emitFailure(mlir::Location loc, FailureKind kind);
 
 /// Reports `error` at `loc`, keeping its kind.
-inline mlir::InFlightDiagnostic emitFailure(mlir::Location loc,
-                                            llvm::Error error) {
-  FailureInfo info = takeFailure(std::move(error));
-  if (info.kind == FailureKind::Invalid)
-    return mlir::emitError(loc) << info.text;
-  return emitUnsupported(loc) << info.text;
+mlir::InFlightDiagnostic emitFailure(mlir::Location loc, llvm::Error error);
+
+/// Reports valid input that cannot be compiled.
+inline mlir::InFlightDiagnostic emitUnsupported(mlir::Location loc) {
+  return emitFailure(loc, FailureKind::Unsupported);
 }
+
+FailureKind getFailureKind(mlir::Diagnostic &diagnostic);
+
+/// While it lives, diagnostics from this thread reach no other handler.
+class MutedDiagnostics {
+public:
+  explicit MutedDiagnostics(mlir::MLIRContext *context);
+
+  /// The first error among them, without its mark.
+  FailureInfo getError() const;
+
+private:
+  std::optional<FailureInfo> error;
+  mlir::ScopedDiagnosticHandler handler;
+};
 
 } // namespace pumice
 

@@ -12,6 +12,7 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <algorithm>
 #include <array>
 
 namespace pumice {
@@ -97,6 +98,30 @@ enum class Isa : uint8_t { Amdgcn, Ptx };
 /// lane number; zeros are unused.
 using LaneGroup = std::array<unsigned, 4>;
 
+/// How a SIMD overlaps its work. The instruction scheduler keeps these
+/// distances, and the estimates of registers and time expect them.
+struct Simd {
+  /// Selects the tables of fitted costs.
+  enum class Kind : uint8_t { Cdna, Rdna, Hopper };
+
+  Kind kind;
+  /// Otherwise matrix instructions occupy the vector unit.
+  bool hasMatrixUnit;
+  /// The cycles of multiplication between an LDS read and its use.
+  int64_t ldsLead;
+
+  /// Those between a barrier and the last access that it waits for.
+  static constexpr int64_t kBarrierLead = 64;
+
+  /// The cycles of multiplication, out of `total`, beside which a trip spreads
+  /// LDS writes that keep LDS busy for `writing`. All four SIMDs write at once,
+  /// and reads need LDS too. But those multiplications need all their operands
+  /// read first, so a wider span would cost too many registers.
+  static double getWriteSpan(double total, double writing) {
+    return std::min({6 * writing, 0.4 * total, 400.0});
+  }
+};
+
 /// Listed in Errata.h.
 enum class Erratum : uint8_t;
 
@@ -105,6 +130,7 @@ struct Family {
   llvm::StringLiteral name;
   Isa isa = Isa::Amdgcn;
   unsigned waveSize;
+  Simd simd;
 
   /// LDS that a workgroup may use, and that the workgroups of one compute unit
   /// (four SIMDs) share.
@@ -189,6 +215,8 @@ struct Arch {
   const Target *target;
   /// In LLVM's form: "+sramecc,-xnack".
   std::string features;
+
+  bool operator==(const Arch &) const = default;
 };
 
 /// A malformed string is invalid; an unknown chip is unsupported.

@@ -141,8 +141,8 @@ std::optional<ScaledOperand> matchScaledOperand(Value operand,
 
 /// The ops that `value` depends on, in order, short of those whose results
 /// `isKnown` accepts. The search does not go on past a contraction.
-SmallVector<Operation *> getSlice(Value value,
-                                  function_ref<bool(Value)> isKnown = {});
+SmallVector<Operation *> getOldSlice(Value value,
+                                     function_ref<bool(Value)> isKnown = {});
 
 } // namespace pumice
 

@@ -6,7 +6,7 @@
 #ifndef PUMICE_TILING_TILINGPLAN_H
 #define PUMICE_TILING_TILINGPLAN_H
 
-#include "pumice/Tiling/PerfConfig.h"
+#include "pumice/Dialect/Rock/IR/PerfConfig.h"
 #include "pumice/Tiling/Problem.h"
 
 namespace pumice {

@@ -6,7 +6,7 @@
 #ifndef PUMICE_TUNING_KERNEL_H
 #define PUMICE_TUNING_KERNEL_H
 
-#include "pumice/Support/Error.h"
+#include "pumice/Support/Diagnostics.h"
 #include "pumice/Tiling/TilingPlan.h"
 
 namespace pumice {
@@ -37,22 +37,6 @@ struct TunableKernel {
   int64_t getAvailableLdsBytes() const {
     return machine.target->family.ldsBytes;
   }
-};
-
-/// The module's one function. Reports a module with none or several.
-FailureOr<func::FuncOp> getOnlyFunction(ModuleOp module);
-
-/// While it lives, diagnostics from this thread reach no other handler.
-class MutedDiagnostics {
-public:
-  explicit MutedDiagnostics(MLIRContext *context);
-
-  /// The first error among them.
-  FailureInfo getError() const;
-
-private:
-  std::optional<FailureInfo> error;
-  ScopedDiagnosticHandler handler;
 };
 
 } // namespace pumice

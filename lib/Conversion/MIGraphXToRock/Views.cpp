@@ -7,28 +7,6 @@
 using namespace pumice;
 using namespace pumice::migraphx;
 
-// Runs of axes whose lengths multiply to the same number are reshaped one by
-// one. An axis that a reshape leaves alone then keeps its coordinate even where
-// that is out of range, as it is in padding.
-Coordinates migraphx::reshape(ArrayRef<IndexExpr> coordinates,
-                              ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
-  Coordinates result;
-  IndexExpr position;
-  int64_t taken = 1, given = 1;
-  size_t next = 0, first = 0;
-  for (auto [axis, length] : enumerate(to)) {
-    for (given *= length; taken < given; taken *= from[next++])
-      if (from[next] > 1)
-        position = position * from[next] + coordinates[next];
-    if (taken != given)
-      continue;
-    result.append(delinearize(position, to.slice(first, axis + 1 - first)));
-    position = 0;
-    first = axis + 1;
-  }
-  return result;
-}
-
 static SmallVector<int64_t> getAlignedLengths(Operation *broadcast) {
   if (auto op = dyn_cast<BroadcastOp>(broadcast))
     return op.getAlignedLengths();
@@ -53,14 +31,6 @@ static Coordinates pullThroughView(Operation *view,
     result = reshape(coordinates, getAlignedLengths(view), source);
   }
   return result;
-}
-
-bool migraphx::areTooLong(ArrayRef<IndexExpr> coordinates) {
-  constexpr int64_t kMaxAtoms = 10000;
-  int64_t atoms = 0;
-  for (const IndexExpr &coordinate : coordinates)
-    coordinate.walk([&](const IndexExpr::Atom &) { ++atoms; });
-  return atoms > kMaxAtoms;
 }
 
 Element migraphx::lookThroughViews(Element element) {

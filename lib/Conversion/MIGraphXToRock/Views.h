@@ -5,13 +5,11 @@
 #ifndef PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
 #define PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
 
-#include "pumice/Analysis/IndexMap.h"
+#include "pumice/Algebra/IndexMap.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Support/MLIR.h"
 
 namespace pumice::migraphx {
-
-using Coordinates = SmallVector<IndexExpr>;
 
 /// An element of a tensor, as a function of the kernel's dimensions.
 struct Element {
@@ -34,10 +32,6 @@ bool isDefinedBy(Value value) {
   return value.getDefiningOp() && value.getDefiningOp()->hasTrait<Trait>();
 }
 
-/// Whether the coordinates are too long to work with. Each reshape that mixes
-/// transposed axes can double them.
-bool areTooLong(ArrayRef<IndexExpr> coordinates);
-
 /// The same element, in the first tensor up the chain that is not a view. It
 /// stops sooner if the coordinates become too long.
 Element lookThroughViews(Element element);
@@ -55,10 +49,6 @@ int64_t getNumCopies(Operation *view);
 
 /// Gives every operand of an elementwise op the lengths of its result.
 void makeBroadcastsExplicit(Block &body);
-
-/// The coordinates in `to` of the same row-major position in `from`.
-Coordinates reshape(ArrayRef<IndexExpr> coordinates, ArrayRef<int64_t> from,
-                    ArrayRef<int64_t> to);
 
 } // namespace pumice::migraphx
 

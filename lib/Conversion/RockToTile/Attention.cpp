@@ -69,7 +69,7 @@ AttentionTiler::getLinearForm(Value value, unsigned depth) {
     if ((index.getVariables() | validity.getVariables()) &
         firstVariables(tiler.tileExtents.size()))
       return std::nullopt;
-    BoundMap bound = tiler.bind({}, index, validity);
+    IndexValueMap bound = tiler.bind({}, index, validity);
     Value scalar =
         LoadOp::create(builder, loc, builder.getI32Type(), load.getBuffer(),
                        bound.getAttr(builder.getContext()), bound.symbols);
@@ -321,7 +321,8 @@ void AttentionTiler::emitLiveKeyLimits() {
 /// A length that is no scalar, as when the heads of a tile each have their own,
 /// gives no limit. Then the mask itself must tell which keys no row keeps.
 Value AttentionTiler::hideDeadKeys(Value values, const Mask &mask) {
-  if (mask.isExact || none_of(getSlice(mask.condition), [&](Operation *source) {
+  if (mask.isExact ||
+      none_of(getOldSlice(mask.condition), [&](Operation *source) {
         auto load = dyn_cast<rock::LoadOp>(source);
         return load && load.getType().getElementType().isInteger() &&
                getElementBits(load) >= 32 &&

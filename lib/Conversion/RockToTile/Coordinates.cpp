@@ -32,8 +32,8 @@ IndexExpr Tiler::addSymbol(Value value, int64_t extent) {
   return IndexExpr::variable(tileExtents.size() + symbols.size() - 1, extent);
 }
 
-BoundMap Tiler::bind(ArrayRef<int64_t> shape, const IndexExpr &index,
-                     const Validity &validity) const {
+IndexValueMap Tiler::bind(ArrayRef<int64_t> shape, const IndexExpr &index,
+                          const Validity &validity) const {
   IndexMap map{to_vector(shape), unsigned(shape.size()), index, validity};
   map.extents.append(symbolExtents);
   if (shape.size() != tileExtents.size()) {
@@ -42,7 +42,7 @@ BoundMap Tiler::bind(ArrayRef<int64_t> shape, const IndexExpr &index,
     variables.append(getVariables(symbolExtents));
     map = map.substitute(variables);
   }
-  return BoundMap{map, symbols}.compact();
+  return IndexValueMap{map, symbols}.compact();
 }
 
 Value Tiler::constant(int64_t value) {
@@ -52,7 +52,7 @@ Value Tiler::constant(int64_t value) {
 Value Tiler::emitScalar(const IndexExpr &expr) {
   if (expr.isConstant())
     return constant(expr.getConstant());
-  BoundMap bound = bind({}, expr, {});
+  IndexValueMap bound = bind({}, expr, {});
   if (bound.map.index == IndexExpr::variable(0, bound.map.extents[0]))
     return bound.symbols[0];
   return IndexOp::create(builder, loc, builder.getI32Type(),

@@ -90,7 +90,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
     tileExtents[pixelDim] = patch.numPixels;
 
     Value tile = emitOperand(original, type, validity);
-    BoundMap map = bind(getShape(tile), getIndex(place, turns[1]), {});
+    IndexValueMap map = bind(getShape(tile), getIndex(place, turns[1]), {});
     buffer = LdsAllocOp::create(
         builder, loc,
         builder.getType<LdsType>(1, map.map.index.getRange().hi + 1, type),

@@ -32,7 +32,7 @@ RankedTensorType Tiler::getTileType(Value original, Type element) const {
 }
 
 Value Tiler::emitValidity(ArrayRef<int64_t> shape, const Validity &validity) {
-  BoundMap bound = bind(shape, 0, validity);
+  IndexValueMap bound = bind(shape, 0, validity);
   return ValidOp::create(builder, loc,
                          RankedTensorType::get(shape, builder.getI1Type()),
                          bound.getAttr(builder.getContext()), bound.symbols);
@@ -79,8 +79,8 @@ void Tiler::forgetSince(size_t numEmitted) {
 }
 
 Value Tiler::emit(Value original) {
-  for (Operation *op :
-       getSlice(original, [&](Value value) { return tiles.contains(value); }))
+  for (Operation *op : getOldSlice(
+           original, [&](Value value) { return tiles.contains(value); }))
     emitOp(op);
   return tiles.at(original);
 }
@@ -97,9 +97,9 @@ Value Tiler::emitLoad(rock::LoadOp load, const Validity &also) {
   SmallVector<IndexExpr> coordinates = getCoordinates();
   RankedTensorType type = getTileType(load);
   // An edge that the address does not move along cannot take it out of bounds.
-  BoundMap bound = bind(type.getShape(), map.index.substitute(coordinates),
-                        map.validity.substitute(coordinates) &
-                            getEdges(map.getUsedVariables()) & also);
+  IndexValueMap bound = bind(type.getShape(), map.index.substitute(coordinates),
+                             map.validity.substitute(coordinates) &
+                                 getEdges(map.getUsedVariables()) & also);
   return LoadOp::create(builder, load.getLoc(), type, load.getBuffer(),
                         bound.getAttr(builder.getContext()), bound.symbols);
 }
@@ -120,7 +120,7 @@ void Tiler::emitOp(Operation *op) {
         type.getShape(),
         valid.getMap().getValue().validity.substitute(getCoordinates()));
   } else if (auto index = dyn_cast<rock::IndexOp>(op)) {
-    BoundMap bound =
+    IndexValueMap bound =
         bind(type.getShape(),
              index.getMap().getValue().index.substitute(getCoordinates()), {});
     tile = IndexOp::create(builder, loc, type,
@@ -249,7 +249,7 @@ void Tiler::emitStore(rock::StoreOp store) {
   // Of the workgroups that all have the same value, one writes it.
   if (!accumulates)
     validity = validity & isFirstTile(~dims) & Bound(depthShare, 0, 0);
-  BoundMap bound =
+  IndexValueMap bound =
       bind(getShape(tile), map.index.substitute(coordinates), validity);
   StoreOp::create(builder, store.getLoc(), tile, store.getBuffer(),
                   bound.getAttr(builder.getContext()), bound.symbols,
@@ -259,7 +259,7 @@ void Tiler::emitStore(rock::StoreOp store) {
 /// The step of the chain of reductions that `value` comes after.
 static unsigned getLevel(const Problem &problem, Value value) {
   unsigned level = 0;
-  for (Operation *op : getSlice(value))
+  for (Operation *op : getOldSlice(value))
     if (isa<rock::ReduceOp>(op))
       level = std::max<unsigned>(
           level, find(problem.levels, getVaryingDims(op->getResult(0))) -

@@ -50,8 +50,8 @@ private:
   Validity getEdges(VariableSet dims) const;
   /// The first tile along each axis within `dims` that the grid deals out.
   Validity isFirstTile(VariableSet dims) const;
-  BoundMap bind(ArrayRef<int64_t> shape, const IndexExpr &index,
-                const Validity &validity) const;
+  IndexValueMap bind(ArrayRef<int64_t> shape, const IndexExpr &index,
+                     const Validity &validity) const;
 
   // Tiles.
   SmallVector<int64_t> getTileShape(VariableSet dims) const;

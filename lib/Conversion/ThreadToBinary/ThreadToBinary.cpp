@@ -7,7 +7,7 @@
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 #include "pumice/Support/Diagnostics.h"
-#include "pumice/WaveSize/WaveSize.h"
+#include "pumice/Target/WaveSize/WaveSize.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -73,19 +73,14 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
     auto attr = function->getAttrOfType<IntegerAttr>(name);
     return attr ? attr.getValue().getSExtValue() : 0;
   };
-  auto getText = [&](StringRef name) {
-    auto attr =
-        dyn_cast_or_null<StringAttr>(rock::getKernelAttr(function, name));
-    return attr ? attr.getValue() : "";
-  };
   SmallVector<int64_t> prefill;
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
     if (function.getArgAttr(index, rock::kZeroPrefillAttr))
       prefill.push_back(index);
   return ThreadKernel{.function = function,
                       .arch = *arch,
-                      .archName = getText(rock::kArchAttr),
-                      .perfConfig = getText(rock::kPerfConfigAttr),
+                      .archName = rock::getArchName(function),
+                      .perfConfig = rock::getConfigText(function),
                       .grid = getNumber(tile::kGridAttr),
                       .block = getNumber(tile::kWavesAttr) *
                                arch->target->family.waveSize,

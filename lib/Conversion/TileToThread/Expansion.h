@@ -8,7 +8,7 @@
 
 #include "Registers.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "pumice/Analysis/LdsMap.h"
+#include "pumice/Algebra/LdsMap.h"
 
 namespace pumice::thread {
 
@@ -42,7 +42,7 @@ private:
   LogicalResult expand(Operation *op);
   LogicalResult expandLoop(scf::ForOp loop);
   LogicalResult expandBranch(scf::IfOp branch);
-  LogicalResult expandRareProduct(Operation *op);
+  LogicalResult expandSkippableProduct(Operation *op);
   RegisterGroups getCarriedGroups(Value yielded);
   SmallVector<Value> packCarried(ValueRange tiles,
                                  ArrayRef<RegisterGroups> groups);

@@ -4,7 +4,7 @@
 
 #include "Expansion.h"
 
-#include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Algebra/LayoutConversion.h"
 
 using namespace pumice;
 using namespace pumice::thread;

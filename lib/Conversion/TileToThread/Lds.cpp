@@ -4,7 +4,7 @@
 
 #include "Expansion.h"
 
-#include "pumice/Analysis/WaveRead.h"
+#include "pumice/Algebra/WaveRead.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace pumice;

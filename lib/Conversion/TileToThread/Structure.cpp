@@ -161,7 +161,7 @@ LogicalResult Expansion::expandBranch(scf::IfOp branch) {
 
 /// A product marked `tile.mostly_one` is skipped by a wave whose second factors
 /// are all 1.
-LogicalResult Expansion::expandRareProduct(Operation *op) {
+LogicalResult Expansion::expandSkippableProduct(Operation *op) {
   Value differs;
   DenseSet<Value> tested;
   for (Slot slot : registers.at(op->getOperand(1))) {
@@ -251,8 +251,10 @@ LogicalResult Expansion::expand(Operation *op) {
         status = op.emitOpError("needs tile-lower-reductions first");
       })
       .Case([&](arith::MulFOp op) {
-        bool isRare = op->hasAttr(kMostlyOneAttr) && getElementBits(op) == 32;
-        status = isRare ? expandRareProduct(op) : expandElementwise(op);
+        bool isSkippable =
+            op->hasAttr(kMostlyOneAttr) && getElementBits(op) == 32;
+        status =
+            isSkippable ? expandSkippableProduct(op) : expandElementwise(op);
       })
       .Case([&](arith::ConstantOp op) {
         if (std::optional<TypedAttr> value = getSplatValue(op))

@@ -11,9 +11,9 @@
 //   STANDIN_FAULT      "gone": every call finds no GPU; "launch": a launch does
 
 #include "HipLibrary.h"
-#include "pumice/Simulator/ChipInfo.h"
-#include "pumice/Simulator/Simulator.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Verify/Simulator/ChipInfo.h"
+#include "pumice/Verify/Simulator/Simulator.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,6 +1,6 @@
 # What runs beside gfx1250's vector unit.
 #
-# RUN: %python %s %root/lib/Simulator/WaitStates/Gfx1250Rules.cpp
+# RUN: %python %s %root/lib/Verify/Simulator/WaitStates/Gfx1250Rules.cpp
 
 import sys
 

@@ -1,6 +1,6 @@
 # Each row of the ISA guides' table of wait states, one short and just enough.
 #
-# RUN: %python %s %root/lib/Simulator/WaitStates/Gfx9Rules.cpp
+# RUN: %python %s %root/lib/Verify/Simulator/WaitStates/Gfx9Rules.cpp
 
 import sys
 

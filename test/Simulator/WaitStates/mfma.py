@@ -1,6 +1,6 @@
 # Each row of the ISA guides' tables for MFMAs, for each number of passes.
 #
-# RUN: %python %s %root/lib/Simulator/WaitStates/MfmaRules.cpp
+# RUN: %python %s %root/lib/Verify/Simulator/WaitStates/MfmaRules.cpp
 
 import sys
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 # The errata of gfx10 to gfx12, with each thing that clears them.
 #
-# RUN: %python %s %root/lib/Simulator/WaitStates/RdnaRules.cpp
+# RUN: %python %s %root/lib/Verify/Simulator/WaitStates/RdnaRules.cpp
 
 import sys
 

@@ -2,7 +2,7 @@
 set(capi ${PROJECT_SOURCE_DIR}/capi)
 add_pumice_unit_test(DeviceTests MLIR
   LaunchTest.cpp ${capi}/lib/Launch.cpp ${capi}/lib/WaveSize.cpp
-  LINK PumicePipelines PumiceRunner)
+  LINK PumiceDriver PumiceRunner)
 target_include_directories(DeviceTests PRIVATE ${capi}/include)
 set_property(SOURCE LaunchTest.cpp PROPERTY COMPILE_DEFINITIONS
   PUMICE_TESTS="${PROJECT_SOURCE_DIR}/test")

@@ -8,12 +8,12 @@
 #include "mlir/CAPI/IR.h"
 #include "mlir/Parser/Parser.h"
 #include "pumice-c/WaveSize.h"
-#include "pumice/Pipelines/Compile.h"
-#include "pumice/Pipelines/Pipelines.h"
-#include "pumice/Reference/Inputs.h"
-#include "pumice/Runner/Buffers.h"
-#include "pumice/Runner/Runner.h"
-#include "pumice/Runner/Verify.h"
+#include "pumice/Driver/Compile.h"
+#include "pumice/Driver/Pipelines.h"
+#include "pumice/Runtime/Runner/Buffers.h"
+#include "pumice/Runtime/Runner/Runner.h"
+#include "pumice/Runtime/Runner/Verify.h"
+#include "pumice/Verify/Reference/Inputs.h"
 
 #include <filesystem>
 #include <gtest/gtest.h>

@@ -4,8 +4,8 @@
 // own target, whatever other threads are compiling.
 
 #include "mlir/Parser/Parser.h"
-#include "pumice/Pipelines/Compile.h"
-#include "pumice/Pipelines/Pipelines.h"
+#include "pumice/Driver/Compile.h"
+#include "pumice/Driver/Pipelines.h"
 #include "pumice/Support/OutputFile.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "pumice/Runner/Buffers.h"
-#include "pumice/Runner/Runner.h"
-#include "pumice/Runner/Verify.h"
+#include "pumice/Runtime/Runner/Buffers.h"
+#include "pumice/Runtime/Runner/Runner.h"
+#include "pumice/Runtime/Runner/Verify.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "gtest/gtest.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "pumice/Runtime/LaunchFile.h"
-#include "pumice/Runtime/Npy.h"
 #include "pumice/Support/Error.h"
+#include "pumice/Support/Npy.h"
 #include "pumice/Support/OutputFile.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"

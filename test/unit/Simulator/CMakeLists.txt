@@ -8,5 +8,5 @@ add_custom_command(OUTPUT ${hsaco} DEPENDS ${source}
 add_pumice_unit_test(SimulatorTests
   MemoryTest.cpp NumericsTest.cpp SimulatorTest.cpp ${hsaco}
   LINK PumiceSimulator)
-target_include_directories(SimulatorTests PRIVATE ${PROJECT_SOURCE_DIR}/lib/Simulator)
+target_include_directories(SimulatorTests PRIVATE ${PROJECT_SOURCE_DIR}/lib/Verify/Simulator)
 target_compile_definitions(SimulatorTests PRIVATE PUMICE_MARK_HSACO="${hsaco}")

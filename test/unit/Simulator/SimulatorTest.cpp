@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "pumice/Simulator/Simulator.h"
-#include "pumice/Simulator/ChipInfo.h"
+#include "pumice/Verify/Simulator/Simulator.h"
+#include "pumice/Verify/Simulator/ChipInfo.h"
 
 #include "pumice/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"

@@ -22,6 +22,18 @@ static ParseResult parseFullType(OpAsmParser &parser, Type &type) {
   return success();
 }
 
+static void printTypes(OpAsmPrinter &printer, Operation *, TypeRange types) {
+  llvm::interleaveComma(types, printer, [&](Type type) {
+    printer.printStrippedAttrOrType(cast<MIXRShapedType>(type));
+  });
+}
+
+static ParseResult parseTypes(OpAsmParser &parser,
+                              SmallVectorImpl<Type> &types) {
+  return parser.parseCommaSeparatedList(
+      [&] { return parseFullType(parser, types.emplace_back()); });
+}
+
 #include "pumice/Dialect/MIGraphX/IR/MIGraphXDialect.cpp.inc"
 
 #define GET_TYPEDEF_CLASSES

@@ -355,6 +355,62 @@ LogicalResult UnpackOp::verify() {
   return verifyResultLengths(*this, lengths);
 }
 
+int64_t ConcatOp::getJoinedAxis() {
+  return normalizeAxis(getAxisAttr().getInt(), getType().getRank());
+}
+
+LogicalResult ConcatOp::verify() {
+  if (getInputs().empty())
+    return emitOpError("needs at least one input");
+  if (failed(verifyAxes(*this, "axis", getAxisAttr().getInt())))
+    return failure();
+  SmallVector<int64_t> lengths(getShapedType(getInputs()[0]).getShape());
+  int64_t axis = normalizeAxis(getAxisAttr().getInt(), lengths.size());
+  uint64_t sum = 0;
+  for (auto [index, input] : llvm::enumerate(getInputs())) {
+    MIXRShapedType type = getShapedType(input);
+    if (getSignedType(type.getElementType()) !=
+        getSignedType(getType().getElementType()))
+      return emitOpError("input ")
+             << index << " has elements of type " << type.getElementType()
+             << ", but the result has " << getType().getElementType();
+    lengths[axis] = ShapedType::kDynamic;
+    if (!lengthsAgree(type.getShape(), lengths))
+      return emitOpError("input ")
+             << index << " has lengths " << formatLengths(type.getShape())
+             << ", but the first makes them " << formatLengths(lengths);
+    sum = llvm::SaturatingAdd<uint64_t>(sum, type.getDimSize(axis));
+  }
+  if (!hasDynamicLengths(*this))
+    lengths[axis] = static_cast<int64_t>(std::min<uint64_t>(sum, INT64_MAX));
+  return verifyResultLengths(*this, lengths);
+}
+
+int64_t GatherOp::getGatheredAxis() {
+  return normalizeAxis(getAxisAttr().getInt(), getData().getType().getRank());
+}
+
+LogicalResult GatherOp::verify() {
+  if (failed(verifyAxes(*this, "axis", getAxisAttr().getInt())))
+    return failure();
+  if (getIndices().getType().getElementBitWidth() < 8)
+    return emitOpError("needs indices of at least 8 bits");
+  SmallVector<int64_t> lengths(getData().getType().getShape());
+  ArrayRef<int64_t> indices = getIndices().getType().getShape();
+  auto *place = lengths.erase(lengths.begin() + getGatheredAxis());
+  // MIGraphX gives a scalar one axis, and a gather by it none.
+  if (indices != ArrayRef<int64_t>(1) ||
+      getType().getShape().size() != lengths.size())
+    lengths.insert(place, indices.begin(), indices.end());
+  return verifyResultLengths(*this, lengths);
+}
+
+LogicalResult DerefOp::verify() {
+  if (getType().getElementBitWidth() < 8)
+    return emitOpError("cannot address less than a byte");
+  return verifyResultLengths(*this, getAddresses().getType().getShape());
+}
+
 LogicalResult AsLogicalShapeOp::verify() {
   ArrayRef<int64_t> lengths = getInput().getType().getShape();
   if (lengthsAgree(lengths, getType().getShape()))

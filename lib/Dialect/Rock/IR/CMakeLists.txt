@@ -10,11 +10,14 @@ pumice_tablegen(Dialect/Rock/IR/RockOps.td
 )
 
 add_pumice_library(PumiceRock MLIR
+  KernelAttrs.cpp
+  PerfConfig.cpp
   RockAttrs.cpp
   RockOps.cpp
   RockUtils.cpp
 
   LINK
-  PumiceAnalysis
+  PumiceAlgebra
+  PumiceDiagnostics
   PumiceTarget
 )

@@ -95,46 +95,66 @@ static ParseResult parseExpr(AsmParser &parser, const IndexMap &map,
   return success();
 }
 
-Attribute MapAttr::parse(AsmParser &parser, Type) {
-  IndexMap map;
-  auto parseNumber = [&](int64_t &value, int64_t least) -> ParseResult {
-    SMLoc loc = parser.getCurrentLocation();
-    if (parser.parseInteger(value))
-      return failure();
-    if (value < least || value > kMaxIndex * 256)
-      return parser.emitError(loc, "expected a number from ")
-             << least << " to 2^52";
-    return success();
-  };
-  auto parseExtent = [&]() -> ParseResult {
+static ParseResult parseNumber(AsmParser &parser, int64_t &value,
+                               int64_t least) {
+  SMLoc loc = parser.getCurrentLocation();
+  if (parser.parseInteger(value))
+    return failure();
+  if (value < least || value > kMaxIndex * 256)
+    return parser.emitError(loc, "expected a number from ")
+           << least << " to 2^52";
+  return success();
+}
+
+static ParseResult parseExtents(AsmParser &parser, IndexMap &map,
+                                AsmParser::Delimiter delimiter) {
+  return parser.parseCommaSeparatedList(delimiter, [&]() -> ParseResult {
     if (map.extents.size() == kMaxMapVariables)
       return parser.emitError(parser.getCurrentLocation(), "a map has at most ")
              << kMaxMapVariables << " dimensions and symbols";
-    return parseNumber(map.extents.emplace_back(), 1);
-  };
+    return parseNumber(parser, map.extents.emplace_back(), 1);
+  });
+}
+
+/// Parses up to and including the closing bracket.
+static ParseResult parseValidity(AsmParser &parser, IndexMap &map) {
   auto parseBound = [&]() -> ParseResult {
     IndexExpr expr;
     int64_t lo = 0, hi = 0;
     if (parseExpr(parser, map, expr) || parser.parseKeyword("in") ||
-        parser.parseLSquare() || parseNumber(lo, -kMaxIndex * 256) ||
-        parser.parseComma() || parseNumber(hi, -kMaxIndex * 256) ||
+        parser.parseLSquare() || parseNumber(parser, lo, -kMaxIndex * 256) ||
+        parser.parseComma() || parseNumber(parser, hi, -kMaxIndex * 256) ||
         parser.parseRSquare())
       return failure();
     map.validity.add({expr, lo, hi});
     return success();
   };
+  return failure((succeeded(parser.parseOptionalKeyword("where")) &&
+                  parser.parseCommaSeparatedList(parseBound)) ||
+                 parser.parseGreater());
+}
 
-  using Delimiter = AsmParser::Delimiter;
+static void printValidity(raw_ostream &os, const Validity &validity,
+                          unsigned numDims) {
+  if (!validity.isAlways())
+    os << " where ";
+  interleaveComma(validity, os, [&](const Bound &bound) {
+    bound.getExpr().print(os, numDims);
+    os << " in [" << bound.getLo() << ", " << bound.getHi() << ']';
+  });
+  os << '>';
+}
+
+Attribute MapAttr::parse(AsmParser &parser, Type) {
+  IndexMap map;
   if (parser.parseLess() ||
-      parser.parseCommaSeparatedList(Delimiter::Paren, parseExtent))
+      parseExtents(parser, map, AsmParser::Delimiter::Paren))
     return {};
   map.numDims = map.extents.size();
-  if (parser.parseCommaSeparatedList(Delimiter::OptionalSquare, parseExtent) ||
+  if (parseExtents(parser, map, AsmParser::Delimiter::OptionalSquare) ||
       (succeeded(parser.parseOptionalArrow()) &&
        parseExpr(parser, map, map.index)) ||
-      (succeeded(parser.parseOptionalKeyword("where")) &&
-       parser.parseCommaSeparatedList(parseBound)) ||
-      parser.parseGreater())
+      parseValidity(parser, map))
     return {};
   return get(parser.getContext(), map);
 }
@@ -152,11 +172,32 @@ void MapAttr::print(AsmPrinter &printer) const {
   }
   if (map.index != 0)
     map.index.print(os << " -> ", map.numDims);
-  if (!map.validity.isAlways())
-    os << " where ";
-  interleaveComma(map.validity, os, [&](const Bound &bound) {
-    bound.getExpr().print(os, map.numDims);
-    os << " in [" << bound.getLo() << ", " << bound.getHi() << ']';
-  });
-  os << '>';
+  printValidity(os, map.validity, map.numDims);
+}
+
+Attribute ViewAttr::parse(AsmParser &parser, Type) {
+  IndexMap map;
+  Coordinates coordinates;
+  if (parser.parseLess() ||
+      parseExtents(parser, map, AsmParser::Delimiter::Paren))
+    return {};
+  map.numDims = map.extents.size();
+  if (parser.parseArrow() ||
+      parser.parseCommaSeparatedList(
+          AsmParser::Delimiter::Paren,
+          [&] { return parseExpr(parser, map, coordinates.emplace_back()); }) ||
+      parseValidity(parser, map))
+    return {};
+  return get(parser.getContext(), {map.extents, coordinates, map.validity});
+}
+
+void ViewAttr::print(AsmPrinter &printer) const {
+  const CoordinateMap &map = getValue();
+  raw_ostream &os = printer.getStream();
+  os << "<(";
+  interleaveComma(map.shape, os);
+  os << ") -> (";
+  interleaveComma(map.coordinates, os,
+                  [&](const IndexExpr &expr) { expr.print(os); });
+  printValidity(os << ')', map.validity, map.shape.size());
 }

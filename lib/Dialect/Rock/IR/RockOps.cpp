@@ -32,6 +32,21 @@ LogicalResult rock::verifyBufferElement(Operation *op, Type buffer,
          << element << " elements in a buffer of " << buffer;
 }
 
+LogicalResult rock::verifyRepeats(Operation *op, Value narrow, Value wide) {
+  if (llvm::equal(getShape(narrow), getShape(wide),
+                  [](int64_t a, int64_t b) { return a == 1 || a == b; }))
+    return success();
+  return op->emitOpError("cannot repeat ")
+         << narrow.getType() << " to fill " << wide.getType();
+}
+
+static LogicalResult verifySameElements(Operation *op) {
+  if (getElementTypeOrSelf(op->getOperand(0)) !=
+      getElementTypeOrSelf(op->getResult(0)))
+    return op->emitOpError("must keep the element type");
+  return success();
+}
+
 LogicalResult rock::verifyContraction(Operation *op, Value lhs, Value rhs,
                                       Value result) {
   if (getShape(lhs).size() != getShape(result).size() ||
@@ -85,6 +100,18 @@ LogicalResult LoadOp::verify() {
                              getType().getElementType());
 }
 
+LogicalResult GatherOp::verify() {
+  if (failed(verifyMap(*this, getMap().getValue(), getType(), 0)) ||
+      failed(verifyRepeats(*this, getOffsets(), getResult())))
+    return failure();
+  if (getBuffer())
+    return verifyBufferElement(*this, getElementTypeOrSelf(getBuffer()),
+                               getType().getElementType());
+  if (getType().getElementTypeBitWidth() < 8)
+    return emitOpError("cannot address less than a byte");
+  return success();
+}
+
 LogicalResult StoreOp::verify() {
   if (failed(verifyMap(*this, getMap().getValue(), getValue().getType(), 0)))
     return failure();
@@ -98,6 +125,11 @@ LogicalResult IndexOp::verify() {
 
 LogicalResult ValidOp::verify() {
   return verifyMap(*this, getMap().getValue(), getType(), 0);
+}
+
+LogicalResult BroadcastOp::verify() {
+  return success(succeeded(verifySameElements(*this)) &&
+                 succeeded(verifyRepeats(*this, getSource(), getResult())));
 }
 
 LogicalResult ContractOp::verify() {
@@ -116,4 +148,32 @@ LogicalResult AttentionOp::verify() {
 
 LogicalResult ReduceOp::verify() {
   return verifyReduction(*this, getSource(), getResult());
+}
+
+LogicalResult ViewOp::verify() {
+  const CoordinateMap &map = getView().getValue();
+  if (ArrayRef(map.shape) != getType().getShape() ||
+      map.coordinates.size() != getShape(getSource()).size())
+    return emitOpError("needs a view over the shape of ")
+           << getType() << ", with a coordinate for each axis of "
+           << getSource().getType();
+  return verifySameElements(*this);
+}
+
+LogicalResult ReshapeOp::verify() {
+  if (getSource().getType().getNumElements() != getType().getNumElements())
+    return emitOpError("must keep the number of elements");
+  return verifySameElements(*this);
+}
+
+LogicalResult TakeOp::verify() {
+  SmallVector<int64_t> shape(getType().getShape());
+  if (getAxis() >= shape.size() || getShape(getSource()).size() != shape.size())
+    return emitOpError("needs tensors of one rank, which has the axis");
+  shape[getAxis()] = getShape(getSource())[getAxis()];
+  if (getShape(getIndices()) != getType().getShape() ||
+      getShape(getSource()) != ArrayRef(shape))
+    return emitOpError("needs indices of the result's shape, and a source that "
+                       "differs from it only along the axis");
+  return verifySameElements(*this);
 }

@@ -1,37 +1,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Kernel attributes, and small builders that several stages share.
+// Small builders and queries that several stages share.
 
 #include "pumice/Dialect/Rock/IR/Rock.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "pumice/Support/Diagnostics.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
 using namespace pumice::rock;
-
-Attribute rock::getKernelAttr(Operation *op, StringRef name) {
-  for (; op; op = op->getParentOp())
-    for (StringRef spelling : {name, name.split('.').second})
-      if (Attribute attr = op->getAttr(spelling))
-        return attr;
-  return {};
-}
-
-FailureOr<Arch> rock::getArch(Operation *op) {
-  auto text = dyn_cast_or_null<StringAttr>(getKernelAttr(op, kArchAttr));
-  if (!text || text.empty())
-    return emitError(op->getLoc(), "the kernel names no target; set rock.arch "
-                                   "or pass --arch, for example --arch gfx942");
-  llvm::Expected<Arch> arch = parseArch(text.getValue());
-  if (!arch)
-    return emitFailure(op->getLoc(), arch.takeError());
-  return std::move(*arch);
-}
 
 VariableSet rock::getVaryingDims(ArrayRef<int64_t> shape) {
   VariableSet dims = 0;
@@ -112,6 +94,70 @@ Value rock::createCombination(OpBuilder &builder, Location loc,
   if (combiner == Combiner::UnsignedMax)
     return arith::MaxUIOp::create(builder, loc, a, b);
   return arith::MaxSIOp::create(builder, loc, a, b);
+}
+
+/// The tiny multiple of the value that is added back vanishes in rounding,
+/// unless it is an infinity or NaN.
+static constexpr double kTiny = 0x1p-126;
+
+Value rock::createSaturation(OpBuilder &builder, Location loc, Value value,
+                             FloatType type) {
+  auto like = [&](double number) {
+    return createConstant(builder, loc, value.getType(), number);
+  };
+  double largest =
+      APFloat::getLargest(type.getFloatSemantics()).convertToDouble();
+  Value low = like(-largest), high = like(largest);
+  Value clamped = builder.createOrFold<math::ClampFOp>(loc, value, low, high);
+  return builder.createOrFold<math::FmaOp>(loc, value, like(kTiny), clamped);
+}
+
+Value rock::matchSaturation(Value value) {
+  auto sum = value.getDefiningOp<math::FmaOp>();
+  auto clamp = sum ? sum.getC().getDefiningOp<math::ClampFOp>() : nullptr;
+  return clamp && clamp.getValue() == sum.getA() &&
+                 getConstantFloat(sum.getB()) == kTiny
+             ? sum.getA()
+             : nullptr;
+}
+
+Value rock::createBroadcast(OpBuilder &builder, Location loc, Value value,
+                            ArrayRef<int64_t> shape) {
+  if (getShape(value) == shape)
+    return value;
+  return BroadcastOp::create(
+      builder, loc, RankedTensorType::get(shape, getElementTypeOrSelf(value)),
+      value);
+}
+
+SmallVector<Operation *> rock::getSlice(Value value,
+                                        function_ref<bool(Value)> isKnown) {
+  llvm::SetVector<Operation *> ops;
+  auto visit = [&](Value next) {
+    if (isa<TensorType>(next.getType()) && !(isKnown && isKnown(next)))
+      ops.insert(next.getDefiningOp());
+  };
+  visit(value);
+  for (size_t i = 0; i < ops.size(); ++i)
+    if (!isReduction(ops[i]))
+      for_each(ops[i]->getOperands(), visit);
+  SmallVector<Operation *> ordered(ops.getArrayRef());
+  sort(ordered,
+       [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  return ordered;
+}
+
+bool rock::dependsOn(Value value, function_ref<bool(Operation *)> matches) {
+  llvm::SetVector<Operation *> ops;
+  ops.insert(value.getDefiningOp());
+  for (size_t i = 0; i < ops.size(); ++i) {
+    if (matches(ops[i]))
+      return true;
+    for (Value operand : ops[i]->getOperands())
+      if (Operation *source = operand.getDefiningOp())
+        ops.insert(source);
+  }
+  return false;
 }
 
 void rock::eraseDeadOps(Operation *root) {

@@ -56,6 +56,19 @@ LogicalResult LoadOp::verify() {
                                    getElementTypeOrSelf(getType()));
 }
 
+LogicalResult GatherOp::verify() {
+  if (failed(verifyMap(*this, getType())) ||
+      failed(rock::verifyRepeats(*this, getOffsets(), getResult())) ||
+      failed(verifyNarrowLayout(*this, getOffsets(), getResult())))
+    return failure();
+  if (getBuffer())
+    return rock::verifyBufferElement(*this, getBufferElement(getBuffer()),
+                                     getType().getElementType());
+  if (getElementBits(getResult()) < 8)
+    return emitOpError("cannot address less than a byte");
+  return success();
+}
+
 LogicalResult StoreOp::verify() {
   if (failed(verifyMap(*this, getValue().getType())))
     return failure();
@@ -200,7 +213,7 @@ LogicalResult CopyOp::verify() {
       (int64_t(element.getIntOrFloatBitWidth())
        << getLayout().registers.size()) < 128)
     return emitOpError("needs a layout with no copies, and 16 bytes a thread");
-  IndexMap inOrder = BoundMap::getIdentity(getLayout().shape).map;
+  IndexMap inOrder = IndexValueMap::getIdentity(getLayout().shape).map;
   return success(
       succeeded(verifyMap(*this, getTile())) &&
       succeeded(rock::verifyBufferElement(*this, getBufferElement(getSource()),

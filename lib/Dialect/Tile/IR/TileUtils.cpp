@@ -95,11 +95,11 @@ int64_t tile::estimateTripCount(Operation *op) {
   return std::max<int64_t>(llvm::divideCeilSigned(*upper - *lower, *step), 0);
 }
 
-BoundMap BoundMap::get(MappedOpInterface op) {
+IndexValueMap IndexValueMap::get(MappedOpInterface op) {
   return {op.getMapAttr().getValue(), op.getSymbols()};
 }
 
-BoundMap BoundMap::getIdentity(const TileShape &shape) {
+IndexValueMap IndexValueMap::getIdentity(const TileShape &shape) {
   IndexExpr repeat, position;
   for (auto [dim, extent] : enumerate(shape.getExtents())) {
     IndexExpr coordinate = IndexExpr::variable(dim, extent);
@@ -111,8 +111,8 @@ BoundMap BoundMap::getIdentity(const TileShape &shape) {
   return {{to_vector(shape.getExtents()), shape.getRank(), index, {}}, {}};
 }
 
-BoundMap BoundMap::compact() const {
-  BoundMap result{{to_vector(map.getShape()), map.numDims, 0, {}}, {}};
+IndexValueMap IndexValueMap::compact() const {
+  IndexValueMap result{{to_vector(map.getShape()), map.numDims, 0, {}}, {}};
   SmallVector<IndexExpr> variables = getVariables(map.getShape());
   VariableSet used = map.getUsedVariables();
   for (auto [id, symbol] : enumerate(symbols)) {
@@ -131,8 +131,8 @@ BoundMap BoundMap::compact() const {
   return result;
 }
 
-void BoundMap::assignTo(MappedOpInterface op) const {
-  BoundMap compacted = compact();
+void IndexValueMap::assignTo(MappedOpInterface op) const {
+  IndexValueMap compacted = compact();
   op.setMapAttr(compacted.getAttr(op->getContext()));
   op.getSymbolsMutable().assign(compacted.symbols);
 }

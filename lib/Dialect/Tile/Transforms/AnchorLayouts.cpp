@@ -2,7 +2,7 @@
 
 #include "AnchorLayouts.h"
 
-#include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Algebra/LayoutConversion.h"
 
 #include <map>
 

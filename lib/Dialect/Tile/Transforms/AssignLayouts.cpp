@@ -6,7 +6,7 @@
 #include "Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "pumice/Analysis/WaveRead.h"
+#include "pumice/Algebra/WaveRead.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace pumice::tile {

@@ -3,7 +3,7 @@
 #include "DirectCopies.h"
 
 #include "AnchorLayouts.h"
-#include "pumice/Analysis/LdsMap.h"
+#include "pumice/Algebra/LdsMap.h"
 
 using namespace pumice;
 using namespace pumice::tile;
@@ -57,7 +57,7 @@ tile::prepareDirectCopy(LdsStoreOp store, const Workgroup &workgroup) {
   auto alloc = store.getBuffer().getDefiningOp<LdsAllocOp>();
   Bases swizzle = alloc.getSwizzleBases();
   if (swizzle.size() != shape.getNumBits() ||
-      store.getMap().getValue() != BoundMap::getIdentity(shape).map)
+      store.getMap().getValue() != IndexValueMap::getIdentity(shape).map)
     return std::nullopt;
   // Only a descriptor can mask such a copy, and a far-flung tile may get none.
   unsigned bits = getElementBits(load), size = 128 / bits;

@@ -5,7 +5,7 @@
 #include "Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Algebra/LayoutConversion.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 #include <map>

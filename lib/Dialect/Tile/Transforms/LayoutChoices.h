@@ -11,7 +11,7 @@
 #ifndef PUMICE_LIB_DIALECT_TILE_TRANSFORMS_LAYOUTCHOICES_H
 #define PUMICE_LIB_DIALECT_TILE_TRANSFORMS_LAYOUTCHOICES_H
 
-#include "pumice/Analysis/LayoutSolver.h"
+#include "pumice/Algebra/LayoutSolver.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 #include "llvm/ADT/MapVector.h"
 

@@ -3,7 +3,7 @@
 #include "LayoutRemarks.h"
 
 #include "Utils.h"
-#include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Algebra/LayoutConversion.h"
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 #include "llvm/Support/FormatVariadic.h"
 

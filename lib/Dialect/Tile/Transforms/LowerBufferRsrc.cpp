@@ -54,7 +54,7 @@ static void lower(MappedOpInterface op, OpOperand &buffer, unsigned elementBits,
   auto type = dyn_cast<MemRefType>(buffer.get().getType());
   if (!type)
     return;
-  BoundMap access = BoundMap::get(op);
+  IndexValueMap access = IndexValueMap::get(op);
   IndexMap &map = access.map;
   auto toBytes = [&](int64_t elements) {
     return llvm::divideCeilSigned(elements * elementBits, 8);
@@ -94,11 +94,11 @@ static void lower(MappedOpInterface op, OpOperand &buffer, unsigned elementBits,
   SmallVector<int64_t> symbolExtents(drop_begin(map.extents, map.numDims));
   SmallVector<IndexExpr> asScalar(map.numDims);
   asScalar.append(getVariables(symbolExtents));
-  BoundMap base =
-      BoundMap{IndexMap{symbolExtents, 0, start, map.validity.filter(isUniform)}
-                   .substitute(asScalar),
-               access.symbols}
-          .compact();
+  IndexValueMap base = IndexValueMap{IndexMap{symbolExtents, 0, start,
+                                              map.validity.filter(isUniform)}
+                                         .substitute(asScalar),
+                                     access.symbols}
+                           .compact();
   map.validity = map.validity.filter(std::not_fn(isUniform));
 
   OpBuilder builder(op);

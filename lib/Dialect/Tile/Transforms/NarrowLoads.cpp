@@ -140,7 +140,8 @@ static void narrowLoad(LoadOp load) {
 
   OpBuilder builder(load);
   Location loc = load.getLoc();
-  BoundMap bound = BoundMap{narrowing->map, load.getSymbols()}.compact();
+  IndexValueMap bound =
+      IndexValueMap{narrowing->map, load.getSymbols()}.compact();
   Value tile = LoadOp::create(builder, loc, type.clone(bound.map.getShape()),
                               load.getBuffer(),
                               bound.getAttr(type.getContext()), bound.symbols);
@@ -150,7 +151,7 @@ static void narrowLoad(LoadOp load) {
                (narrowing->needsMask ? ", and masked afterwards" : ""));
   tile = BroadcastOp::create(builder, loc, type, tile);
   if (narrowing->needsMask) {
-    BoundMap mask = BoundMap::get(load);
+    IndexValueMap mask = IndexValueMap::get(load);
     mask.map.index = 0;
     mask = mask.compact();
     Value valid =

@@ -43,7 +43,7 @@ static constexpr int64_t kStagesBeforeCopies = 2, kMaxCopyBuffers = 6;
 namespace {
 /// A store to LDS that depends on the trip number alone, and all that the loop
 /// does for it.
-struct Feed {
+struct StagedLoad {
   LdsStoreOp store;
   SmallVector<LoadOp> loads;
   /// In order, without the loads, and ending with the store.
@@ -61,17 +61,17 @@ public:
 
 private:
   bool canMove(Operation *op);
-  std::optional<Feed> findFeed(LdsStoreOp store);
+  std::optional<StagedLoad> findStagedLoad(LdsStoreOp store);
   Operation *cloneAt(Operation *op, Value trip, int64_t ahead,
                      IRMapping &mapping);
   Value carry(Value initial);
-  Operation *getLastConsumer(const Feed &feed);
+  Operation *getLastConsumer(const StagedLoad &staged);
   void hoistBuffer(LdsStoreOp store, int64_t count);
-  void pipeline(ArrayRef<Feed> feeds);
+  void pipeline(ArrayRef<StagedLoad> stagedLoads);
   Value getMisalignment(LoadOp load);
-  void startCopy(const Feed &feed, Value trip, int64_t ahead);
-  void awaitCopies(ArrayRef<Feed> feeds, int64_t leaving, Value trip,
-                   int64_t ahead);
+  void startCopy(const StagedLoad &staged, Value trip, int64_t ahead);
+  void awaitCopies(ArrayRef<StagedLoad> stagedLoads, int64_t leaving,
+                   Value trip, int64_t ahead);
   void prefetch(LoadOp load);
   void readAhead(DotOp dot, unsigned side);
 
@@ -81,7 +81,7 @@ private:
   IRRewriter rewriter;
   DenseMap<Value, Value> misalignments;
   /// The buffers that are filled a trip ahead.
-  DenseSet<Value> fed;
+  DenseSet<Value> filledAhead;
 };
 } // namespace
 
@@ -101,7 +101,7 @@ bool Pipeliner::canMove(Operation *op) {
          });
 }
 
-std::optional<Feed> Pipeliner::findFeed(LdsStoreOp store) {
+std::optional<StagedLoad> Pipeliner::findStagedLoad(LdsStoreOp store) {
   Value buffer = store.getBuffer();
   if (loop.isDefinedOutsideOfLoop(buffer) || store.getTrip() ||
       store.getBuffer().getType().getStages() != 1 ||
@@ -121,16 +121,16 @@ std::optional<Feed> Pipeliner::findFeed(LdsStoreOp store) {
           !loop.isDefinedOutsideOfLoop(operand))
         slice.insert(operand.getDefiningOp());
   }
-  Feed feed{store, {}, {}};
+  StagedLoad staged{store, {}, {}};
   for (Operation &op : *loop.getBody()) {
     if (!slice.contains(&op))
       continue;
     if (auto load = dyn_cast<LoadOp>(op))
-      feed.loads.push_back(load);
+      staged.loads.push_back(load);
     else
-      feed.rest.push_back(&op);
+      staged.rest.push_back(&op);
   }
-  return feed;
+  return staged;
 }
 
 /// Clones `op` as it would run in trip `trip + ahead`. Past the last trip a
@@ -142,7 +142,7 @@ Operation *Pipeliner::cloneAt(Operation *op, Value trip, int64_t ahead,
   if (!mapped || !is_contained(mapped.getSymbols(), loop.getInductionVar()))
     return clone;
 
-  BoundMap bound = BoundMap::get(mapped);
+  IndexValueMap bound = IndexValueMap::get(mapped);
   Value *symbol = find(bound.symbols, loop.getInductionVar());
   unsigned id = bound.map.numDims + (symbol - bound.symbols.begin());
   int64_t trips = bound.map.extents[id];
@@ -180,15 +180,15 @@ Value Pipeliner::carry(Value initial) {
   return loop.getRegionIterArgs().back();
 }
 
-/// The last op that uses what is read from the feed's buffer.
-Operation *Pipeliner::getLastConsumer(const Feed &feed) {
-  Operation *last = feed.store;
+/// The last op that uses what is read from the staged load's buffer.
+Operation *Pipeliner::getLastConsumer(const StagedLoad &staged) {
+  Operation *last = staged.store;
   auto extendTo = [&](Operation *op) {
     op = loop.getBody()->findAncestorOpInBlock(*op);
     if (last->isBeforeInBlock(op) && op != loop.getBody()->getTerminator())
       last = op;
   };
-  for (Operation *read : feed.store->getOperand(1).getUsers()) {
+  for (Operation *read : staged.store->getOperand(1).getUsers()) {
     extendTo(read);
     for_each(read->getUsers(), extendTo);
   }
@@ -212,48 +212,48 @@ void Pipeliner::hoistBuffer(LdsStoreOp store, int64_t count) {
   rewriter.setInsertionPoint(loop);
   Value hoisted = rewriter.clone(*alloc)->getResult(0);
   alloc.replaceAllUsesWith(hoisted);
-  fed.insert(hoisted);
+  filledAhead.insert(hoisted);
   for (Operation *user : hoisted.getUsers())
     if (auto read = dyn_cast<LdsLoadOp>(user))
       setStage(read, loop.getInductionVar(), 0);
 }
 
-void Pipeliner::pipeline(ArrayRef<Feed> feeds) {
+void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
   int64_t buffers = stages > 2 ? 2 : 1;
   // All first loads are in flight before anything waits for one.
   IRMapping first;
   rewriter.setInsertionPoint(loop);
-  for (const Feed &feed : feeds)
-    for (LoadOp load : feed.loads)
+  for (const StagedLoad &staged : stagedLoads)
+    for (LoadOp load : staged.loads)
       cloneAt(load, loop.getLowerBound(), 0, first);
 
-  // Each feed goes in before the op that follows its place now.
+  // Each staged load goes in before the op that follows its place now.
   SmallVector<Operation *> places;
-  for (const Feed &feed : feeds)
+  for (const StagedLoad &staged : stagedLoads)
     places.push_back(buffers > 1 ? &loop.getBody()->front()
-                                 : getLastConsumer(feed)->getNextNode());
+                                 : getLastConsumer(staged)->getNextNode());
 
-  for (auto [feed, place] : zip(feeds, places)) {
-    hoistBuffer(feed.store, buffers);
+  for (auto [staged, place] : zip(stagedLoads, places)) {
+    hoistBuffer(staged.store, buffers);
     Operation *last = nullptr;
-    for (Operation *op : feed.rest)
+    for (Operation *op : staged.rest)
       last = cloneAt(op, loop.getLowerBound(), 0, first);
     setStage(cast<LdsStoreOp>(last), loop.getLowerBound(), 0);
 
     IRMapping next, none;
     SmallVector<unsigned> slots;
-    for (LoadOp load : feed.loads) {
+    for (LoadOp load : staged.loads) {
       rewriter.setInsertionPoint(loop);
       slots.push_back(loop.getNumResults());
       carry(cloneAt(load, loop.getLowerBound(), 1, none)->getResult(0));
     }
-    for (auto [load, slot] : zip(feed.loads, slots))
+    for (auto [load, slot] : zip(staged.loads, slots))
       next.map(load->getResult(0), loop.getRegionIterArg(slot));
     rewriter.setInsertionPoint(place);
-    for (Operation *op : feed.rest)
+    for (Operation *op : staged.rest)
       last = cloneAt(op, loop.getInductionVar(), 1, next);
     setStage(cast<LdsStoreOp>(last), loop.getInductionVar(), 1);
-    for (auto [load, slot] : zip(feed.loads, slots))
+    for (auto [load, slot] : zip(staged.loads, slots))
       loop.getBody()->getTerminator()->setOperand(
           slot, cloneAt(load, loop.getInductionVar(), 2, none)->getResult(0));
   }
@@ -274,12 +274,12 @@ Value Pipeliner::getMisalignment(LoadOp load) {
   return known;
 }
 
-void Pipeliner::startCopy(const Feed &feed, Value trip, int64_t ahead) {
-  LdsStoreOp store = feed.store;
-  Value misalignment = getMisalignment(feed.loads[0]);
+void Pipeliner::startCopy(const StagedLoad &staged, Value trip, int64_t ahead) {
+  LdsStoreOp store = staged.store;
+  Value misalignment = getMisalignment(staged.loads[0]);
   IRMapping none;
-  auto load = cast<LoadOp>(cloneAt(feed.loads[0], trip, ahead, none));
-  BoundMap source = BoundMap::get(load);
+  auto load = cast<LoadOp>(cloneAt(staged.loads[0], trip, ahead, none));
+  IndexValueMap source = IndexValueMap::get(load);
   if (misalignment) {
     constexpr int64_t kAnyAlignment = 16;
     source.map.validity.add(
@@ -287,25 +287,26 @@ void Pipeliner::startCopy(const Feed &feed, Value trip, int64_t ahead) {
     source.map.extents.push_back(kAnyAlignment);
     source.symbols.push_back(misalignment);
   }
-  setStage(CopyOp::create(
-               rewriter, load.getLoc(), load.getBuffer(), store.getBuffer(),
-               source.getAttr(load.getContext()), source.symbols,
-               getTileType(*feed.copied, getElementTypeOrSelf(load.getType())),
-               nullptr),
+  setStage(CopyOp::create(rewriter, load.getLoc(), load.getBuffer(),
+                          store.getBuffer(), source.getAttr(load.getContext()),
+                          source.symbols,
+                          getTileType(*staged.copied,
+                                      getElementTypeOrSelf(load.getType())),
+                          nullptr),
            trip, ahead);
   load.erase();
 }
 
 /// Waits for the tiles of trip `trip + ahead`. The copy from a misaligned
 /// buffer was masked, so that tile is only now fetched, through registers.
-void Pipeliner::awaitCopies(ArrayRef<Feed> feeds, int64_t leaving, Value trip,
-                            int64_t ahead) {
+void Pipeliner::awaitCopies(ArrayRef<StagedLoad> stagedLoads, int64_t leaving,
+                            Value trip, int64_t ahead) {
   Location loc = loop.getLoc();
   SmallVector<Value> buffers;
   Value misalignment;
-  for (const Feed &feed : feeds) {
-    buffers.push_back(feed.store->getOperand(1));
-    if (Value own = getMisalignment(feed.loads[0]))
+  for (const StagedLoad &staged : stagedLoads) {
+    buffers.push_back(staged.store->getOperand(1));
+    if (Value own = getMisalignment(staged.loads[0]))
       misalignment =
           misalignment ? arith::OrIOp::create(rewriter, loc, misalignment, own)
                        : own;
@@ -320,11 +321,11 @@ void Pipeliner::awaitCopies(ArrayRef<Feed> feeds, int64_t leaving, Value trip,
           arith::ConstantIntOp::create(rewriter, loc, 0, 32)));
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPointToStart(branch.thenBlock());
-  for (const Feed &feed : feeds) {
+  for (const StagedLoad &staged : stagedLoads) {
     IRMapping mapping;
-    cloneAt(feed.loads[0], trip, ahead, mapping);
-    setStage(cast<LdsStoreOp>(cloneAt(feed.store, trip, ahead, mapping)), trip,
-             ahead);
+    cloneAt(staged.loads[0], trip, ahead, mapping);
+    setStage(cast<LdsStoreOp>(cloneAt(staged.store, trip, ahead, mapping)),
+             trip, ahead);
   }
 }
 
@@ -382,7 +383,7 @@ void Pipeliner::readAhead(DotOp dot, unsigned side) {
   const MatrixInstruction *instruction =
       workgroup.target->findInstruction(dot.getInstruction().value_or(""));
   if (!read || !read.getSymbols().empty() || !getLayout(read) ||
-      !fed.contains(read.getBuffer()) || !instruction)
+      !filledAhead.contains(read.getBuffer()) || !instruction)
     return;
   Bound first = getFirstFragments(dot, side, *instruction->form,
                                   workgroup.target->family.operandRunBits);
@@ -414,41 +415,42 @@ void Pipeliner::readAhead(DotOp dot, unsigned side) {
 }
 
 void Pipeliner::run() {
-  SmallVector<Feed, 2> feeds;
+  SmallVector<StagedLoad, 2> stagedLoads;
   for (LdsStoreOp store : loop.getOps<LdsStoreOp>())
-    if (std::optional<Feed> feed = findFeed(store))
-      feeds.push_back(*feed);
-  DenseSet<Operation *> staged;
-  for (const Feed &feed : feeds)
-    staged.insert_range(feed.loads);
-  SmallVector<LoadOp> direct;
+    if (std::optional<StagedLoad> staged = findStagedLoad(store))
+      stagedLoads.push_back(*staged);
+  DenseSet<Operation *> inLds;
+  for (const StagedLoad &staged : stagedLoads)
+    inLds.insert_range(staged.loads);
+  SmallVector<LoadOp> toRegisters;
   for (LoadOp load : loop.getOps<LoadOp>())
-    if (!staged.contains(load) && isTile(load) && canMove(load))
-      direct.push_back(load);
+    if (!inLds.contains(load) && isTile(load) && canMove(load))
+      toRegisters.push_back(load);
 
   int64_t buffers = std::min(stages - kStagesBeforeCopies, kMaxCopyBuffers);
-  for (Feed &feed : feeds)
-    if (buffers > 1 && feed.rest.size() == 1 && feed.loads.size() == 1)
-      feed.copied = prepareDirectCopy(feed.store, workgroup);
-  ArrayRef<Feed> copied(
-      feeds.begin(),
-      std::stable_partition(feeds.begin(), feeds.end(),
-                            [](const Feed &feed) { return feed.copied; }));
+  for (StagedLoad &staged : stagedLoads)
+    if (buffers > 1 && staged.rest.size() == 1 && staged.loads.size() == 1)
+      staged.copied = prepareDirectCopy(staged.store, workgroup);
+  ArrayRef<StagedLoad> copied(
+      stagedLoads.begin(),
+      std::stable_partition(
+          stagedLoads.begin(), stagedLoads.end(),
+          [](const StagedLoad &staged) { return staged.copied; }));
 
-  for (const Feed &feed : copied)
-    hoistBuffer(feed.store, buffers);
+  for (const StagedLoad &staged : copied)
+    hoistBuffer(staged.store, buffers);
   for (int64_t ahead = 0; ahead < buffers - 1; ++ahead)
-    for (const Feed &feed : copied)
-      startCopy(feed, loop.getLowerBound(), ahead);
-  pipeline(ArrayRef(feeds).drop_front(copied.size()));
-  for (LoadOp load : direct)
+    for (const StagedLoad &staged : copied)
+      startCopy(staged, loop.getLowerBound(), ahead);
+  pipeline(ArrayRef(stagedLoads).drop_front(copied.size()));
+  for (LoadOp load : toRegisters)
     prefetch(load);
   if (!copied.empty()) {
     rewriter.setInsertionPoint(loop);
     awaitCopies(copied, buffers - 2, loop.getLowerBound(), 0);
     rewriter.setInsertionPointToStart(loop.getBody());
-    for (const Feed &feed : copied)
-      startCopy(feed, loop.getInductionVar(), buffers - 1);
+    for (const StagedLoad &staged : copied)
+      startCopy(staged, loop.getInductionVar(), buffers - 1);
     rewriter.setInsertionPoint(loop.getBody()->getTerminator());
     awaitCopies(copied, buffers - 2, loop.getInductionVar(), 1);
     // Those past the last trip still write zeros.
@@ -456,8 +458,8 @@ void Pipeliner::run() {
     if (buffers > 2)
       awaitCopies(copied, 0, nullptr, 0);
   }
-  for (const Feed &feed : feeds)
-    feed.store->erase();
+  for (const StagedLoad &staged : stagedLoads)
+    staged.store->erase();
 
   DotOp first = *loop.getOps<DotOp>().begin();
   // Fragments that are copied across lanes are too large to hold on to.

@@ -7,7 +7,7 @@
 #include "LayoutChoices.h"
 #include "LayoutRemarks.h"
 #include "Utils.h"
-#include "pumice/Analysis/LayoutConversion.h"
+#include "pumice/Algebra/LayoutConversion.h"
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 
 namespace pumice::tile {

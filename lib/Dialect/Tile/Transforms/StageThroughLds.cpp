@@ -4,8 +4,8 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "pumice/Analysis/LayoutConversion.h"
-#include "pumice/Analysis/WaveRead.h"
+#include "pumice/Algebra/LayoutConversion.h"
+#include "pumice/Algebra/WaveRead.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_STAGETHROUGHLDS
@@ -92,7 +92,7 @@ static Value stage(OpBuilder &builder, ConvertLayoutOp op, Value source,
           SmallVector<int32_t>(swizzle.begin(), swizzle.end())),
       nullptr);
 
-  IndexMap map = BoundMap::getIdentity(from.shape).map;
+  IndexMap map = IndexValueMap::getIdentity(from.shape).map;
   auto [round, place] = splitElement(map.index, rounds);
   auto getMap = [&](const IndexExpr &index, const Validity &validity) {
     return builder.getAttr<rock::MapAttr>(

@@ -128,6 +128,66 @@ def MIGraphX_UnpackOp : MIGraphX_Op<"unpack"> {
   }];
 }
 
+def MIGraphX_ConcatOp : MIGraphX_Op<"concat"> {
+  let summary = "Join tensors along an axis";
+  let description = [{
+    The inputs have one element type, and the same lengths but for `axis`.
+
+        %2 = migraphx.concat %0, %1 {axis = 1 : i64}
+           : <4x2xf16, 2x1>, <4x6xf16, 6x1> -> <4x8xf16, 8x1>
+  }];
+  let arguments = (ins Variadic<MIXRShaped>:$inputs, I64Attr:$axis);
+  let assemblyFormat = [{
+    $inputs attr-dict `:` custom<Types>(type($inputs)) `->` type($output)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// `axis`, made non-negative.
+    int64_t getJoinedAxis();
+  }];
+}
+
+def MIGraphX_GatherOp
+    : MIGraphX_Op<"gather", [MIGraphX_SameElements<["data", "output"]>]> {
+  let summary = "Pick slices of a tensor by index";
+  let description = [{
+    The axes of `indices` take the place of `axis`. A lone index may also drop
+    it. A negative index counts from the end. One that is then still out of
+    range gives zeros, and reads nothing.
+
+        %2 = migraphx.gather %pool, %table {axis = 0 : i64}
+           : <64x16x8xf16, 128x8x1>, <2x5xsi32, 5x1> -> <2x5x16x8xf16, 640x128x8x1>
+  }];
+  let arguments = (ins MIXRShaped:$data, MIXRInteger:$indices, I64Attr:$axis);
+  let assemblyFormat = [{
+    $data `,` $indices attr-dict `:` type($data) `,` type($indices) `->`
+    type($output)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// `axis`, made non-negative.
+    int64_t getGatheredAxis();
+  }];
+}
+
+def MIGraphX_DerefOp : MIGraphX_Op<"deref"> {
+  let summary = "Read the element at each address";
+  let description = [{
+    The addresses are those of the device, in bytes, and each is aligned to the
+    result's element. They name no buffer, so nothing checks them. A paged cache
+    is a broadcast table of addresses plus a literal of offsets, which Pumice
+    reads in whole vectors. A page whose address is 0 reads as zeros, and one
+    that a cache's length masks is not read.
+
+        %3 = migraphx.deref %2 : <4x256xui64, 256x1> to <4x256xf16, 256x1>
+  }];
+  let arguments = (ins MIXRShapedOf<AnyI64, "64-bit integers">:$addresses);
+  let assemblyFormat = [{
+    $addresses attr-dict `:` type($addresses) `to` type($output)
+  }];
+  let hasVerifier = 1;
+}
+
 class MIGraphX_CastOp<string mnemonic> : MIGraphX_Op<mnemonic> {
   let description = [{
     A cast that other compilers of this dialect use between their stages. It

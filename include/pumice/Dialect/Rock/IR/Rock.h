@@ -9,9 +9,15 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "pumice/Analysis/IndexMap.h"
+#include "pumice/Algebra/IndexMap.h"
+#include "pumice/Dialect/Rock/IR/PerfConfig.h"
 #include "pumice/Support/MLIR.h"
 #include "pumice/Target/Target.h"
+
+namespace pumice {
+llvm::hash_code hash_value(const Arch &arch);
+llvm::hash_code hash_value(const PerfConfig &config);
+} // namespace pumice
 
 #include "pumice/Dialect/Rock/IR/RockDialect.h.inc"
 #include "pumice/Dialect/Rock/IR/RockEnums.h.inc"
@@ -28,6 +34,7 @@ inline constexpr StringLiteral kNumCUsAttr = "rock.num_cu";
 inline constexpr StringLiteral kNumChipletsAttr = "rock.num_chiplets";
 inline constexpr StringLiteral kSplitKAttr = "rock.enable_splitk_for_tuning";
 inline constexpr StringLiteral kPerfConfigAttr = "rock.perf_config";
+inline constexpr StringLiteral kConvolutionAttr = "rock.convolution";
 /// On an argument: the buffer must be cleared before each launch.
 inline constexpr StringLiteral kZeroPrefillAttr = "rock.zero_prefill";
 
@@ -48,6 +55,19 @@ Attribute getKernelAttr(Operation *op, StringRef name);
 
 /// The arch of the kernel around `op`. Reports one that is missing or unknown.
 FailureOr<Arch> getArch(Operation *op);
+
+/// Its config, if it has one. Reports one that is malformed.
+FailureOr<std::optional<PerfConfig>> getConfig(Operation *op);
+
+/// Those two as clients write them; empty if there is none.
+StringRef getArchName(Operation *op);
+std::string getConfigText(Operation *op);
+
+/// Null if the kernel has no convolution.
+ConvolutionAttr getConvolution(Operation *op);
+
+/// The module's one function. Reports a module with none or several.
+FailureOr<func::FuncOp> getOnlyFunction(ModuleOp module);
 
 inline ArrayRef<int64_t> getShape(Value value) {
   return cast<ShapedType>(value.getType()).getShape();
@@ -77,6 +97,37 @@ Value createIdentity(OpBuilder &builder, Location loc, Combiner combiner,
 Value createCombination(OpBuilder &builder, Location loc, Combiner combiner,
                         Value a, Value b);
 
+/// Clamps the finite values of an f32 tensor to the range of `type`.
+Value createSaturation(OpBuilder &builder, Location loc, Value value,
+                       FloatType type);
+/// The operand of createSaturation, if that made `value`; else null.
+Value matchSaturation(Value value);
+
+/// `value` in `shape`, which is its own but for extents of 1.
+Value createBroadcast(OpBuilder &builder, Location loc, Value value,
+                      ArrayRef<int64_t> shape);
+
+inline bool isContraction(Operation *op) {
+  return isa<ContractOp, AttentionOp>(op);
+}
+/// Whether `op` is a contraction or a `rock.reduce`.
+inline bool isReduction(Operation *op) {
+  return isContraction(op) || isa<ReduceOp>(op);
+}
+
+/// The dimensions that such an op combines elements along.
+inline VariableSet getReducedDims(Operation *op) {
+  return getVaryingDims(op->getOperand(0)) & ~getVaryingDims(op->getResult(0));
+}
+
+/// The ops that `value` depends on, in order, short of those whose results
+/// `isKnown` accepts. The search does not go on past a reduction.
+SmallVector<Operation *> getSlice(Value value,
+                                  function_ref<bool(Value)> isKnown = {});
+
+/// Whether `matches` accepts an op that `value` depends on, however far back.
+bool dependsOn(Value value, function_ref<bool(Operation *)> matches);
+
 /// Erases the ops under `root` whose results nothing needs.
 void eraseDeadOps(Operation *root);
 
@@ -84,6 +135,7 @@ void eraseDeadOps(Operation *root);
 LogicalResult verifyMap(Operation *op, const IndexMap &map, Type type,
                         unsigned numSymbols);
 LogicalResult verifyBufferElement(Operation *op, Type buffer, Type element);
+LogicalResult verifyRepeats(Operation *op, Value narrow, Value wide);
 LogicalResult verifyContraction(Operation *op, Value lhs, Value rhs,
                                 Value result);
 LogicalResult verifyReduction(Operation *op, Value source, Value result);

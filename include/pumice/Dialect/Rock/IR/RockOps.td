@@ -38,6 +38,24 @@ def Rock_LoadOp : Rock_Op<"load"> {
   }];
 }
 
+def Rock_GatherOp : Rock_Op<"gather"> {
+  let summary = "Reads a buffer at offsets that are known only at run time";
+  let description = [{
+    As `rock.load`, with `offsets` added to the map's index. They repeat along
+    the dimensions where their extent is 1, so neighbours there can still share
+    an access. A negative offset makes its elements invalid.
+
+    Without a buffer, the offsets are addresses in bytes.
+  }];
+  let arguments = (ins Arg<Optional<Rock_Buffer>, "", [MemRead]>:$buffer,
+                       Rock_MapAttr:$map, StaticShapeTensorOf<[I64]>:$offsets);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = [{
+    $offsets $map (`from` $buffer^ `:` type($buffer))? attr-dict
+    `:` type($offsets) `->` type($result)
+  }];
+}
+
 def Rock_StoreOp : Rock_Op<"store"> {
   let summary = "Writes a buffer through an index map";
   let description = [{
@@ -74,6 +92,17 @@ def Rock_ValidOp : Rock_Op<"valid", [Pure]> {
   let arguments = (ins Rock_MapAttr:$map);
   let results = (outs StaticShapeTensorOf<[I1]>:$result);
   let assemblyFormat = "$map attr-dict `:` type($result)";
+}
+
+def Rock_BroadcastOp : Rock_Op<"broadcast", [Pure]> {
+  let summary = "Repeats a tensor along dimensions that it does not vary in";
+  let description = [{
+    This is how the result of a reduction meets its source again. It may use the
+    same dimension: the mean of a row, over `d1`, is broadcast along `d1`.
+  }];
+  let arguments = (ins Rock_Tensor:$source);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
 def Rock_ContractOp : Rock_Op<"contract", [Pure]> {
@@ -124,6 +153,53 @@ def Rock_ReduceOp : Rock_Op<"reduce", [Pure]> {
   let results = (outs Rock_Tensor:$result);
   let assemblyFormat = [{
     $combiner $source attr-dict `:` type($source) `->` type($result)
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Ops that exist only before fusion
+//===----------------------------------------------------------------------===//
+
+def Rock_ViewOp : Rock_Op<"view", [Pure]> {
+  let summary = "A tensor seen through other coordinates";
+  let description = [{
+    A transpose, a slice, a broadcast, padding or the windows of a convolution.
+    Invalid elements have some value, and nothing is read for them.
+
+    ```mlir
+    rock.view %x <(4, 8) -> (d1, d0 + 2)> : tensor<8x6xf32> -> tensor<4x8xf32>
+    ```
+  }];
+  let arguments = (ins Rock_Tensor:$source, Rock_ViewAttr:$view);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = [{
+    $source $view attr-dict `:` type($source) `->` type($result)
+  }];
+}
+
+def Rock_ReshapeOp : Rock_Op<"reshape", [Pure]> {
+  let summary = "The same elements in row-major order, in another shape";
+  let description = [{
+    It is no `rock.view` because fusion must also be able to invert it.
+  }];
+  let arguments = (ins Rock_Tensor:$source);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+}
+
+def Rock_TakeOp : Rock_Op<"take", [Pure]> {
+  let summary = "A view whose coordinate along one axis comes from a tensor";
+  let description = [{
+    Each element is that of `source` at the same coordinates, except that along
+    `axis` it is at the element's index. One that is out of range gives zero,
+    and nothing is read for it.
+  }];
+  let arguments = (ins Rock_Tensor:$source, StaticShapeTensorOf<[I64]>:$indices,
+                       I64Attr:$axis);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = [{
+    $source `[` $indices `]` `along` $axis attr-dict
+    `:` type($source) `,` type($indices) `->` type($result)
   }];
 }
 

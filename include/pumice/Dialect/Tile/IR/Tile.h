@@ -6,7 +6,7 @@
 #define PUMICE_DIALECT_TILE_IR_TILE_H
 
 #include "mlir/IR/TensorEncoding.h"
-#include "pumice/Analysis/LinearLayout.h"
+#include "pumice/Algebra/LinearLayout.h"
 #include "pumice/Dialect/Rock/IR/Rock.h"
 
 namespace pumice {
@@ -74,17 +74,17 @@ bool isNeverWritten(Value buffer);
 int64_t estimateTripCount(Operation *loop);
 
 /// An index map with the values of its symbols.
-struct BoundMap {
+struct IndexValueMap {
   IndexMap map;
   SmallVector<Value> symbols;
 
-  static BoundMap get(MappedOpInterface op);
+  static IndexValueMap get(MappedOpInterface op);
 
   /// The map that numbers the elements of `shape` as TileShape does.
-  static BoundMap getIdentity(const TileShape &shape);
+  static IndexValueMap getIdentity(const TileShape &shape);
 
   /// The same map without the symbols that it does not use.
-  BoundMap compact() const;
+  IndexValueMap compact() const;
 
   rock::MapAttr getAttr(MLIRContext *context) const {
     return rock::MapAttr::get(context, map);

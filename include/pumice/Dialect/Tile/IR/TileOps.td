@@ -73,6 +73,22 @@ def Tile_LoadOp : Tile_MappedOp<"load"> {
   }];
 }
 
+def Tile_GatherOp : Tile_MappedOp<"gather", [AttrSizedOperandSegments]> {
+  let summary = "Reads a tile at offsets that are known only at run time";
+  let description = [{
+    As `rock.gather`. The offsets are laid out as the result is, less the bits
+    that they lack.
+  }];
+  let arguments = (ins Arg<Optional<Tile_Global>, "", [MemRead]>:$buffer,
+                       Rock_MapAttr:$map, Variadic<I32>:$symbols,
+                       StaticShapeTensorOf<[I64]>:$offsets);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = "$offsets" # mapFormat # [{
+    (`from` $buffer^ `:` type($buffer))? attr-dict
+    `:` type($offsets) `->` type($result)
+  }];
+}
+
 def Tile_StoreOp : Tile_MappedOp<"store"> {
   let summary = "Writes a tile to global memory";
   let description = [{

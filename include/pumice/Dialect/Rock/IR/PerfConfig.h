@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A perf config: the choices that tuning makes for a kernel.
+
+#ifndef PUMICE_DIALECT_ROCK_IR_PERFCONFIG_H
+#define PUMICE_DIALECT_ROCK_IR_PERFCONFIG_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace pumice {
+
+/// A wish rather than an order: tiling follows it as far as the problem allows.
+struct PerfConfig {
+  /// Written `attn:`, for two contractions in a chain; otherwise `gemm:`.
+  bool isChained = false;
+
+  /// The tile of the (first) contraction's result, and its depth.
+  int64_t mPerBlock = 32, nPerBlock = 32, kPerBlock = 16;
+  /// The tile width of the second contraction's result; 0 is all of it.
+  int64_t nPerBlockG1 = 0;
+
+  int64_t numWaves = 4;
+  /// The rows of the matrix instruction; 0 is the target's default.
+  int64_t matrixInstrNonkdim = 0;
+  int64_t splitKFactor = 1;
+  /// 1 is no pipelining, 2 prefetches into registers, and 3 also alternates
+  /// between two buffers in LDS.
+  int64_t numStages = 1;
+  /// The tile rows that consecutive workgroups share; 0 is automatic.
+  int64_t gridGroupSize = 0;
+
+  static llvm::Expected<PerfConfig> parse(llvm::StringRef text);
+  std::string str() const;
+
+  auto operator<=>(const PerfConfig &) const = default;
+};
+
+} // namespace pumice
+
+#endif // PUMICE_DIALECT_ROCK_IR_PERFCONFIG_H

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Launches kernels, in the same way on an AMD GPU and on the simulator.
+//
+// A device that is missing or has gone is "unavailable", and that is found out
+// before any argument is looked at. A kernel that does not suit a working
+// device is "unsupported", and a wrong argument is "invalid".
+
+#ifndef PUMICE_RUNTIME_DEVICE_DEVICE_H
+#define PUMICE_RUNTIME_DEVICE_DEVICE_H
+
+#include "pumice/Runtime/LaunchFile.h"
+#include "pumice/Verify/Simulator/Simulator.h"
+
+namespace pumice {
+
+/// The wave-size gate. A `deviceWaveSize` of 0 is one that could not be read.
+constexpr bool mayLaunch(uint32_t kernelWaveSize, bool anyWaveSize,
+                         uint32_t deviceWaveSize) {
+  return anyWaveSize ||
+         (deviceWaveSize != 0 && deviceWaveSize == kernelWaveSize);
+}
+
+struct DeviceInfo {
+  std::string name;
+  /// In the form that `--arch` takes.
+  std::string arch;
+  /// Each is 0 if the device does not tell.
+  uint32_t waveSize = 0, computeUnits = 0;
+};
+
+/// The host's memory for one pointer argument.
+struct LaunchBuffer {
+  llvm::MutableArrayRef<uint8_t> bytes;
+  /// The device's address is this far past a multiple of 256.
+  uint32_t misalignment = 0;
+  /// The bytes that the simulator lets the kernel write, if the launch file is
+  /// not to decide that.
+  std::optional<sim::ElementLayout> writable = std::nullopt;
+};
+
+/// A GPU measures, and the simulator models.
+struct LaunchReport {
+  double nanoseconds = 0;
+  std::optional<sim::Stats> stats = std::nullopt;
+};
+
+class LoadedKernel;
+
+class Device {
+public:
+  /// Loads HIP's library, if that has not been done.
+  static llvm::Expected<std::unique_ptr<Device>> openHip(int ordinal = 0);
+  static llvm::Expected<std::unique_ptr<Device>>
+  openSimulator(llvm::StringRef arch, sim::Options options = {});
+
+  /// Fails unless there is a library and a GPU.
+  static llvm::Error checkHipAvailable();
+
+  virtual ~Device() = default;
+
+  virtual llvm::Error checkAvailable() const = 0;
+  virtual llvm::Expected<DeviceInfo> query() const = 0;
+
+  /// The kernel must not outlive the device.
+  llvm::Expected<std::unique_ptr<LoadedKernel>>
+  load(llvm::StringRef codeObject, const LaunchFile &file) const;
+
+private:
+  virtual llvm::Expected<std::unique_ptr<LoadedKernel>>
+  loadChecked(llvm::StringRef codeObject, const LaunchFile &file) const = 0;
+};
+
+/// The only ways to start it pass through the wave-size gate.
+class LoadedKernel {
+public:
+  virtual ~LoadedKernel() = default;
+
+  /// Runs the kernel once on a buffer for each input and output of its launch
+  /// file, after clearing the outputs that ask for it, and waits for the end.
+  llvm::Expected<LaunchReport> launch(llvm::ArrayRef<LaunchBuffer> buffers);
+
+  /// The median of `repeats` launches on synthetic data, prefill included.
+  llvm::Expected<LaunchReport> time(unsigned repeats = 20);
+
+protected:
+  LoadedKernel(const Device &device, LaunchFile file)
+      : file(std::move(file)), device(device) {}
+
+  auto getBufferArguments() const {
+    return llvm::make_filter_range(file.args,
+                                   std::mem_fn(&LaunchArgument::isBuffer));
+  }
+
+  const LaunchFile file;
+
+private:
+  virtual llvm::Expected<LaunchReport>
+  launchChecked(llvm::ArrayRef<LaunchBuffer> buffers) = 0;
+  virtual llvm::Expected<LaunchReport> timeChecked(unsigned repeats) = 0;
+
+  const Device &device;
+};
+
+} // namespace pumice
+
+#endif // PUMICE_RUNTIME_DEVICE_DEVICE_H

@@ -1,8 +1,0 @@
-add_pumice_library(PumiceExplain MLIR
-  Explain.cpp
-  Html.cpp
-  Text.cpp
-
-  LINK
-  PumicePipelines
-)

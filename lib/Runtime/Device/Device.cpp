@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The checks that stand before every device.
+
+#include "pumice/Runtime/Device/Device.h"
+
+#include "pumice/Support/Error.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace pumice;
+
+/// The width is asked of the device each time, and of nothing else.
+static Error checkGate(const Device &device, const LaunchFile &file) {
+  Expected<DeviceInfo> info = device.query();
+  if (!info)
+    return info.takeError();
+  if (mayLaunch(file.waveSize, file.anyWaveSize.value_or(false),
+                info->waveSize))
+    return Error::success();
+  std::string needs =
+      formatv("the kernel '{0}' needs waves of {1} lanes, but {2}", file.symbol,
+              file.waveSize, info->name);
+  if (info->waveSize == 0)
+    return unsupported(needs + " does not tell its wave size (0); only a "
+                               "kernel with any_wave_size can run there");
+  return unsupported(formatv("{0} has waves of {1}; compile the module again "
+                             "for a target of that wave size",
+                             needs, info->waveSize));
+}
+
+static Expected<amdhsa::kernel_descriptor_t>
+readDescriptor(StringRef codeObject, StringRef symbol) {
+  auto object = object::ELF64LEObjectFile::create({codeObject, "code object"});
+  if (!object)
+    return object.takeError();
+  for (object::ELFSymbolRef candidate : object->getDynamicSymbolIterators()) {
+    Expected<StringRef> name = candidate.getName();
+    if (!name)
+      return name.takeError();
+    if (!name->consume_back(".kd") || *name != symbol)
+      continue;
+    Expected<uint64_t> address = candidate.getValue();
+    if (!address)
+      return address.takeError();
+    Expected<const uint8_t *> bytes =
+        object->getELFFile().toMappedAddr(*address);
+    if (!bytes)
+      return bytes.takeError();
+    amdhsa::kernel_descriptor_t descriptor;
+    if (size_t(codeObject.bytes_end() - *bytes) < sizeof(descriptor))
+      break;
+    std::memcpy(&descriptor, *bytes, sizeof(descriptor));
+    return descriptor;
+  }
+  return invalid("it has no kernel '" + symbol + "'");
+}
+
+/// HIP takes a code object without its size and believes what it is told, and
+/// the gate is only as good as the launch file.
+static Error checkDescription(StringRef codeObject, const LaunchFile &file) {
+  Expected<amdhsa::kernel_descriptor_t> descriptor =
+      readDescriptor(codeObject, file.symbol);
+  if (!descriptor)
+    return withPlace("the code object", descriptor.takeError());
+  uint32_t waveSize =
+      descriptor->kernel_code_properties &
+              amdhsa::KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32
+          ? 32
+          : 64;
+  if (waveSize != file.waveSize)
+    return invalid(formatv("the launch file gives a wave size of {0}, but the "
+                           "code object was built for {1}",
+                           file.waveSize, waveSize));
+  for (const LaunchArgument &arg : file.args)
+    if (arg.isBuffer() &&
+        uint64_t(arg.offset) + sizeof(void *) > descriptor->kernarg_size)
+      return invalid(formatv("the launch file puts '{0}' at offset {1}, but "
+                             "the kernel takes only {2} bytes of arguments",
+                             arg.name, arg.offset, descriptor->kernarg_size));
+  return Error::success();
+}
+
+Expected<std::unique_ptr<LoadedKernel>>
+Device::load(StringRef codeObject, const LaunchFile &file) const {
+  if (Error error = checkAvailable())
+    return error;
+  // The ELF reader needs its input aligned.
+  std::string aligned = codeObject.str();
+  if (Error error = checkDescription(aligned, file))
+    return error;
+  // The driver's own refusal of such a kernel would not say why.
+  if (Error error = checkGate(*this, file))
+    return error;
+  return loadChecked(aligned, file);
+}
+
+Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers) {
+  if (Error error = checkGate(device, file))
+    return error;
+  auto arguments = getBufferArguments();
+  if (size_t count = range_size(arguments); count != buffers.size())
+    return invalid(formatv("the kernel takes {0} buffers, but {1} are given",
+                           count, buffers.size()));
+  for (auto [arg, buffer] : zip(arguments, buffers))
+    if (uint64_t size = arg.getBufferBytes().value_or(0);
+        buffer.bytes.size() < size)
+      return invalid(formatv("'{0}' needs {1} bytes, but its buffer has {2}",
+                             arg.name, size, buffer.bytes.size()));
+  return launchChecked(buffers);
+}
+
+Expected<LaunchReport> LoadedKernel::time(unsigned repeats) {
+  if (Error error = checkGate(device, file))
+    return error;
+  if (repeats == 0)
+    return invalid("timing needs at least one launch");
+  return timeChecked(repeats);
+}

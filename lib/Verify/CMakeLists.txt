@@ -1,0 +1,2 @@
+add_subdirectory(Reference)
+add_subdirectory(Simulator)

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Runs workgroups on several threads, with the outcome of running them in
+// order: they take turns to read and update the outputs, and the error is that
+// of the first to fail.
+
+#ifndef PUMICE_LIB_VERIFY_SIMULATOR_RUNNER_H
+#define PUMICE_LIB_VERIFY_SIMULATOR_RUNNER_H
+
+#include "Dispatch.h"
+#include "Trace.h"
+
+#include <map>
+
+namespace pumice::sim {
+
+/// Runs `ids`, or the whole grid if that is empty. `traces` names those that
+/// are to be traced.
+llvm::Expected<Counters>
+runWorkgroups(const Dispatch &dispatch, const Options &options,
+              llvm::ArrayRef<uint64_t> ids,
+              const std::map<uint64_t, WorkgroupTrace *> &traces);
+
+} // namespace pumice::sim
+
+#endif // PUMICE_LIB_VERIFY_SIMULATOR_RUNNER_H
