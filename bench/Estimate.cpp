@@ -6,10 +6,9 @@
 // are raw doubles.
 
 #include "mlir/Parser/Parser.h"
-#include "pumice/Driver/Pipelines.h"
+#include "pumice/Driver/Compile.h"
 #include "pumice/Support/InputFile.h"
-#include "pumice/Tuning/ConfigModel.h"
-#include "pumice/Tuning/Kernel.h"
+#include "pumice/Schedule/Estimate.h"
 #include "llvm/Support/LineIterator.h"
 
 #include <cstdio>
@@ -20,8 +19,8 @@ using namespace pumice;
 namespace {
 struct Space {
   OwningOpRef<ModuleOp> module;
-  std::optional<TunableKernel> kernel;
-  std::vector<TilingPlan> plans;
+  std::optional<Kernel> kernel;
+  std::vector<Schedule> plans;
 
   llvm::Error read(StringRef line, MLIRContext &context);
 };
@@ -37,14 +36,14 @@ llvm::Error Space::read(StringRef line, MLIRContext &context) {
     return invalid("cannot parse " + fields[0]);
   for (auto function : module->getOps<func::FuncOp>())
     function->setAttr(rock::kArchAttr, StringAttr::get(&context, fields[1]));
-  if (!(kernel = TunableKernel::lower(*module)))
+  if (!(kernel = lowerToKernel(*module)))
     return invalid("cannot lower " + fields[0]);
   for (StringRef text : drop_begin(fields, 2)) {
     llvm::Expected<PerfConfig> config = PerfConfig::parse(text);
     if (!config)
       return config.takeError();
     plans.push_back(
-        TilingPlan::get(kernel->getLeading(), kernel->machine, *config));
+        kernel->getSchedule(*config));
   }
   return llvm::Error::success();
 }
@@ -66,9 +65,9 @@ int main(int argc, char **argv) {
 
   for (CycleCosts costs; std::fread(&costs, sizeof(costs), 1, stdin) == 1;) {
     for (const Space &space : spaces) {
-      for (const TilingPlan &plan : space.plans) {
+      for (const Schedule &plan : space.plans) {
         double cycles =
-            estimateConfig(plan, space.kernel->machine, costs).cycles;
+            Estimate::get(plan, costs).cycles;
         std::fwrite(&cycles, sizeof(cycles), 1, stdout);
       }
     }

@@ -6,7 +6,7 @@
 #include "BadAlloc.h"
 #include "MemoryGuard.h"
 #include "mlir/CAPI/IR.h"
-#include "pumice/Tuning/Fit.h"
+#include "pumice/Driver/Fit.h"
 
 using namespace pumice;
 

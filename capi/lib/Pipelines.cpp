@@ -24,8 +24,7 @@ static bool addBackend(MlirPassManager pm, const SetOptionsOptions &options) {
   // its tests do.
   passes.enableVerifier(false);
   passes.addPass(createSetOptions(options));
-  addKernelPipeline(passes);
-  addBackendPipeline(passes);
+  addPasses(passes, Stage::Rock, Stage::Binary);
   return !llvm::errorToBool(checkOptions(options));
 }
 
@@ -38,7 +37,7 @@ void mlirMIGraphXAddHighLevelPipeline(MlirPassManager pm) {
 
 void mlirMIGraphXAddApplicabilityPipeline(MlirPassManager pm) {
   if (pm.ptr)
-    addKernelPipeline(startPipeline(pm));
+    addPasses(startPipeline(pm), Stage::Rock, Stage::Tile);
 }
 
 bool mlirMIGraphXAddBackendPipeline(MlirPassManager pm,

@@ -7,8 +7,8 @@
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/Verifier.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
-#include "pumice/Tuning/Fit.h"
-#include "pumice/Tuning/TuningSpace.h"
+#include "pumice/Driver/Fit.h"
+#include "pumice/Schedule/TuningSpace.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <mutex>
@@ -50,18 +50,18 @@ static func::FuncOp findTunable(MlirModule module) {
   return {};
 }
 
-static FailureOr<TunableKernel> getKernel(MlirModule module) {
+static FailureOr<Kernel> getKernel(MlirModule module) {
   func::FuncOp function = findTunable(module);
   if (!function || failed(verify(function)))
     return failure();
-  return TunableKernel::get(function);
+  return Kernel::get(function);
 }
 
 static std::optional<std::string> getKey(MlirModule module) {
   std::optional<std::string> key;
   if (module.ptr)
     guardMemory(unwrap(module), [&] {
-      if (FailureOr<TunableKernel> kernel = getKernel(module);
+      if (FailureOr<Kernel> kernel = getKernel(module);
           succeeded(kernel))
         key = getTuningKey(*kernel);
     });
@@ -94,7 +94,7 @@ MlirRockTuningSpace mlirRockTuningSpaceCreate(MlirModule module,
   // A null space has no entries.
   Space *space = nullptr;
   guardMemory(unwrap(module), [&] {
-    FailureOr<TunableKernel> kernel = getKernel(module);
+    FailureOr<Kernel> kernel = getKernel(module);
     space =
         failed(kernel) ? new Space : new Space(getTuningSpace(*kernel, which));
   });

@@ -1,16 +1,23 @@
+pumice_tablegen(Driver/Passes.td Passes.h.inc "-gen-pass-decls -name Driver")
+
 add_pumice_library(PumiceDriver MLIR
+  ClientPasses.cpp
   Compile.cpp
+  Fit.cpp
   Input.cpp
   Pipelines.cpp
+  PrintSchedule.cpp
   SelectKernel.cpp
+  TryConfigs.cpp
 
   LINK
   PumiceHip
   PumiceMIGraphXToRock
+  PumiceRockToTile
   PumiceRuntime
   PumiceThreadToBinary
   PumiceTileToThread
-  PumiceTuning
+  PumiceTileTransforms
 )
 
 add_subdirectory(Explain)

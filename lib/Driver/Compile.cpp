@@ -3,19 +3,26 @@
 #include "pumice/Driver/Compile.h"
 
 #include "Input.h"
-#include "pumice/Conversion/Passes.h"
+#include "mlir/IR/Verifier.h"
 #include "pumice/Conversion/ThreadToBinary.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
-#include "pumice/Driver/Pipelines.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/Hip/Hip.h"
-#include "pumice/Target/RegisterUse.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
-#include "pumice/Tuning/ConfigModel.h"
-#include "pumice/Tuning/Kernel.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
+
+/// Takes a module that is not there yet to Stage::Rock.
+static LogicalResult fuse(ModuleOp module) {
+  PassManager passes(module->getName());
+  passes.enableVerifier(false);
+  if (!getStage(module))
+    addHighLevelPipeline(passes);
+  else if (!all_of(module.getOps<func::FuncOp>(), rock::isFused))
+    addFusionPasses(passes);
+  return passes.run(module);
+}
 
 namespace {
 /// A copy of a module on its way through the pipelines.
@@ -43,18 +50,13 @@ public:
     passes.enableVerifier(false);
   }
 
-  /// Adds the passes up to `stage`, from wherever the module stands.
-  void addPasses(Stage stage) {
-    std::optional<Stage> reached = getStage(*module);
-    auto needs = [&](Stage next) { return reached < next && next <= stage; };
-    if (needs(Stage::Rock))
-      addHighLevelPipeline(passes);
-    if (needs(Stage::Tile))
-      addKernelPipeline(passes, {options.layoutPolicy, options.narrowLoads});
-    if (needs(Stage::Thread))
-      addThreadPasses(passes);
-    if (needs(Stage::LLVM))
-      addControlFlowPasses(passes);
+  /// Takes the module to `stage`, from wherever it stands.
+  LogicalResult runTo(Stage stage) {
+    if (failed(fuse(*module)))
+      return failure();
+    passes.clear();
+    addPasses(passes, *getStage(*module), stage, options);
+    return passes.run(*module);
   }
 
   llvm::Error getError() const {
@@ -62,9 +64,9 @@ public:
   }
 
   OwningOpRef<ModuleOp> module;
-  PassManager passes;
 
 private:
+  PassManager passes;
   std::optional<FailureKind> kind;
   ScopedDiagnosticHandler handler;
   const CompileOptions &options;
@@ -145,7 +147,7 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
 static std::optional<uint64_t> countOperations(ModuleOp module) {
   uint64_t sum = 0;
   module.walk([&](Operation *op) {
-    if (!isa<rock::ContractOp, rock::AttentionOp>(op))
+    if (!rock::isContraction(op))
       return;
     auto getShape = [&](unsigned index) {
       return cast<ShapedType>(op->getOperand(index).getType()).getShape();
@@ -158,24 +160,18 @@ static std::optional<uint64_t> countOperations(ModuleOp module) {
   return sum ? std::optional(sum) : std::nullopt;
 }
 
-static llvm::Expected<CompiledKernel>
-compileOnce(ModuleOp module, const CompileOptions &options) {
+llvm::Expected<CompiledKernel>
+pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
   if (llvm::Error error = checkInput(module, options))
     return error;
-  bool isHip = options.route == Route::Hip;
-  if (isHip)
+  if (options.route == Route::Hip)
     if (llvm::Error error = checkHipCompiler())
       return error;
   Compilation compilation(module, options);
-  compilation.addPasses(Stage::Rock);
-  if (failed(compilation.passes.run(*compilation.module)))
+  if (failed(compilation.runTo(Stage::Rock)))
     return compilation.getError();
   std::optional<uint64_t> operations = countOperations(*compilation.module);
-  compilation.passes.clear();
-  compilation.addPasses(isHip ? Stage::Hip : Stage::LLVM);
-  compilation.passes.addPass(isHip ? createThreadToHipBinary()
-                                   : createThreadToBinary());
-  if (failed(compilation.passes.run(*compilation.module)))
+  if (failed(compilation.runTo(Stage::Binary)))
     return compilation.getError();
   tile::BinaryOp binary = *compilation.module->getOps<tile::BinaryOp>().begin();
   LaunchFile launch = describeLaunch(
@@ -184,102 +180,61 @@ compileOnce(ModuleOp module, const CompileOptions &options) {
   return CompiledKernel{binary.getObject().str(), std::move(launch)};
 }
 
-static bool spills(const CompiledKernel &kernel) {
-  std::optional<RegisterUse> use =
-      llvm::expectedToOptional(RegisterUse::read(kernel.codeObject));
-  return use && use->spilled;
-}
-
-/// Whether it is Pumice that chooses the config, and LLVM that allocates
-/// registers.
-static bool choosesConfig(ModuleOp module, const CompileOptions &options) {
-  WalkResult fixed = module.walk([](Operation *op) {
-    return WalkResult(failure(op->hasAttr(rock::kPerfConfigAttr) ||
-                              op->hasAttr("perf_config") ||
-                              op->hasAttr(tile::kWavesAttr)));
-  });
-  return options.perfConfig.empty() && options.route != Route::Hip &&
-         !fixed.wasInterrupted();
-}
-
-/// The model only estimates registers. Where its first choice spills, this
-/// compiles the best configs that it expects to need clearly fewer, until one
-/// does not.
-static std::optional<CompiledKernel> compileLeaner(ModuleOp module,
-                                                   CompileOptions options) {
-  constexpr int64_t kRegisterStep = 16, kMaxTries = 4;
-  Compilation compilation(module, options);
-  compilation.addPasses(Stage::Rock);
-  if (failed(compilation.passes.run(*compilation.module)))
-    return std::nullopt;
-  FailureOr<TunableKernel> kernel =
-      TunableKernel::get(*compilation.module->getOps<func::FuncOp>().begin());
-  if (failed(kernel))
-    return std::nullopt;
-
-  // A remark about a config that the user never gave would only puzzle.
-  MutedDiagnostics muted(module.getContext());
-  int64_t limit = INT64_MAX, tries = 0;
-  for (const PerfConfig &config :
-       rankConfigs(kernel->getLeading(), kernel->machine)) {
-    int64_t registers = estimateConfig(TilingPlan::get(kernel->getLeading(),
-                                                       kernel->machine, config),
-                                       kernel->machine)
-                            .registers;
-    if (registers > limit)
-      continue;
-    if (std::exchange(limit, registers - kRegisterStep) == INT64_MAX)
-      continue;
-    options.perfConfig = config.str();
-    std::optional<CompiledKernel> leaner =
-        llvm::expectedToOptional(compileOnce(module, options));
-    if (leaner && !spills(*leaner))
-      return leaner;
-    if (++tries == kMaxTries)
-      break;
+static Stage getSourceStage(TextForm form) {
+  switch (form) {
+  case TextForm::Rock:
+    return Stage::Rock;
+  case TextForm::Schedule:
+    return Stage::Schedule;
+  case TextForm::Tile:
+    return Stage::Tile;
+  case TextForm::Thread:
+  case TextForm::Hip:
+    return Stage::Thread;
+  case TextForm::LLVM:
+  case TextForm::Assembly:
+    return Stage::Blocks;
   }
-  return std::nullopt;
+  llvm_unreachable("every form is printed from some stage");
 }
 
-llvm::Expected<CompiledKernel>
-pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
-  llvm::Expected<CompiledKernel> kernel = compileOnce(module, options);
-  if (kernel && choosesConfig(module, options) && spills(*kernel))
-    if (std::optional<CompiledKernel> leaner = compileLeaner(module, options))
-      return std::move(*leaner);
-  return kernel;
+static FailureOr<std::string> print(ModuleOp module, TextForm form) {
+  if (form == TextForm::Hip)
+    return printHipSource(module);
+  if (form > TextForm::Hip)
+    return translateKernel(module, form == TextForm::LLVM ? CodeForm::LLVM
+                                                          : CodeForm::Assembly);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  if (form != TextForm::Schedule)
+    module->print(os);
+  else if (getStage(module) != Stage::Rock)
+    return emitError(module.getLoc(), "the module is tiled already, and has no "
+                                      "schedule; give the original module");
+  else if (failed(printSchedule(*rock::getOnlyFunction(module), os)))
+    return failure();
+  return text;
 }
 
-llvm::Expected<std::string> pumice::printKernel(ModuleOp module, Stage stage,
+llvm::Expected<std::string> pumice::printKernel(ModuleOp module, TextForm form,
                                                 const CompileOptions &given) {
-  // Show the kernel that compileKernel gives.
   CompileOptions options = given;
-  if (stage >= Stage::Tile && stage != Stage::Hip &&
-      choosesConfig(module, options)) {
-    llvm::Expected<CompiledKernel> first = compileOnce(module, options);
-    if (!first)
-      return first.takeError();
-    if (spills(*first))
-      if (std::optional<CompiledKernel> leaner = compileLeaner(module, options))
-        options.perfConfig = leaner->launch.perfConfig.value_or("");
-  }
+  if (form == TextForm::Hip)
+    options.route = Route::Hip;
   if (llvm::Error error = checkInput(module, options))
     return error;
   Compilation compilation(module, options);
-  compilation.addPasses(stage);
-  if (failed(compilation.passes.run(*compilation.module)))
+  if (failed(compilation.runTo(getSourceStage(form))))
     return compilation.getError();
-  if (stage <= Stage::Thread) {
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    compilation.module->print(stream);
-    return text;
-  }
-  CodeForm form = stage == Stage::LLVM ? CodeForm::LLVM : CodeForm::Assembly;
-  FailureOr<std::string> code =
-      stage == Stage::Hip ? printHipSource(*compilation.module)
-                          : translateKernel(*compilation.module, form);
-  if (failed(code))
+  FailureOr<std::string> text = print(*compilation.module, form);
+  if (failed(text))
     return compilation.getError();
-  return std::move(*code);
+  return std::move(*text);
+}
+
+FailureOr<Kernel> pumice::lowerToKernel(ModuleOp module) {
+  if (failed(verify(module)) || failed(rock::getOnlyFunction(module)) ||
+      failed(fuse(module)))
+    return failure();
+  return Kernel::get(*rock::getOnlyFunction(module));
 }

@@ -6,7 +6,6 @@
 #include "pumice/Dialect/Tile/IR/Tile.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Target/Products.h"
-#include "pumice/Tuning/Kernel.h"
 
 using namespace pumice;
 

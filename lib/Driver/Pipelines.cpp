@@ -11,6 +11,7 @@
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
+#include "pumice/Fusion/Passes.h"
 #include "pumice/Target/Hip/Hip.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
 
@@ -24,39 +25,85 @@ void pumice::registerDialects(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
+void pumice::addFusionPasses(OpPassManager &passes) {
+  OpPassManager &kernel = passes.nest<func::FuncOp>();
+  kernel.addPass(createSplitJoinedReductions());
+  kernel.addPass(createFuse());
+  kernel.addPass(createFoldSoftmax());
+}
+
 void pumice::addHighLevelPipeline(OpPassManager &passes) {
-  passes.addPass(createMIGraphXToRock());
+  passes.addPass(createImportMIGraphX());
+  addFusionPasses(passes);
 }
 
-void pumice::addKernelPipeline(OpPassManager &passes,
-                               const SelectConfigOptions &options) {
-  OpPassManager &kernel = passes.nest<func::FuncOp>();
-  SelectConfigOptions selectAndTile = options;
-  selectAndTile.keepTiles = true;
-  kernel.addPass(createSelectConfig(selectAndTile));
-  kernel.addPass(tile::createPlanLds());
-  kernel.addPass(tile::createInsertBarriers());
-}
-
-void pumice::addThreadPasses(OpPassManager &passes) {
-  OpPassManager &kernel = passes.nest<func::FuncOp>();
-  kernel.addPass(createCheckWaveSize());
-  kernel.addPass(tile::createLowerBufferRsrc());
+static void addTileToThread(OpPassManager &passes) {
   passes.addPass(createTileToThread());
 }
 
-void pumice::addControlFlowPasses(OpPassManager &passes) {
-  passes.addPass(createThreadLowerControlFlow());
+/// Adds the passes that lead to `stage` from the one before.
+static void addStage(OpPassManager &passes, Stage stage,
+                     const PipelineOptions &options) {
+  auto addToKernel = [&](auto... pass) {
+    OpPassManager &kernel = passes.nest<func::FuncOp>();
+    (kernel.addPass(std::move(pass)), ...);
+  };
+  bool isHip = options.route == Route::Hip;
+  switch (stage) {
+  case Stage::Rock:
+  case Stage::Schedule:
+    return;
+  case Stage::UnplacedTile:
+    addToKernel(createRockTile());
+    if (options.narrowLoads)
+      addToKernel(tile::createNarrowRedundantLoads());
+    return addToKernel(
+        tile::createHoistInvariants(), tile::createAssignLayouts(),
+        tile::createRemoveLayoutConversions({options.layoutPolicy}),
+        tile::createLowerReductions(), tile::createStageThroughLds(),
+        tile::createPipeline());
+  case Stage::Tile:
+    return addToKernel(tile::createPlanLds(), tile::createInsertBarriers());
+  case Stage::Thread:
+    addToKernel(createCheckWaveSize(), tile::createLowerBufferRsrc());
+    return addTileToThread(passes);
+  case Stage::Blocks:
+    if (!isHip)
+      passes.addPass(createThreadLowerControlFlow());
+    return;
+  case Stage::Binary:
+    return passes.addPass(isHip ? createThreadToHipBinary()
+                                : createThreadToBinary());
+  }
 }
 
-void pumice::addBackendPipeline(OpPassManager &passes) {
-  addThreadPasses(passes);
-  addControlFlowPasses(passes);
-  passes.addPass(createThreadToBinary());
+void pumice::addPasses(OpPassManager &passes, Stage from, Stage to,
+                       const PipelineOptions &options) {
+  if (from != Stage::Rock || to == Stage::Rock) {
+    for (Stage stage = from; stage < to;) {
+      stage = static_cast<Stage>(llvm::to_underlying(stage) + 1);
+      addStage(passes, stage, options);
+    }
+    return;
+  }
+  TryConfigsOptions lists;
+  // On the HIP route it is clang that allocates registers, if it is there at all.
+  lists.allowScratch = options.allowsScratch || options.route == Route::Hip;
+  auto fill = [&](SmallVectorImpl<OpPassManager> &list, Stage first, Stage last) {
+    if (first < last)
+      addPasses(list.emplace_back(ModuleOp::getOperationName()), first, last, options);
+  };
+  fill(lists.passes, Stage::Schedule, to);
+  fill(lists.trial, to, lists.allowScratch ? Stage::Tile : Stage::Binary);
+  passes.addPass(createTryConfigs(std::move(lists)));
 }
 
 namespace {
-struct KernelPipelineOptions : PassPipelineOptions<KernelPipelineOptions> {
+template <typename Self>
+struct TilingFlags : PassPipelineOptions<Self> {
+  template <typename T>
+  using Option = mlir::detail::PassOptions::Option<T>;
+
   Option<tile::LayoutPolicy> layoutPolicy{
       *this, "layout-policy",
       llvm::cl::desc("How layout conflicts are settled"),
@@ -65,25 +112,46 @@ struct KernelPipelineOptions : PassPipelineOptions<KernelPipelineOptions> {
                            llvm::cl::desc("Whether loads are narrowed"),
                            llvm::cl::init(true)};
 };
+
+struct KernelFlags : TilingFlags<KernelFlags> {};
+
+struct SelectFlags : TilingFlags<SelectFlags> {
+  Option<bool> keepTiles{
+      *this, "keep-tiles",
+      llvm::cl::desc("Whether the kernel is also tiled with the config")};
+};
 } // namespace
 
 void pumice::registerPasses() {
   registerConversionPasses();
+  registerDriverPasses();
+  registerFusionPasses();
   registerHipPasses();
-  registerTuningPasses();
   registerWaveSizePasses();
   tile::registerTilePasses();
   registerCanonicalizerPass();
   registerCSEPass();
 
-  PassPipelineRegistration<>("rock-highlevel-pipeline", "From migraphx to rock",
-                             addHighLevelPipeline);
-  PassPipelineRegistration<KernelPipelineOptions>(
+  for (StringRef name : {"rock-highlevel-pipeline", "migraphx-to-rock"})
+    PassPipelineRegistration<>(name, "From migraphx to a fused rock kernel",
+                               addHighLevelPipeline);
+  PassPipelineRegistration<SelectFlags>(
+      "rock-select-config", "Settle the config that a kernel is tiled with",
+      [](OpPassManager &passes, const SelectFlags &flags) {
+        addPasses(passes, Stage::Rock,
+                  flags.keepTiles ? Stage::UnplacedTile : Stage::Schedule,
+                  {flags.layoutPolicy, flags.narrowLoads});
+      });
+  PassPipelineRegistration<KernelFlags>(
       "rock-kernel-pipeline",
       "From rock to tiles with layouts, LDS and barriers",
-      [](OpPassManager &passes, const KernelPipelineOptions &options) {
-        addKernelPipeline(passes, {options.layoutPolicy, options.narrowLoads});
+      [](OpPassManager &passes, const KernelFlags &flags) {
+        addPasses(passes, Stage::Rock, Stage::Tile,
+                  {flags.layoutPolicy, flags.narrowLoads});
       });
   PassPipelineRegistration<>("rock-backend-pipeline",
-                             "From tiles to a code object", addBackendPipeline);
+                             "From tiles to a code object",
+                             [](OpPassManager &passes) {
+                               addPasses(passes, Stage::Tile, Stage::Binary);
+                             });
 }

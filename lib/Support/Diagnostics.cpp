@@ -30,20 +30,30 @@ FailureKind pumice::getFailureKind(Diagnostic &diagnostic) {
   return FailureKind::Invalid;
 }
 
+FailureInfo pumice::getFailureInfo(Diagnostic &diagnostic) {
+  std::string text = diagnostic.str();
+  StringRef rest = text;
+  rest.consume_front(kUnsupportedMark);
+  return {getFailureKind(diagnostic), rest.str()};
+}
+
 MutedDiagnostics::MutedDiagnostics(MLIRContext *context)
     : handler(context, [this, thread = std::this_thread::get_id()](
                            Diagnostic &diagnostic) {
-        if (std::this_thread::get_id() != thread)
+        if (std::this_thread::get_id() != thread || !isMuting)
           return failure();
-        if (diagnostic.getSeverity() == DiagnosticSeverity::Error && !error) {
-          std::string text = diagnostic.str();
-          StringRef rest = text;
-          rest.consume_front(kUnsupportedMark);
-          error = {getFailureKind(diagnostic), rest.str()};
-        }
+        caught.push_back(std::move(diagnostic));
         return success();
       }) {}
 
-FailureInfo MutedDiagnostics::getError() const {
-  return error.value_or(FailureInfo{FailureKind::Invalid, "a pass failed"});
+FailureInfo MutedDiagnostics::getError() {
+  for (Diagnostic &diagnostic : caught)
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+      return getFailureInfo(diagnostic);
+  return {FailureKind::Invalid, "a pass failed"};
+}
+
+std::vector<Diagnostic> MutedDiagnostics::take() {
+  isMuting = false;
+  return std::move(caught);
 }

@@ -13,7 +13,7 @@
 #include "pumice/Driver/Compile.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
-#include "pumice/Tuning/Kernel.h"
+#include "pumice/Driver/Compile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -96,7 +96,7 @@ static void fuzzConfig(StringRef text) {
 /// The client splits a table's file, at line feeds and at each row's last tab.
 static void fuzzTuningTable(StringRef text) {
   OwningOpRef<ModuleOp> module = Session::get().makeGemm();
-  require(succeeded(TunableKernel::lower(*module)), "the gemm is lowered");
+  require(succeeded(lowerToKernel(*module)), "the gemm is lowered");
   MlirRockTuningTable table = mlirRockTuningTableCreate();
   for (StringRef row : llvm::split(text, '\n')) {
     auto [key, config] = row.rsplit('\t');
@@ -108,7 +108,7 @@ static void fuzzTuningTable(StringRef text) {
     require(text.contains(config), "a hit comes from the table");
     bool parses = !errorToBool(PerfConfig::parse(config).takeError());
     require(!parses ||
-                !errorToBool(printKernel(*module, Stage::Tile, {}).takeError()),
+                !errorToBool(printKernel(*module, TextForm::Tile, {}).takeError()),
             "a config that parses can be tiled with");
   }
   mlirRockTuningTableDestroy(table);

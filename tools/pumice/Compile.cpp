@@ -12,9 +12,10 @@ using namespace llvm;
 using namespace pumice;
 
 namespace {
-/// The stages, in their order, and then the two kinds of code object.
+/// Each TextForm, in its order, and then the two kinds of code object.
 enum class Form : uint8_t {
   Rock,
+  Schedule,
   Tile,
   Thread,
   Hip,
@@ -43,6 +44,7 @@ static cl::opt<Form> formFlag(
                clEnumValN(Form::Hip, "hip", "HIP C++ source"),
                clEnumValN(Form::Thread, "thread", "MLIR of one thread"),
                clEnumValN(Form::Tile, "tile", "MLIR of one workgroup"),
+               clEnumValN(Form::Schedule, "schedule", "the tree of loops"),
                clEnumValN(Form::Rock, "rock", "MLIR of the whole kernel")),
     cl::sub(command), cl::cat(getOptionCategory()));
 static RouteFlag routeFlag(command);
@@ -91,14 +93,10 @@ static Error compile() {
                        ? "--emit ptx needs --arch sm_90, not " +
                              kernel.launch.arch
                        : kernel.launch.arch + " has no hsaco; pass --emit ptx");
-  // A kernel that spills is compiled again with another config, and the text
-  // must be that of the kernel which the launch file describes.
-  if (form != Form::Rock && options.perfConfig.empty())
-    options.perfConfig = kernel.launch.perfConfig.value_or("");
   std::string contents = kernel.codeObject;
   if (!isLoadable)
     if (Error error = printKernel((*input)->getModule(),
-                                  static_cast<Stage>(form), options)
+                                  static_cast<TextForm>(form), options)
                           .moveInto(contents))
       return error;
 

@@ -10,7 +10,7 @@
 #include "pumice/Driver/SelectKernel.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Support/InputFile.h"
-#include "pumice/Tiling/Machine.h"
+#include "pumice/Schedule/Machine.h"
 #include "llvm/Support/Regex.h"
 
 using namespace pumice;

@@ -8,7 +8,7 @@
 #include "pumice/Runtime/Runner/Verify.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
-#include "pumice/Tiling/Machine.h"
+#include "pumice/Schedule/Machine.h"
 #include "pumice/Verify/Reference/Inputs.h"
 #include "llvm/Support/FormatVariadic.h"
 

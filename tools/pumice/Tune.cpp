@@ -11,7 +11,7 @@
 #include "pumice/Runtime/SimulatedLaunch.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Support/OutputFile.h"
-#include "pumice/Tuning/TuningSpace.h"
+#include "pumice/Schedule/TuningSpace.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -168,7 +168,7 @@ static Error writeReport(llvm::raw_ostream &os) {
                                      kind = getFailureKind(diagnostic);
                                      return failure();
                                    });
-  FailureOr<TunableKernel> kernel = TunableKernel::lower(*lowered);
+  FailureOr<Kernel> kernel = lowerToKernel(*lowered);
   if (failed(kernel))
     return llvm::make_error<Failure>(kind, "");
   std::optional<std::string> key = getTuningKey(*kernel);

@@ -5,21 +5,19 @@
 
 include "mlir/Pass/PassBase.td"
 
-def MIGraphXToRock : Pass<"migraphx-to-rock", "::mlir::ModuleOp"> {
-  let summary = "Fold views into index maps, and fuse all arithmetic";
+def ImportMIGraphX : Pass<"migraphx-import", "::mlir::ModuleOp"> {
+  let summary = "Write each migraphx op in rock, arith and math ops";
   let description = [{
     Expects one function of `migraphx` ops. Afterwards it takes flat buffers,
-    the arguments and then the results, and holds `rock`, `arith` and `math`
-    ops in the coordinates of its last contraction. A softmax that feeds a dot
-    becomes `rock.attention`, whether it is one op or written out.
+    the arguments and then the results. Nothing is fused yet. The pipeline
+    `migraphx-to-rock` is this pass followed by those of fusion.
 
     Floats narrower than f32 are computed in f32. They are rounded where a
     `convert` says so, where they enter a contraction or memory, and before an
     op such as `floor` or `greater` that could magnify the difference.
 
-    Refuses as unsupported: unknown ops, dynamic shapes, f64, two different
-    views of one result that meet again, and a reduction that is broadcast back
-    other than in attention.
+    Refuses as unsupported: unknown ops, dynamic shapes, f64, results whose
+    elements overlap, and what is past a limit on size.
   }];
   let dependentDialects = ["::pumice::rock::RockDialect"];
 }
@@ -27,10 +25,10 @@ def MIGraphXToRock : Pass<"migraphx-to-rock", "::mlir::ModuleOp"> {
 def RockTile : Pass<"rock-tile", "::mlir::func::FuncOp"> {
   let summary = "Turn a rock kernel into the program of one workgroup";
   let description = [{
-    Expects `rock.perf_config` on the function, and follows it as closely as the
-    problem allows. Dimensions with the same role are merged, each merged
-    dimension gets a tile extent, and what is left of it goes to the grid or to
-    a loop. Afterwards the function holds `tile` ops with no layouts yet.
+    Expects a fused kernel with a `rock.perf_config`, and emits the schedule that
+    comes of the two: its grid, its loops and their reducers. Afterwards the
+    function holds `tile` ops with no layouts yet. Where the schedule computes a
+    reduction more than once, a remark says so.
 
     A sum that ends in a packed f32 or i32 output may be shared by workgroups
     that add atomically; that argument is marked `rock.zero_prefill`. For any

@@ -6,23 +6,17 @@
 #define PUMICE_DRIVER_COMPILE_H
 
 #include "mlir/IR/BuiltinOps.h"
-#include "pumice/Dialect/Tile/Transforms/LayoutPolicy.h"
+#include "pumice/Driver/Pipelines.h"
+#include "pumice/Schedule/Kernel.h"
 #include "pumice/Runtime/LaunchFile.h"
 
 namespace pumice {
 
-/// How thread code becomes a code object: by LLVM in this process, or as HIP
-/// source by clang.
-enum class Route : uint8_t { LLVM, Hip };
-
-struct CompileOptions {
+struct CompileOptions : PipelineOptions {
   /// An arch or a product, which overrides the module's unless empty.
   std::string arch;
   /// Overrides the module's `perf_config`, unless empty.
   std::string perfConfig;
-  tile::LayoutPolicy layoutPolicy = tile::LayoutPolicy::Cost;
-  bool narrowLoads = true;
-  Route route = Route::LLVM;
 };
 
 struct CompiledKernel {
@@ -32,9 +26,16 @@ struct CompiledKernel {
   LaunchFile launch;
 };
 
-/// The forms that a kernel passes through, in order. Each route has only its
-/// own forms after `Thread`.
-enum class Stage : uint8_t { Rock, Tile, Thread, Hip, LLVM, Assembly };
+/// The texts that a kernel can be printed as.
+enum class TextForm : uint8_t {
+  Rock,
+  Schedule,
+  Tile,
+  Thread,
+  Hip,
+  LLVM,
+  Assembly
+};
 
 // Both functions leave `module` as it is and report through the diagnostics of
 // its context. The error that they return has the right kind, and text only if
@@ -43,9 +44,11 @@ enum class Stage : uint8_t { Rock, Tile, Thread, Hip, LLVM, Assembly };
 llvm::Expected<CompiledKernel> compileKernel(mlir::ModuleOp module,
                                              const CompileOptions &options);
 
-/// The text of the kernel at `stage`.
-llvm::Expected<std::string> printKernel(mlir::ModuleOp module, Stage stage,
+llvm::Expected<std::string> printKernel(mlir::ModuleOp module, TextForm form,
                                         const CompileOptions &options);
+
+/// Verifies `module`, and fuses it in place if it is still `migraphx`.
+FailureOr<Kernel> lowerToKernel(mlir::ModuleOp module);
 
 } // namespace pumice
 

@@ -25,16 +25,23 @@ inline mlir::InFlightDiagnostic emitUnsupported(mlir::Location loc) {
 
 FailureKind getFailureKind(mlir::Diagnostic &diagnostic);
 
+/// The text of an error, without the mark of its kind.
+FailureInfo getFailureInfo(mlir::Diagnostic &diagnostic);
+
 /// While it lives, diagnostics from this thread reach no other handler.
 class MutedDiagnostics {
 public:
   explicit MutedDiagnostics(mlir::MLIRContext *context);
 
-  /// The first error among them, without its mark.
-  FailureInfo getError() const;
+  /// The first error among them.
+  FailureInfo getError();
+
+  /// Ends the muting, and hands over what it has caught.
+  std::vector<mlir::Diagnostic> take();
 
 private:
-  std::optional<FailureInfo> error;
+  std::vector<mlir::Diagnostic> caught;
+  bool isMuting = true;
   mlir::ScopedDiagnosticHandler handler;
 };
 

@@ -93,8 +93,7 @@ Value Arithmetic::less(Value a, Value b, Type element) {
                                a, b);
 }
 
-/// The condition of a choice between 1 and 0, which is how booleans are held.
-static Value getBoolean(Value value) {
+Value migraphx::getBoolean(Value value) {
   auto select = value.getDefiningOp<arith::SelectOp>();
   if (select &&
       (matchPattern(select.getTrueValue(), m_One()) ||
@@ -149,13 +148,19 @@ Value Arithmetic::narrow(Value computed, Type element) {
     return extension.getIn();
   // Most fp8 types have no infinity to overflow to.
   if (getBits(element) < 16)
-    computed = saturate(computed, cast<FloatType>(element));
+    computed = rock::createSaturation(builder, loc, computed, cast<FloatType>(element));
   return create<arith::TruncFOp>(type, computed);
 }
 
 Value Arithmetic::roundIfNarrow(Value computed, Type element) {
-  return element.isFloat(8) ? widen(narrow(computed, element), element)
-                            : computed;
+  if (!element.isFloat(8))
+    return computed;
+  Value stored = narrow(computed, element);
+  // Unlike the rounding of a `convert`, a softmax may skip this one.
+  if (auto rounding = stored.getDefiningOp<arith::TruncFOp>();
+      rounding && rounding->use_empty())
+    rounding.setFastmath(FastMathFlags::afn);
+  return widen(stored, element);
 }
 
 /// The value of the E8M0 number that has the exponent field of an f32.
@@ -170,15 +175,6 @@ Value Arithmetic::keepExponent(Value value) {
   Value marked = create<arith::OrIOp>(field, like(bits, kTopOfFraction));
   return create<arith::BitcastOp>(value.getType(),
                                   select(isExtreme, marked, field));
-}
-
-/// Clamps finite values to the range of `type`. The tiny multiple of the value
-/// that is added back vanishes in rounding, unless it is an infinity or NaN.
-Value Arithmetic::saturate(Value value, FloatType type) {
-  double largest = getLargest(type);
-  Value clamped = create<math::ClampFOp>(value, like(value, -largest),
-                                         like(value, largest));
-  return create<math::FmaOp>(value, like(value, 0x1p-126), clamped);
 }
 
 /// Saturates an integer of type `from` to `to`.
@@ -224,7 +220,7 @@ Value Arithmetic::convert(Value value, Type from, Type to) {
     // No f16 overflows bf16, but the clamp keeps LLVM 22 from merging the two
     // types into one copysign, as in erf or tanh, which it cannot select.
     if (getBits(to) == 16 && (largest > getLargest(target) || from.isF16()))
-      value = saturate(value, target);
+      value = rock::createSaturation(builder, loc, value, target);
     return widen(narrow(value, to), to);
   }
 
@@ -245,6 +241,17 @@ Value Arithmetic::getNibble(Value bytes, Value isHigh, bool isUnsigned) {
   Value onTop = select(isHigh, bytes, create<arith::ShLIOp>(bytes, four));
   return isUnsigned ? create<arith::ShRUIOp>(onTop, four)
                     : create<arith::ShRSIOp>(onTop, four);
+}
+
+Value Arithmetic::wrapIndex(Value index, Type element, int64_t length) {
+  index = resize(index, 64, element.isUnsignedInteger());
+  if (element.isUnsignedInteger())
+    return index;
+  Value isNegative = less(index, like(index, 0), element);
+  return select(
+      isNegative,
+      create<arith::AddIOp>(index, like(index, static_cast<double>(length))),
+      index);
 }
 
 Value Arithmetic::quantize(QuantizeLinearOp op, ArrayRef<Value> x) {
@@ -334,9 +341,9 @@ Value Arithmetic::applyFloat(Operation *op, ArrayRef<Value> x, bool exact) {
         return create<arith::DivFOp>(number(1), x[0], invert);
       })
       .Case([&](SigmoidOp) {
-        Value odds = create<math::ExpOp>(create<arith::NegFOp>(x[0]));
+        Value decay = create<math::ExpOp>(create<arith::NegFOp>(x[0]));
         return create<arith::DivFOp>(number(1),
-                                     create<arith::AddFOp>(odds, number(1)),
+                                     create<arith::AddFOp>(decay, number(1)),
                                      FastMathFlags::arcp);
       })
       .Case([&](SqdiffOp) {
@@ -538,8 +545,8 @@ Value Arithmetic::apply(Operation *op, SmallVector<Value> x, bool exact) {
   return roundIfNarrow(applyFloat(op, x, exact), result);
 }
 
-Value Arithmetic::reduce(Operation *op, Value source, Value mask,
-                         ArrayRef<int64_t> result) {
+Value Arithmetic::reduce(Operation *op, Value source) {
+  ArrayRef<int64_t> result = getLengths(op->getResult(0));
   Type element = getElementType(op->getResult(0));
   bool isUnsigned = element.isUnsignedInteger();
   rock::Combiner combiner = !isa<ReduceMaxOp>(op) ? rock::Combiner::Sum
@@ -548,15 +555,9 @@ Value Arithmetic::reduce(Operation *op, Value source, Value mask,
   // A mean must not wrap on the way.
   if (isa<ReduceMeanOp>(op) && isa<IntegerType>(element))
     source = resize(source, 64, isUnsigned);
-  if (mask)
-    source =
-        select(mask, source,
-               rock::createIdentity(builder, loc, combiner, source.getType()));
-  Value reduced = source;
-  if (ArrayRef(shape) != result)
-    reduced = create<rock::ReduceOp>(
-        RankedTensorType::get(result, getElementTypeOrSelf(source)), combiner,
-        source);
+  Value reduced = create<rock::ReduceOp>(
+      RankedTensorType::get(result, getElementTypeOrSelf(source)), combiner,
+      source);
   if (isa<ReduceMaxOp>(op))
     return reduced;
   Arithmetic after(builder, loc, result);

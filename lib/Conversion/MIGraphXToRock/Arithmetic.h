@@ -20,6 +20,10 @@ Type getComputeType(Type element);
 /// op such as `floor` or `greater` follows and could magnify a difference.
 DenseSet<Operation *> findExactOps(Block &body);
 
+/// The condition of a choice between 1 and 0, which is how booleans are held;
+/// null for any other value.
+Value getBoolean(Value value);
+
 /// Builds ops on tensors of one shape.
 class Arithmetic {
 public:
@@ -47,10 +51,11 @@ public:
   /// The result of the elementwise `op`, from its computed operands.
   Value apply(Operation *op, SmallVector<Value> operands, bool exact);
 
-  /// `migraphx.reduce_*` of a tensor that has this shape, to `result`. Only the
-  /// elements under `mask`, if there is one, take part.
-  Value reduce(Operation *op, Value source, Value mask,
-               ArrayRef<int64_t> result);
+  /// The `migraphx.reduce_*` of a tensor that has this shape.
+  Value reduce(Operation *op, Value source);
+
+  /// An index of type `element` as an i64. A negative one counts from `length`.
+  Value wrapIndex(Value index, Type element, int64_t length);
 
   /// The high or low half of each byte, as `migraphx.unpack` gives it.
   Value getNibble(Value bytes, Value isHigh, bool isUnsigned);
@@ -75,7 +80,6 @@ private:
   Value fromBoolean(Value condition, Type element);
   Value resize(Value integer, unsigned bits, bool isUnsigned);
   Value clampInteger(Value value, Type from, Type to);
-  Value saturate(Value value, FloatType type);
   Value keepExponent(Value value);
 
   OpBuilder &builder;

@@ -1,13 +1,12 @@
 add_pumice_library(PumiceMIGraphXToRock MLIR
   Arithmetic.cpp
+  Checks.cpp
   Contractions.cpp
   Description.cpp
+  Importer.cpp
   Literals.cpp
   MIGraphXToRock.cpp
   Overlap.cpp
-  Part.cpp
-  Scope.cpp
-  Softmax.cpp
   Views.cpp
 
   LINK

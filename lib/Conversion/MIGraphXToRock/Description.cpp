@@ -3,10 +3,9 @@
 #include "Description.h"
 
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
-#include "pumice/Support/MLIR.h"
+#include "pumice/Dialect/Rock/IR/Rock.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace pumice;
 using namespace pumice::migraphx;
@@ -63,41 +62,27 @@ static std::string getOrder(ArrayRef<int64_t> strides, size_t groupedAxis) {
   return order;
 }
 
-static std::string describe(Operation *conv, const ConvGeometry &geometry) {
+static rock::ConvolutionAttr describe(Operation *conv,
+                                      const ConvGeometry &geometry) {
   bool isBackward = isa<BackwardsDataConvolutionOp>(conv);
   Value image = conv->getOperand(0), filter = conv->getOperand(1);
   Value result = conv->getResult(0);
   std::string input = getOrder(getLoadStrides(image), 1);
   std::string output = getOrder(getStoreStrides(result), 1);
-  // The key speaks of the forward convolution.
   if (isBackward) {
     std::swap(image, result);
     std::swap(input, output);
   }
   ArrayRef<int64_t> shape = getShapedType(image).getShape();
   ArrayRef<int64_t> filterShape = getShapedType(filter).getShape();
-
-  std::string text = llvm::formatv(
-      "-F {0} -f {1} -I {2} -O {3} -n {4} -c {5}", 1 + isBackward,
-      getOrder(getLoadStrides(filter), 0), input, output, shape[0], shape[1]);
-  llvm::raw_string_ostream os(text);
-  // Further axes follow the second, each after an x; a missing one is
-  // `neutral`.
-  auto addAxes = [&](char first, char second, ArrayRef<int64_t> values,
-                     int64_t neutral) {
-    os << " -" << first << ' ' << values[0] << " -" << second << ' ';
-    if (values.size() == 1)
-      os << neutral;
-    llvm::interleave(values.drop_front(), os, "x");
+  auto list = [&](ArrayRef<int64_t> values) {
+    return DenseI64ArrayAttr::get(conv->getContext(), values);
   };
-  addAxes('H', 'W', shape.drop_front(2), 1);
-  os << " -k " << filterShape[0];
-  addAxes('y', 'x', filterShape.drop_front(2), 1);
-  addAxes('p', 'q', geometry.padLow, 0);
-  addAxes('u', 'v', geometry.strides, 1);
-  addAxes('l', 'j', geometry.dilations, 1);
-  os << " -g " << geometry.groups;
-  return text;
+  return rock::ConvolutionAttr::get(
+      conv->getContext(), isBackward, getOrder(getLoadStrides(filter), 0),
+      input, output, shape[0], shape[1], filterShape[0], geometry.groups,
+      list(shape.drop_front(2)), list(filterShape.drop_front(2)),
+      list(geometry.padLow), list(geometry.strides), list(geometry.dilations));
 }
 
 void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel) {
@@ -105,9 +90,7 @@ void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel) {
     TypeSwitch<Operation *>(&op)
         .Case<ConvolutionOp, QuantConvolutionOp, BackwardsDataConvolutionOp>(
             [&](auto conv) {
-              kernel->setAttr(
-                  "rock.convolution",
-                  StringAttr::get(kernel.getContext(),
-                                  describe(conv, conv.getGeometry())));
+              kernel->setAttr(rock::kConvolutionAttr,
+                              describe(conv, conv.getGeometry()));
             });
 }

@@ -5,6 +5,13 @@
 using namespace pumice;
 using namespace pumice::migraphx;
 
+IndexExpr RampLiteral::evaluate(ArrayRef<IndexExpr> coordinates) const {
+  IndexExpr value = first;
+  for (auto [coordinate, step] : zip(coordinates, steps))
+    value = value + coordinate * step;
+  return value;
+}
+
 static std::vector<double> getNumbers(DenseElementsAttr elements) {
   std::vector<double> numbers;
   numbers.reserve(elements.size());

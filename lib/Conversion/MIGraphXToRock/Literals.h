@@ -20,6 +20,8 @@ struct SplatLiteral {
 struct RampLiteral {
   int64_t first;
   SmallVector<int64_t> steps;
+
+  IndexExpr evaluate(ArrayRef<IndexExpr> coordinates) const;
 };
 
 /// `inside` where `column - row` lies in `band`, else `outside`. This covers

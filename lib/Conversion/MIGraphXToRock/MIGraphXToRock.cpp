@@ -1,136 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Checks what can be compiled, divides the results into parts, and replaces
-// the function.
+// Replaces a `migraphx` function by a `rock` kernel on buffers.
 
 #include "pumice/Conversion/Passes.h"
 
-#include "Arithmetic.h"
+#include "Checks.h"
 #include "Description.h"
-#include "Overlap.h"
-#include "Part.h"
+#include "Importer.h"
 #include "pumice/Dialect/Rock/IR/Rock.h"
-#include "pumice/Support/Diagnostics.h"
 
 namespace pumice {
-#define GEN_PASS_DEF_MIGRAPHXTOROCK
+#define GEN_PASS_DEF_IMPORTMIGRAPHX
 #include "pumice/Conversion/Passes.h.inc"
 } // namespace pumice
 
 using namespace pumice;
 using namespace pumice::migraphx;
-
-static constexpr int64_t kMaxRank = 16;
-static constexpr int64_t kMaxOps = 2048;
-static constexpr int64_t kMaxBuffers = 256;
-/// Enough for the mask of 8192 queries and keys.
-static constexpr int64_t kMaxLiteralElements = int64_t(1) << 26;
-
-static LogicalResult checkType(Value value) {
-  auto type = dyn_cast<MIXRShapedType>(value.getType());
-  Location loc = value.getLoc();
-  if (!type)
-    return emitError(loc, "expected a !migraphx.shaped value, not ")
-           << value.getType();
-  if (failed(type.check([&] { return emitError(loc); })))
-    return failure();
-  if (!type.isStatic())
-    return emitUnsupported(loc) << type << " has a dynamic length or stride; "
-                                << "specialise the module to one shape";
-  Type element = type.getElementType();
-  if (isa<FloatType>(element) && element.getIntOrFloatBitWidth() > 32)
-    return emitUnsupported(loc) << element << " is not compiled; use f32";
-  if (type.getRank() > kMaxRank ||
-      std::max(type.getSpan(), type.getNumElements()) > rock::kMaxIndex)
-    return emitUnsupported(loc) << type << " has over " << kMaxRank
-                                << " axes or spans over 2^44 elements";
-  return success();
-}
-
-/// These are multiplied by each other and by the input's strides, which must
-/// not overflow.
-static LogicalResult checkWindow(Operation *op) {
-  int64_t span =
-      std::max<int64_t>(getShapedType(op->getOperand(0)).getSpan(), 1);
-  int64_t limit = std::min<int64_t>(1 << 16, (int64_t(1) << 54) / span);
-  for (StringRef name : {"stride", "dilation", "padding"})
-    for (const APInt &entry :
-         op->getAttrOfType<ArrayAttr>(name).getAsValueRange<IntegerAttr>())
-      if (entry.sgt(limit))
-        return emitUnsupported(op->getLoc())
-               << "'" << name << "' holds more than " << limit
-               << "; slice or pad the input instead";
-  return success();
-}
-
-static LogicalResult checkOp(Operation *op) {
-  if (!op->isRegistered() || !isa<MIGraphXDialect>(op->getDialect()) ||
-      isa<AsLogicalShapeOp, AsUnderlyingShapeOp>(op))
-    return emitUnsupported(op->getLoc())
-           << op->getName() << " is not an op that Pumice compiles; keep it "
-           << "out of the fused module";
-  if (failed(checkType(op->getResult(0))))
-    return failure();
-  Type element = getElementType(op->getResult(0));
-  if ((element.getIntOrFloatBitWidth() < 8 ||
-       (isa<Float8E8M0FNUType>(element) && !isa<ConvertOp>(op))) &&
-      !op->hasTrait<View>() && !isa<LiteralOp>(op))
-    return emitUnsupported(op->getLoc())
-           << op->getName() << " cannot produce " << element
-           << ", which is only read; compute in a wider type";
-  if (isa<ConvolutionOp, QuantConvolutionOp, BackwardsDataConvolutionOp>(op))
-    return checkWindow(op);
-  return success();
-}
-
-static LogicalResult checkResult(Value value) {
-  MIXRShapedType type = getShapedType(value);
-  if (type.getElementBitWidth() < 8 ||
-      isa<Float8E8M0FNUType>(type.getElementType()))
-    return emitUnsupported(value.getLoc())
-           << "a result cannot be of " << type.getElementType()
-           << "; convert it to a wider type";
-  return checkNoOverlap(value);
-}
-
-/// Comes before all work that grows with the module.
-static LogicalResult checkSize(func::FuncOp function) {
-  if (function.getNumArguments() + function.getNumResults() > kMaxBuffers)
-    return emitUnsupported(function.getLoc())
-           << "the function has over " << kMaxBuffers
-           << " arguments and results; split it into several modules";
-  int64_t ops = 0, elements = 0;
-  for (Operation &op : function.front().without_terminator()) {
-    if (++ops > kMaxOps)
-      return emitUnsupported(op.getLoc())
-             << "the function has over " << kMaxOps
-             << " ops; split the module before this one";
-    if (auto literal = dyn_cast<LiteralOp>(op);
-        literal && !literal.getElements().isSplat())
-      elements += literal.getElements().size();
-    if (elements > kMaxLiteralElements)
-      return emitUnsupported(op.getLoc())
-             << "the literals hold over 2^26 elements; pass this one as an "
-                "argument";
-  }
-  return success();
-}
-
-static LogicalResult checkFunction(func::FuncOp function) {
-  if (!function.getBody().hasOneBlock() || function.getNumResults() == 0 ||
-      !isa<func::ReturnOp>(function.front().back()))
-    return emitError(function.getLoc(),
-                     "a kernel is one block that returns at least one result");
-  Block &body = function.front();
-  return success(
-      succeeded(checkSize(function)) &&
-      all_of(body.getArguments(),
-             [](Value value) { return succeeded(checkType(value)); }) &&
-      all_of(body.without_terminator(),
-             [](Operation &op) { return succeeded(checkOp(&op)); }) &&
-      all_of(body.back().getOperands(),
-             [](Value value) { return succeeded(checkResult(value)); }));
-}
 
 static MemRefType getBufferType(Type type) {
   auto shaped = cast<MIXRShapedType>(type);
@@ -162,87 +47,25 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
   return kernel;
 }
 
-static Value createLiteralBuffer(OpBuilder &builder, LiteralOp literal) {
-  DenseElementsAttr elements = literal.getElements();
-  Type element = getStorageType(elements.getElementType());
-  elements = elements.bitcast(element).reshape(
-      RankedTensorType::get({elements.size()}, element));
-  return rock::LiteralOp::create(builder, literal.getLoc(),
-                                 MemRefType::get({elements.size()}, element),
-                                 elements);
-}
-
-/// Adds `output` to the first part that can take it, or to a new one.
-static std::optional<Refusal>
-addOutput(SmallVectorImpl<std::unique_ptr<Part>> &parts,
-          const Part::Output &output, Source &source, Block &body) {
-  for (std::unique_ptr<Part> &part : parts) {
-    SmallVector<Part::Output> outputs(part->getOutputs());
-    outputs.push_back(output);
-    auto larger = std::make_unique<Part>(source, body, outputs);
-    if (!larger->plan()) {
-      part = std::move(larger);
-      return std::nullopt;
-    }
-  }
-  return parts.emplace_back(std::make_unique<Part>(source, body, output))
-      ->plan();
-}
-
 static LogicalResult convert(func::FuncOp function) {
   if (failed(checkFunction(function)))
     return failure();
-  Block &body = function.front();
-  makeBroadcastsExplicit(body);
   OpBuilder builder(function);
   func::FuncOp kernel = createKernel(builder, function);
-
-  Source source;
-  source.exactOps = findExactOps(body);
-  for (BlockArgument argument : body.getArguments())
-    source.buffers[argument] = kernel.getArgument(argument.getArgNumber());
-  for (LiteralOp literal : body.getOps<LiteralOp>())
-    if (std::holds_alternative<StoredLiteral>(source.literals[literal] =
-                                                  classifyLiteral(literal)))
-      source.buffers[literal] = createLiteralBuffer(builder, literal);
-
-  SmallVector<Part::Output> outputs;
-  for (auto [result, buffer] :
-       zip(body.back().getOperands(),
-           kernel.getArguments().drop_front(body.getNumArguments())))
-    outputs.push_back({result, buffer, getShapedType(result)});
-
-  SmallVector<std::unique_ptr<Part>> parts;
-  parts.push_back(std::make_unique<Part>(source, body, outputs));
-  if (parts[0]->plan()) {
-    parts.clear();
-    for (const Part::Output &output : outputs) {
-      if (std::optional<Refusal> refusal =
-              addOutput(parts, output, source, body)) {
-        kernel.erase();
-        return emitUnsupported(refusal->loc) << refusal->reason;
-      }
-    }
-  }
-  for (std::unique_ptr<Part> &part : parts)
-    part->build(builder);
+  LogicalResult status =
+      Importer(builder, function.front(), kernel.getArguments()).run();
   func::ReturnOp::create(builder, function.getLoc());
   rock::eraseDeadOps(kernel);
-  function.erase();
-  return success();
+  (succeeded(status) ? function : kernel).erase();
+  return status;
 }
 
 namespace {
-struct MIGraphXToRockPass
-    : pumice::impl::MIGraphXToRockBase<MIGraphXToRockPass> {
+struct ImportMIGraphXPass
+    : pumice::impl::ImportMIGraphXBase<ImportMIGraphXPass> {
   void runOnOperation() override {
-    auto functions = to_vector(getOperation().getOps<func::FuncOp>());
-    if (functions.size() != 1) {
-      emitError(getOperation().getLoc(), "expected one function, but found ")
-          << functions.size() << "; put each kernel in a module of its own";
-      return signalPassFailure();
-    }
-    if (failed(convert(functions[0])))
+    FailureOr<func::FuncOp> function = rock::getOnlyFunction(getOperation());
+    if (failed(function) || failed(convert(*function)))
       signalPassFailure();
   }
 };

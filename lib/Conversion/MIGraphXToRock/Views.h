@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Views as functions on coordinates, in both directions.
+// Views as functions on coordinates.
 
 #ifndef PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
 #define PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
@@ -11,7 +11,7 @@
 
 namespace pumice::migraphx {
 
-/// An element of a tensor, as a function of the kernel's dimensions.
+/// An element of a tensor, as a function of some variables.
 struct Element {
   Value value;
   Coordinates coordinates;
@@ -39,16 +39,11 @@ Element lookThroughViews(Element element);
 /// The element's offset in a buffer with its tensor's strides.
 IndexExpr getOffset(const Element &element);
 
-/// Where an element of the view's operand lands in its result. A slice adds to
-/// `validity`. A broadcast puts it in many places, of which `copy` picks one.
-Coordinates pushThroughView(Operation *view, ArrayRef<IndexExpr> coordinates,
-                            const IndexExpr &copy, Validity &validity);
+/// Where an element of the view's result lies in its operand.
+Coordinates pullThroughView(Operation *view, ArrayRef<IndexExpr> coordinates);
 
-/// How many times the view repeats each element.
-int64_t getNumCopies(Operation *view);
-
-/// Gives every operand of an elementwise op the lengths of its result.
-void makeBroadcastsExplicit(Block &body);
+/// What an element of an elementwise op's result takes from an operand.
+Element getOperand(const Element &element, unsigned index);
 
 } // namespace pumice::migraphx
 

@@ -1,520 +1,135 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Attention as one sweep over the keys, with an online softmax. Each row keeps
-// its greatest score so far, and its sum and output relative to that score.
-//
-// A mask that compares coordinates, or a coordinate and a cache length, is an
-// inequality. Its extremes over a tile say which key tiles to skip altogether,
-// and which need no masking.
+// The reducer of a `rock.attention`: an online softmax. Each row keeps its
+// greatest score so far, and its sum and output relative to that score.
 
-#include "Tiler.h"
+#include "AttentionMasks.h"
+#include "Reducers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/Matchers.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace pumice;
 using namespace pumice::tile;
-using arith::CmpIPredicate;
+using arith::CmpFPredicate;
+using arith::MulFOp;
+using arith::SelectOp;
+using arith::SubFOp;
 
-/// Inequalities are worked out in i32, on terms of at most this size.
-static constexpr int64_t kMaxTerm = 1 << 26;
-/// A run-time scalar this large outweighs all terms, and may be clamped to it.
-static constexpr int64_t kMaxScalar = 4 * kMaxTerm;
+/// The power of two by which the maximum may lag, so that it seldom moves.
+static constexpr double kLag = 8;
+/// An 8-bit float has no room for that. Its exponentials are raised by this
+/// power of two instead, so that fewer of them underflow.
+static constexpr double kRaise = 7;
 
-AttentionTiler::AttentionTiler(Tiler &tiler, rock::AttentionOp op)
-    : tiler(tiler), builder(tiler.builder), loc(op.getLoc()), op(op),
-      keys(Contraction(op).getContracted()) {}
+namespace {
+class AttentionEmitter : public ReducerEmitter {
+public:
+  using ReducerEmitter::ReducerEmitter;
 
-//===----------------------------------------------------------------------===//
-// Masks
-//===----------------------------------------------------------------------===//
-
-/// The least or greatest value of `expr` as the variables in `free` vary.
-static IndexExpr getExtreme(const IndexExpr &expr, VariableSet free,
-                            bool greatest) {
-  IndexExpr moving = expr.filter(
-      [&](const IndexExpr::Term &term) { return term.atom->variables & free; });
-  return expr - moving +
-         (greatest ? moving.getRange().hi : moving.getRange().lo);
-}
-
-/// `value` as coordinates plus a scalar that is loaded at run time. If `value`
-/// has 32 bits, the two are equal only modulo 2^32.
-std::optional<AttentionTiler::Mask::Limit>
-AttentionTiler::getLinearForm(Value value, unsigned depth) {
-  Operation *source = value.getDefiningOp();
-  auto ifSmall = [](const IndexExpr &expr) -> std::optional<Mask::Limit> {
-    if (expr.getRange().lo < -kMaxTerm || expr.getRange().hi > kMaxTerm)
-      return std::nullopt;
-    return Mask::Limit{expr, {}, {}};
-  };
-  if (APInt number; matchPattern(value, m_ConstantInt(&number)))
-    return ifSmall(number.getSExtValue());
-  if (auto index = dyn_cast<rock::IndexOp>(source))
-    return ifSmall(index.getMap().getValue().index);
-  if (isa<arith::ExtSIOp>(source) &&
-      getElementBits(source->getOperand(0)) == 32)
-    return getSignedForm(source->getOperand(0), depth);
-
-  if (auto load = dyn_cast<rock::LoadOp>(source)) {
-    IndexMap map = load.getMap().getValue();
-    if (getElementBits(value) != 32 || (map.getUsedVariables() & keys))
-      return std::nullopt;
-    SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
-    IndexExpr index = map.index.substitute(coordinates);
-    Validity validity = map.validity.substitute(coordinates) &
-                        tiler.getEdges(map.getUsedVariables());
-    if ((index.getVariables() | validity.getVariables()) &
-        firstVariables(tiler.tileExtents.size()))
-      return std::nullopt;
-    IndexValueMap bound = tiler.bind({}, index, validity);
-    Value scalar =
-        LoadOp::create(builder, loc, builder.getI32Type(), load.getBuffer(),
-                       bound.getAttr(builder.getContext()), bound.symbols);
-    return Mask::Limit{0, scalar, {}};
+  std::pair<Value, Value> getTripRange() override {
+    return masks.prepare(loop.trips);
   }
-
-  if (!isa<arith::AddIOp, arith::SubIOp>(source) || depth == 2 ||
-      getElementBits(value) < 32)
-    return std::nullopt;
-  auto a = getLinearForm(source->getOperand(0), depth + 1);
-  auto b = getLinearForm(source->getOperand(1), depth + 1);
-  bool subtracts = isa<arith::SubIOp>(source);
-  if (!a || !b || (b->runtime && (a->runtime || subtracts)))
-    return std::nullopt;
-  auto sum = ifSmall(a->expr + b->expr * (subtracts ? -1 : 1));
-  if (!sum)
-    return std::nullopt;
-  const Mask::Limit &loaded = a->runtime ? *a : *b;
-  return Mask::Limit{sum->expr, loaded.runtime, loaded.wraps};
-}
-
-/// Likewise, but equal to `value` as a signed number, except that the scalar is
-/// clamped.
-std::optional<AttentionTiler::Mask::Limit>
-AttentionTiler::getSignedForm(Value value, unsigned depth) {
-  std::optional<Mask::Limit> form = getLinearForm(value, depth);
-  if (!form || !form->runtime || getElementBits(value) != 32)
-    return form;
-  // Whether the sum wraps is decided once, for all key tiles.
-  if (form->expr.getVariables() & keys)
-    return std::nullopt;
-  IndexExpr expr = form->expr.substitute(tiler.getCoordinates());
-  VariableSet free = firstVariables(tiler.tileExtents.size());
-  IndexExpr least = getExtreme(expr, free, /*greatest=*/false);
-  // This addition wraps as the module's does in the tile's lowest row.
-  Value start = least == 0 ? form->runtime : emitLimit(least, form->runtime);
-  if (int64_t width = (expr - least).getRange().hi)
-    form->wraps = arith::CmpIOp::create(builder, loc, CmpIPredicate::sgt, start,
-                                        tiler.constant(INT32_MAX - width));
-  start =
-      arith::MinSIOp::create(builder, loc, start, tiler.constant(kMaxScalar));
-  start =
-      arith::MaxSIOp::create(builder, loc, start, tiler.constant(-kMaxScalar));
-  form->runtime = least == 0 ? start : emitLimit(least * -1, start);
-  return form;
-}
-
-/// Adds the limits that hold where `condition` equals `keptIf`, and returns
-/// whether they are equivalent to that.
-bool AttentionTiler::findLimits(Mask &mask, Value condition, bool keptIf) {
-  Operation *source = condition.getDefiningOp();
-  if (auto valid = dyn_cast<rock::ValidOp>(source)) {
-    SmallVector<IndexExpr> sides;
-    for (const Bound &bound : valid.getMap().getValue().validity) {
-      IndexRange range = bound.getExpr().getRange();
-      if (bound.isNever() || range.lo < -kMaxTerm || range.hi > kMaxTerm)
-        return false;
-      if (bound.limitsBelow())
-        sides.push_back(bound.getExpr() - bound.getLo());
-      if (bound.limitsAbove())
-        sides.push_back(IndexExpr(bound.getHi()) - bound.getExpr());
-    }
-    if (!keptIf && sides.size() != 1)
-      return false;
-    for (const IndexExpr &side : sides)
-      mask.limits.push_back({keptIf ? side : side * -1 - 1, {}, {}});
-    return true;
+  State init() override {
+    Value zero = fill(0, op.getMax());
+    Value max = fill(-INFINITY, op.getMax());
+    return {max, zero, fill(0)};
   }
-  if (mask.limits.size() > 4)
-    return false;
-  if (isa<arith::XOrIOp>(source) &&
-      matchPattern(source->getOperand(1), m_One()))
-    return findLimits(mask, source->getOperand(0), !keptIf);
-  if (keptIf ? isa<arith::AndIOp>(source) : isa<arith::OrIOp>(source)) {
-    bool first = findLimits(mask, source->getOperand(0), keptIf);
-    return findLimits(mask, source->getOperand(1), keptIf) && first;
+  State update(ValueRange state) override;
+  void finish(ValueRange state) override;
+
+private:
+  Value like(Value tile, double value) { return tiler.like(tile, value); }
+  Value times(Value tile, double factor) {
+    return emit<MulFOp>(tile, like(tile, factor));
   }
+  void spareDeadPages();
 
-  auto compare = dyn_cast<arith::CmpIOp>(source);
-  if (!compare || getElementBits(compare.getLhs()) < 32)
-    return false;
-  CmpIPredicate predicate =
-      keptIf ? compare.getPredicate()
-             : arith::invertPredicate(compare.getPredicate());
-  bool isLess =
-      predicate == CmpIPredicate::slt || predicate == CmpIPredicate::sle;
-  bool isStrict =
-      predicate == CmpIPredicate::slt || predicate == CmpIPredicate::sgt;
-  if (!isLess && !isStrict && predicate != CmpIPredicate::sge)
-    return false;
-  auto high = getSignedForm(compare.getOperand(isLess));
-  auto low = getSignedForm(compare.getOperand(!isLess));
-  if (!high || !low || (high->runtime && low->runtime))
-    return false;
-  Value runtime = high->runtime;
-  if (low->runtime)
-    runtime =
-        arith::SubIOp::create(builder, loc, tiler.constant(0), low->runtime);
-  Value wraps = high->wraps ? high->wraps : low->wraps;
-  if (wraps)
-    runtime = arith::SelectOp::create(builder, loc, wraps,
-                                      tiler.constant(kMaxScalar), runtime);
-  mask.limits.push_back({high->expr - low->expr - isStrict, runtime, wraps});
-  return true;
-}
+  rock::AttentionOp op = cast<rock::AttentionOp>(step.op);
+  AttentionMasks masks{tiler, op};
+  double raise =
+      op.getValues().getType().getElementTypeBitWidth() < 16 ? kRaise : 0;
+};
+} // namespace
 
-static Value getScaled(Value value, double &scale) {
-  auto product = value.getDefiningOp<arith::MulFOp>();
-  for (unsigned side = 0; product && side < 2; ++side) {
-    std::optional<double> factor =
-        rock::getConstantFloat(product.getOperand(side));
-    if (factor && *factor > 0x1p-30 && *factor < 0x1p30) {
-      scale *= *factor;
-      return product.getOperand(1 - side);
-    }
-  }
-  return {};
-}
-
-/// Finds the masks whose -inf reaches the softmax unchanged. They can all be
-/// applied last.
-void AttentionTiler::findMasks(Value scores) {
-  for (SmallVector<Value> worklist = {scores}; !worklist.empty();) {
-    Value value = worklist.pop_back_val();
-    double ignored = 1;
-    if (!value.hasOneUse())
-      continue;
-    if (Value scaled = getScaled(value, ignored)) {
-      worklist.push_back(scaled);
-    } else if (auto sum = value.getDefiningOp<arith::AddFOp>()) {
-      worklist.append({sum.getLhs(), sum.getRhs()});
-    } else if (auto select = value.getDefiningOp<arith::SelectOp>()) {
-      bool ifTrue = rock::getConstantFloat(select.getTrueValue()) == -INFINITY;
-      if (!ifTrue &&
-          rock::getConstantFloat(select.getFalseValue()) != -INFINITY)
-        continue;
-      Mask mask{value,
-                select.getCondition(),
-                ifTrue ? select.getFalseValue() : select.getTrueValue(),
-                ifTrue,
-                {}};
-      mask.isExact = findLimits(mask, mask.condition, !ifTrue);
-      worklist.push_back(mask.unmasked);
-      masks.push_back(std::move(mask));
-    }
-  }
-}
-
-/// A constant scale can wait for the exponential's own multiplication. That
-/// rounds at the size of the scores and not of their differences, so it is done
-/// only to plain products: a mask of -1e9 would be left with no digits.
-void AttentionTiler::findScale() {
-  Value value = op.getScores();
-  double product = 1;
-  while (!value.getDefiningOp<rock::ContractOp>()) {
-    const Mask *mask =
-        find_if(masks, [&](const Mask &mask) { return mask.result == value; });
-    value = mask != masks.end() ? mask->unmasked : getScaled(value, product);
-    if (!value)
-      return;
-  }
-  unscaled = value;
-  scale = product;
-}
-
-Value AttentionTiler::emitLimit(const IndexExpr &expr, Value runtime) {
-  Value value = tiler.emitScalar(expr);
-  return runtime ? arith::AddIOp::create(builder, loc, value, runtime) : value;
-}
-
-/// The first key tile in which a score may be kept, and one past the last.
-std::pair<Value, Value> AttentionTiler::emitKeyRange() {
-  int64_t trips = tiler.plan.getNumTiles(keys);
-  if (trips == 1)
-    return {};
-  unsigned trip = tiler.tileExtents.size() + tiler.symbols.size();
-  tiler.setTileNumbers(keys, IndexExpr::variable(trip, trips));
-  SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
-  VariableSet free = firstVariables(tiler.tileExtents.size());
-
-  Value lower = tiler.constant(0), upper = tiler.constant(trips);
-  for (const Mask &mask : masks) {
-    for (const Mask::Limit &limit : mask.limits) {
-      // step * trip + rest >= 0
-      IndexExpr expr = limit.expr.substitute(coordinates);
-      int64_t step = expr.getCoefficient(trip);
-      if (step == 0)
-        continue;
-      IndexExpr rest =
-          getExtreme(expr - IndexExpr::variable(trip, trips) * step,
-                     free | variableBit(trip), /*greatest=*/true);
-      Value room =
-          step < 0
-              ? emitLimit(rest - step, limit.runtime)
-              : arith::SubIOp::create(builder, loc, tiler.constant(step - 1),
-                                      emitLimit(rest, limit.runtime));
-      Value count = arith::DivUIOp::create(
-          builder, loc,
-          arith::MaxSIOp::create(builder, loc, room, tiler.constant(0)),
-          tiler.constant(std::abs(step)));
-      if (step < 0)
-        upper = arith::MinSIOp::create(builder, loc, upper, count);
-      else
-        lower = arith::MaxSIOp::create(builder, loc, lower, count);
-    }
-  }
-  if (!matchPattern(lower, m_Zero()))
-    lower = arith::MinSIOp::create(builder, loc, lower, upper);
-  return {lower, upper};
-}
-
-/// The keys that some row of the tile keeps, by the limits that are known only
-/// at run time. The rest of a cache may hold NaN, and 0 times NaN is NaN.
-Validity AttentionTiler::getLiveKeys() {
-  Validity validity;
-  SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
-  for (const auto &[expr, symbol] : liveKeyLimits)
-    validity.add(Bound::notNegative(expr.substitute(coordinates) + symbol));
-  return validity;
-}
-
-void AttentionTiler::emitLiveKeyLimits() {
-  SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
-  for (const Mask &mask : masks) {
-    for (const Mask::Limit &limit : mask.limits) {
-      IndexExpr ofKeys = limit.expr.filter([&](const IndexExpr::Term &term) {
-        return term.atom->variables & keys;
-      });
-      // A lone key has no dimension, but a length can still hide it.
-      if (!limit.runtime || (keys && ofKeys.isConstant()) ||
-          (ofKeys.getVariables() & ~keys) || liveKeyLimits.size() == 2)
-        continue;
-      IndexExpr rest =
-          getExtreme((limit.expr - ofKeys).substitute(coordinates),
-                     firstVariables(tiler.tileExtents.size()), true);
-      // Clamped to where it makes a difference, and shifted to start at 0.
-      IndexRange range = ofKeys.getRange();
-      int64_t least = -range.hi - 1, extent = range.hi - range.lo + 2;
-      Value value = emitLimit(rest - least, limit.runtime);
-      value = arith::MaxSIOp::create(builder, loc, value, tiler.constant(0));
-      value = arith::MinSIOp::create(builder, loc, value,
-                                     tiler.constant(extent - 1));
-      liveKeyLimits.emplace_back(ofKeys,
-                                 tiler.addSymbol(value, extent) + least);
-    }
-  }
-}
-
-/// A length that is no scalar, as when the heads of a tile each have their own,
-/// gives no limit. Then the mask itself must tell which keys no row keeps.
-Value AttentionTiler::hideDeadKeys(Value values, const Mask &mask) {
-  if (mask.isExact ||
-      none_of(getOldSlice(mask.condition), [&](Operation *source) {
-        auto load = dyn_cast<rock::LoadOp>(source);
-        return load && load.getType().getElementType().isInteger() &&
-               getElementBits(load) >= 32 &&
-               !(load.getMap().getValue().getUsedVariables() & keys);
+/// A page past a cache's length may have any address. Unless another reduction
+/// goes along the keys, nothing needs what it holds.
+void AttentionEmitter::spareDeadPages() {
+  if (any_of(tiler.graph.steps, [&](const Step &other) {
+        return &other != &step && (other.reduced & step.reduced);
       }))
-    return values;
-  Value condition = tiler.emit(mask.condition);
-  auto like = [&](ArrayRef<int64_t> shape, Type element, double number) {
-    return rock::createConstant(builder, loc,
-                                RankedTensorType::get(shape, element), number);
+    return;
+  tiler.getReadable = [this](VariableSet dims) {
+    return dims & step.reduced ? masks.getLiveKeys() : Validity();
   };
-  SmallVector<int64_t> shape(getShape(condition));
-  Type i32 = builder.getI32Type();
-  Value isKept =
-      tiler.mask(arith::SelectOp::create(builder, loc, condition,
-                                         like(shape, i32, !mask.masksIfTrue),
-                                         like(shape, i32, mask.masksIfTrue)),
-                 tiler.getEdges(getVaryingDims(mask.condition)), {});
-  for (auto [extent, ofValues] : zip(shape, getShape(values)))
-    extent = std::min(extent, ofValues);
-  Value isLive = arith::CmpIOp::create(
-      builder, loc, CmpIPredicate::ne,
-      tiler.reduce(rock::Combiner::Max, isKept, shape), like(shape, i32, 0));
-  return arith::SelectOp::create(
-      builder, loc, tiler.broadcast(isLive, getShape(values)), values,
-      rock::createConstant(builder, loc, values.getType(), 0));
 }
 
-/// The scores of the current key tile, divided by `scale`.
-Value AttentionTiler::emitScores() {
-  if (!unscaled)
-    for (const Mask &mask : reverse(masks))
-      tiler.remember(mask.result, tiler.emit(mask.unmasked));
-  Value scores = tiler.emit(unscaled ? unscaled : op.getScores());
-  Value minusInfinity =
-      rock::createConstant(builder, loc, scores.getType(), -INFINITY);
-  auto applyMasks = [&](Value tile, bool exact) {
-    for (const Mask &mask : masks) {
-      if (mask.isExact != exact)
-        continue;
-      Value condition = tiler.emit(mask.condition);
-      tile = arith::SelectOp::create(builder, loc, condition,
-                                     mask.masksIfTrue ? minusInfinity : tile,
-                                     mask.masksIfTrue ? tile : minusInfinity);
-    }
-    return tile;
-  };
-  scores = applyMasks(scores, /*exact=*/false);
-
-  Value onEdge;
-  auto addCase = [&](Value holds) {
-    onEdge = onEdge ? arith::OrIOp::create(builder, loc, onEdge, holds) : holds;
-  };
-  auto addLimit = [&](const IndexExpr &expr, Value runtime) {
-    IndexExpr least = getExtreme(expr, firstVariables(tiler.tileExtents.size()),
-                                 /*greatest=*/false);
-    addCase(arith::CmpIOp::create(builder, loc, CmpIPredicate::slt,
-                                  emitLimit(least, runtime),
-                                  tiler.constant(0)));
-  };
-  SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
-  for (const Mask &mask : masks) {
-    if (!mask.isExact)
-      continue;
-    for (const Mask::Limit &limit : mask.limits) {
-      addLimit(limit.expr.substitute(coordinates), limit.runtime);
-      if (limit.wraps)
-        addCase(limit.wraps);
-    }
-  }
-  Validity edges = tiler.getEdges(keys);
-  for (const Bound &edge : edges)
-    addLimit(IndexExpr(edge.getHi()) - edge.getExpr(), {});
-  if (!onEdge)
-    return scores;
-
-  size_t numEmitted = tiler.emitted.size();
-  auto branch = scf::IfOp::create(
-      builder, loc, onEdge,
-      [&](OpBuilder &, Location) {
-        scf::YieldOp::create(builder, loc,
-                             tiler.mask(applyMasks(scores, /*exact=*/true),
-                                        edges, minusInfinity));
-      },
-      [&](OpBuilder &, Location) {
-        scf::YieldOp::create(builder, loc, scores);
-      });
-  tiler.forgetSince(numEmitted);
-  return branch.getResult(0);
-}
-
-//===----------------------------------------------------------------------===//
-// The sweep
-//===----------------------------------------------------------------------===//
-
-/// Takes the rows' maxima, sums and outputs past one more key tile.
-SmallVector<Value> AttentionTiler::emitStep(ValueRange state) {
+ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   Value max = state[0], sum = state[1], output = state[2];
   ArrayRef<int64_t> rows = getShape(max);
-  auto like = [&](Value tile, double number) {
-    return rock::createConstant(builder, loc, tile.getType(), number);
-  };
-  auto times = [&](Value a, Value b) -> Value {
-    return arith::MulFOp::create(builder, loc, a, b);
-  };
-  auto minus = [&](Value a, Value b) -> Value {
-    return arith::SubFOp::create(builder, loc, a, b);
-  };
-
-  Value scores = emitScores();
+  spareDeadPages();
+  Value scores = masks.emitScores();
   ArrayRef<int64_t> shape = getShape(scores);
-  Value newMax = arith::MaxNumFOp::create(
-      builder, loc, max, tiler.reduce(rock::Combiner::MaxNumber, scores, rows));
-  double toBinary = scale * llvm::numbers::log2e;
-  // Any reference near the maximum will do, unless the maximum itself is
-  // wanted. Letting it lag by a factor of 256 means that it seldom moves.
-  if (op.getMax().use_empty() && op.getSum().use_empty())
-    newMax = arith::SelectOp::create(
-        builder, loc,
-        arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OLT,
-                              minus(newMax, max), like(max, 8 / toBinary)),
-        max, newMax);
-  // A row with no kept score yet must not subtract -inf from -inf.
-  Value base = arith::SelectOp::create(
-      builder, loc,
-      arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OEQ, newMax,
-                            like(max, -INFINITY)),
-      like(max, 0), newMax);
-  Value exponents, shift;
-  if (unscaled) {
-    Value offset = times(base, like(max, -toBinary));
-    exponents =
-        math::FmaOp::create(builder, loc, scores, like(scores, toBinary),
-                            tiler.broadcast(offset, shape));
-    shift = minus(offset, times(max, like(max, -toBinary)));
-  } else {
-    exponents = times(minus(scores, tiler.broadcast(base, shape)),
-                      like(scores, toBinary));
-    shift = times(minus(max, base), like(max, toBinary));
+  Value newMax = emit<arith::MaxNumFOp>(
+      max, tiler.reduce(rock::Combiner::MaxNumber, scores, rows));
+  double toBinary = masks.getScale() * llvm::numbers::log2e;
+  // Any reference near the maximum will do, unless the maximum is wanted.
+  if (op.getMax().use_empty() && op.getSum().use_empty() && !raise) {
+    Value gain = emit<SubFOp>(newMax, max);
+    newMax = emit<SelectOp>(emit<arith::CmpFOp>(CmpFPredicate::OLT, gain,
+                                                like(max, kLag / toBinary)),
+                            max, newMax);
   }
-  Value odds = math::Exp2Op::create(builder, loc, exponents);
-  Value decay = math::Exp2Op::create(builder, loc, shift);
-  sum = math::FmaOp::create(builder, loc, sum, decay,
-                            tiler.reduce(rock::Combiner::Sum, odds, rows));
-  output = times(output, tiler.broadcast(decay, getShape(output)));
+  // A row with no kept score yet must not subtract -inf from -inf.
+  Value isEmpty =
+      emit<arith::CmpFOp>(CmpFPredicate::OEQ, newMax, like(max, -INFINITY));
+  Value base = emit<SelectOp>(isEmpty, like(max, 0), newMax);
+  Value exponents, shift;
+  if (masks.arePlain()) {
+    Value offset = times(base, -toBinary);
+    Value raised =
+        raise ? emit<arith::AddFOp>(offset, like(offset, raise)) : offset;
+    Value factor = like(scores, toBinary);
+    exponents =
+        emit<math::FmaOp>(scores, factor, tiler.broadcast(raised, shape));
+    shift = emit<SubFOp>(offset, times(max, -toBinary));
+  } else {
+    exponents =
+        times(emit<SubFOp>(scores, tiler.broadcast(base, shape)), toBinary);
+    if (raise)
+      exponents = emit<arith::AddFOp>(exponents, like(exponents, raise));
+    shift = times(emit<SubFOp>(max, base), toBinary);
+  }
+  Value exponentials = emit<math::Exp2Op>(exponents);
+  Value decay = emit<math::Exp2Op>(shift);
+  sum = emit<math::FmaOp>(
+      sum, decay, tiler.reduce(rock::Combiner::Sum, exponentials, rows));
+  output = emit<MulFOp>(output, tiler.broadcast(decay, getShape(output)));
   output.getDefiningOp()->setAttr(kMostlyOneAttr, builder.getUnitAttr());
 
-  const DotPlan &dot = tiler.getDotPlan(op);
+  const DotPlan &dot = tiler.getDotPlan(step);
   if (!dot.lhsType.isF32())
-    odds = arith::TruncFOp::create(
-        builder, loc, RankedTensorType::get(shape, dot.lhsType), odds);
-  Value values = tiler.emitOperand(op.getValues(), dot.rhsType,
-                                   tiler.getEdges(keys) & getLiveKeys());
-  for (const Mask &mask : masks)
-    values = hideDeadKeys(values, mask);
-  return {newMax, sum, tiler.emitDot(op, odds, values, output)};
+    exponentials = emit<arith::TruncFOp>(
+        Type(RankedTensorType::get(shape, dot.lhsType)), exponentials);
+  Value values = masks.hideDeadKeys(
+      tiler.emitOperand(op.getValues(), dot.rhsType,
+                        tiler.getEdges(step.reduced) & masks.getLiveKeys()));
+  return {newMax, sum, tiler.emitDot(step, exponentials, values, output)};
 }
 
-void AttentionTiler::run() {
-  findMasks(op.getScores());
-  findScale();
-  emitLiveKeyLimits();
-  auto [lower, upper] = emitKeyRange();
+void AttentionEmitter::finish(ValueRange state) {
+  Value sum = state[1], output = state[2], zero = like(sum, 0);
+  Value isEmpty = emit<arith::CmpFOp>(CmpFPredicate::OEQ, sum, zero);
+  Value inverse = emit<SelectOp>(
+      isEmpty, zero,
+      emit<arith::DivFOp>(like(sum, 1), sum, arith::FastMathFlags::arcp));
+  tiler.remember(op.getOutput(), emit<MulFOp>(output, tiler.broadcast(
+                                                          inverse, getShape(output))));
+  tiler.remember(op.getMax(), times(state[0], masks.getScale()));
+  tiler.remember(op.getSum(), raise ? times(sum, std::exp2(-raise)) : sum);
+}
 
-  Type rows = tiler.getTileType(op.getMax());
-  Value zero = rock::createConstant(builder, loc, rows, 0);
-  SmallVector<Value> initial = {
-      rock::createConstant(builder, loc, rows, -INFINITY), zero,
-      rock::createConstant(builder, loc, tiler.getTileType(op.getOutput()), 0)};
-  SmallVector<Value> results = tiler.emitLoop(
-      tiler.plan.getNumTiles(keys), initial,
-      [&](const IndexExpr &trip, ValueRange state) {
-        tiler.setTileNumbers(keys, trip);
-        return emitStep(state);
-      },
-      lower, upper);
-
-  Value sum = results[1], output = results[2];
-  Value inverse = arith::SelectOp::create(
-      builder, loc,
-      arith::CmpFOp::create(builder, loc, arith::CmpFPredicate::OEQ, sum, zero),
-      zero,
-      arith::DivFOp::create(builder, loc,
-                            rock::createConstant(builder, loc, rows, 1), sum,
-                            arith::FastMathFlags::arcp));
-  tiler.remember(
-      op.getOutput(),
-      arith::MulFOp::create(builder, loc, output,
-                            tiler.broadcast(inverse, getShape(output))));
-  tiler.remember(
-      op.getMax(),
-      arith::MulFOp::create(builder, loc, results[0],
-                            rock::createConstant(builder, loc, rows, scale)));
-  tiler.remember(op.getSum(), sum);
+std::unique_ptr<ReducerEmitter>
+tile::createAttentionEmitter(Tiler &tiler, const Step &step, const Loop &loop) {
+  return std::make_unique<AttentionEmitter>(tiler, step, loop);
 }

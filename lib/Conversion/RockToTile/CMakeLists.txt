@@ -1,11 +1,15 @@
 add_pumice_library(PumiceRockToTile MLIR
   Attention.cpp
+  AttentionMasks.cpp
+  Contraction.cpp
   Coordinates.cpp
+  Loops.cpp
   Operands.cpp
+  Reducers.cpp
   RockToTile.cpp
-  Tiler.cpp
+  Values.cpp
 
   LINK
+  PumiceSchedule
   PumiceTile
-  PumiceTiling
 )

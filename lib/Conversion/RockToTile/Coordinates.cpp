@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Where a tile lies: the order of workgroups, loops, and ragged edges.
+// Where a tile lies: the order of workgroups, coordinates, and ragged edges.
 
 #include "Tiler.h"
 
@@ -9,18 +9,23 @@
 using namespace pumice;
 using namespace pumice::tile;
 
-Tiler::Tiler(OpBuilder &builder, const TilingPlan &plan, const Machine &machine)
-    : builder(builder), loc(plan.problem->ops.back()->getLoc()), plan(plan),
-      problem(*plan.problem), machine(machine) {
+Tiler::Tiler(OpBuilder &builder, const Schedule &schedule)
+    : builder(builder), loc(schedule.graph->ops.back()->getLoc()),
+      schedule(schedule), graph(*schedule.graph) {
+  VariableSet widened = 0;
+  for (const Loop &loop : schedule.loops)
+    if (loop.widening > 1)
+      widened |= schedule.axes[schedule.getInnermostAxis(loop)].group.set;
   auto addDim = [&](int64_t extent) {
-    if (extent == 1)
-      return -1;
     tileExtents.push_back(extent);
     return static_cast<int>(tileExtents.size() - 1);
   };
-  for (const Axis &axis : plan.axes) {
-    int spreadDim = addDim(axis.spread);
-    axes.push_back({addDim(axis.tile), spreadDim, 0});
+  for (const Axis &axis : schedule.axes) {
+    AxisState &state = axes.emplace_back(AxisState{axis});
+    if (axis.slices > 1)
+      state.sliceDim = addDim(axis.slices);
+    if (axis.tile > 1 || (axis.group.set & widened))
+      state.tileDim = addDim(axis.tile);
   }
 }
 
@@ -61,20 +66,19 @@ Value Tiler::emitScalar(const IndexExpr &expr) {
 
 void Tiler::setTileNumbers(VariableSet dims, const IndexExpr &number) {
   SmallVector<int64_t> counts;
-  for (const Axis &axis : plan.axes)
+  for (const AxisState &axis : axes)
     counts.push_back(axis.group.set & dims ? axis.getNumTiles() : 1);
-  for (auto [axis, state, digit] :
-       zip(plan.axes, axes, delinearize(number, counts)))
+  for (auto [axis, digit] : zip(axes, delinearize(number, counts)))
     if (axis.group.set & dims)
-      state.tileNumber = digit;
+      axis.tileNumber = digit;
 }
 
 void Tiler::locateWorkgroup(Value workgroup) {
-  int64_t size = plan.getGridSize(), chiplets = machine.numChiplets;
+  int64_t size = schedule.getGridSize(), chiplets = schedule.machine->numChiplets;
   IndexExpr number = addSymbol(workgroup, size);
   // Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and
   // so each L2 cache, a run of neighbouring tiles.
-  if (chiplets > 1 && size > chiplets && !problem.hasUnequalRows) {
+  if (chiplets > 1 && size > chiplets && !graph.hasUnequalRows) {
     IndexExpr chiplet = number.mod(chiplets);
     Value renumbered =
         emitScalar(chiplet * (size / chiplets) + number.floorDiv(chiplets));
@@ -87,53 +91,52 @@ void Tiler::locateWorkgroup(Value workgroup) {
   }
 
   // Neighbours walk a panel of a few rows, and so share both operands.
-  VariableSet rows = problem.m & plan.gridDims,
-              columns = problem.n & plan.gridDims;
-  VariableSet batch = plan.gridDims & ~rows & ~columns;
-  int64_t down = plan.getNumTiles(rows);
+  VariableSet rows = graph.m & schedule.gridDims,
+              columns = graph.n & schedule.gridDims;
+  VariableSet batch = schedule.gridDims & ~rows & ~columns;
+  int64_t down = schedule.getNumTiles(rows);
   int64_t panel =
-      std::min(plan.config.gridGroupSize ? plan.config.gridGroupSize : 4, down);
+      std::min(schedule.config.gridGroupSize ? schedule.config.gridGroupSize : 4, down);
   while (down % panel)
     --panel;
   SmallVector<IndexExpr> digits =
-      delinearize(number, {plan.getNumTiles(batch), plan.depthShares,
-                           down / panel, plan.getNumTiles(columns), panel});
+      delinearize(number, {schedule.getNumTiles(batch), schedule.splits,
+                           down / panel, schedule.getNumTiles(columns), panel});
   // Under a causal mask the last rows take longest, so they start first.
-  if (problem.hasUnequalRows && plan.depthShares == 1) {
+  if (graph.hasUnequalRows && schedule.splits == 1) {
     SmallVector<IndexExpr> byRow = delinearize(
-        number, {down, plan.getNumTiles(batch), plan.getNumTiles(columns)});
+        number, {down, schedule.getNumTiles(batch), schedule.getNumTiles(columns)});
     digits = {byRow[1], 0, 0, byRow[2], IndexExpr(down - 1) - byRow[0]};
   }
   setTileNumbers(batch, digits[0]);
   setTileNumbers(rows, digits[2] * panel + digits[4]);
   setTileNumbers(columns, digits[3]);
-  depthShare = addSymbol(emitScalar(digits[1]), plan.depthShares);
-  for (auto [axis, state] : zip(plan.axes, axes))
-    if (!state.tileNumber.isConstant())
-      state.tileNumber =
-          addSymbol(emitScalar(state.tileNumber), axis.getNumTiles());
+  split = addSymbol(emitScalar(digits[1]), schedule.splits);
+  for (AxisState &axis : axes)
+    if (!axis.tileNumber.isConstant())
+      axis.tileNumber =
+          addSymbol(emitScalar(axis.tileNumber), axis.getNumTiles());
 }
 
-IndexExpr Tiler::getPosition(unsigned index) const {
-  const Axis &axis = plan.axes[index];
-  const AxisState &state = axes[index];
-  if (state.position)
-    return *state.position;
-  auto getLocal = [&](int dim) {
-    return dim < 0 ? 0 : IndexExpr::variable(dim, tileExtents[dim]);
-  };
-  return state.tileNumber * axis.getStep() +
-         getLocal(state.spreadDim) * axis.tile + getLocal(state.tileDim);
+IndexExpr Tiler::getLocal(int dim) const {
+  return dim < 0 ? 0 : IndexExpr::variable(dim, tileExtents[dim]);
 }
 
-SmallVector<IndexExpr> Tiler::getCoordinates() const {
-  SmallVector<IndexExpr> coordinates(problem.extents.size());
-  for (auto [index, axis] : enumerate(plan.axes)) {
+IndexExpr Tiler::getPosition(const AxisState &axis) const {
+  if (axis.position)
+    return *axis.position;
+  return axis.tileNumber * axis.getStep() +
+         getLocal(axis.sliceDim) * axis.tile + getLocal(axis.tileDim);
+}
+
+Coordinates Tiler::getCoordinates() const {
+  Coordinates coordinates(graph.extents.size());
+  for (const AxisState &axis : axes) {
     SmallVector<int64_t> extents;
     for (unsigned dim : axis.group.dims)
-      extents.push_back(problem.extents[dim]);
+      extents.push_back(graph.extents[dim]);
     for (auto [dim, digit] :
-         zip(axis.group.dims, delinearize(getPosition(index), extents)))
+         zip(axis.group.dims, delinearize(getPosition(axis), extents)))
       coordinates[dim] = digit;
   }
   return coordinates;
@@ -141,45 +144,18 @@ SmallVector<IndexExpr> Tiler::getCoordinates() const {
 
 Validity Tiler::getEdges(VariableSet dims) const {
   Validity validity;
-  for (auto [index, axis] : enumerate(plan.axes))
+  for (const AxisState &axis : axes)
     if (axis.group.set & dims)
-      validity = validity &
-                 (axes[index].position
-                      ? axes[index].edges
-                      : Bound::within(getPosition(index), axis.group.extent));
+      validity = validity & (axis.position ? axis.edges
+                                           : Bound::within(getPosition(axis),
+                                                           axis.group.extent));
   return validity;
 }
 
 Validity Tiler::isFirstTile(VariableSet dims) const {
   Validity validity;
-  for (auto [axis, state] : zip(plan.axes, axes))
-    if (axis.group.set & dims & plan.gridDims)
-      validity.add({state.tileNumber, 0, 0});
+  for (const AxisState &axis : axes)
+    if (axis.group.set & dims & schedule.gridDims)
+      validity.add({axis.tileNumber, 0, 0});
   return validity;
-}
-
-SmallVector<Value> Tiler::emitLoop(int64_t trips, ValueRange initial,
-                                   LoopBody body, Value lower, Value upper) {
-  size_t numEmitted = emitted.size(), numSymbols = symbols.size();
-  SmallVector<Value> results;
-  if (trips == 1) {
-    results = body(0, initial);
-  } else {
-    lower = lower ? lower : constant(0);
-    upper = upper ? upper : constant(trips);
-    auto loop = scf::ForOp::create(builder, loc, lower, upper, constant(1),
-                                   initial, [](auto &&...) {});
-    loop->setAttr(kStagesAttr,
-                  builder.getI64IntegerAttr(plan.config.numStages));
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(loop.getBody());
-    scf::YieldOp::create(builder, loc,
-                         body(addSymbol(loop.getInductionVar(), trips),
-                              loop.getRegionIterArgs()));
-    results = loop.getResults();
-  }
-  forgetSince(numEmitted);
-  symbols.truncate(numSymbols);
-  symbolExtents.truncate(numSymbols);
-  return results;
 }

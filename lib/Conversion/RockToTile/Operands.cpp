@@ -1,14 +1,74 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The operands of a contraction that are not simply a tile of a tensor.
+// The operands of dots.
 
 #include "Tiler.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace pumice;
 using namespace pumice::tile;
+
+static bool isZero(Value value) {
+  return matchPattern(value, m_Zero()) || matchPattern(value, m_PosZeroFloat());
+}
+
+Value Tiler::emitZeroed(Value original, const Validity &validity) {
+  // A load gives the zeros for nothing, and conversions keep them.
+  Operation *op = original.getDefiningOp();
+  if (isKept(original))
+    return mask(emit(original), validity, {});
+  if (isa<rock::LoadOp, rock::GatherOp>(op) && !isa<Float8E8M0FNUType>(getElementTypeOrSelf(original)))
+    return emitRead(op, validity);
+  if (isa<arith::ExtFOp, arith::TruncFOp, arith::ExtSIOp, arith::ExtUIOp,
+          arith::TruncIOp>(op) &&
+      isa<rock::LoadOp, rock::GatherOp, arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(
+          op->getOperand(0).getDefiningOp()))
+    return cloneOnTiles(op, emitZeroed(op->getOperand(0), validity));
+  if (auto select = dyn_cast<arith::SelectOp>(op);
+      select && isZero(select.getFalseValue()))
+    if (auto valid = select.getCondition().getDefiningOp<rock::ValidOp>())
+      return emitZeroed(
+          select.getTrueValue(),
+          validity &
+              valid.getMap().getValue().validity.substitute(getCoordinates()));
+  return mask(emit(original), validity, {});
+}
+
+Value Tiler::emitOperand(Value original, Type type, const Validity &validity) {
+  for (const Operand &known : operands)
+    if (known.original == original && known.validity == validity &&
+        getElementTypeOrSelf(known.tile) == type)
+      return known.tile;
+  Value tile = emitZeroed(original, validity);
+  if (getElementTypeOrSelf(tile) != type) {
+    tile = builder.createOrFold<arith::ExtFOp>(
+        loc, getTileType(original, builder.getF32Type()), tile);
+    if (!type.isF32())
+      tile = arith::TruncFOp::create(builder, loc, getTileType(original, type),
+                                     tile);
+  }
+  operands.push_back({original, tile, validity});
+  return tile;
+}
+
+SmallVector<int64_t> Tiler::getSlicedShape(const Step &step) const {
+  SmallVector<int64_t> shape = getTileShape(step.dims);
+  for (const AxisState &axis : axes)
+    if ((axis.group.set & step.reduced) && axis.sliceDim >= 0)
+      shape[axis.sliceDim] = axis.slices;
+  return shape;
+}
+
+Value Tiler::emitDot(const Step &step, Value lhs, Value rhs, Value accumulator,
+                     ValueRange scales) {
+  const MatrixInstruction *instruction = getDotPlan(step).instruction;
+  return DotOp::create(
+      builder, step.op->getLoc(), accumulator.getType(), lhs, rhs, accumulator,
+      scales, instruction ? builder.getStringAttr(instruction->name) : nullptr);
+}
 
 /// Stages the part of the image that the tile's windows cover, once, and reads
 /// the operand as shifted views of it. The patch is a tile of pixels and
@@ -16,13 +76,9 @@ using namespace pumice::tile;
 /// shift is an immediate offset and neighbouring pixels are in neighbouring
 /// banks.
 Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
-  const Patch &patch = *plan.patch;
+  const Patch &patch = *schedule.patch;
   SmallVector<int64_t> operandShape = getTileShape(getVaryingDims(original));
-  auto getLocal = [&](unsigned axis) {
-    int dim = axes[axis].tileDim;
-    return dim < 0 ? 0 : IndexExpr::variable(dim, tileExtents[dim]);
-  };
-  IndexExpr channel = getLocal(axes.size() - 1);
+  IndexExpr channel = getLocal(axes.back().tileDim);
   // Of a pixel, by its place among the even or the odd rows.
   int64_t numKinds = patch.oddRowStride ? 2 : 1;
   auto getIndex = [&](const IndexExpr &place, const IndexExpr &isOdd) {
@@ -39,10 +95,10 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
   SmallVector<IndexExpr> read;
   for (const Patch::Side &side : patch.sides) {
     extents.push_back(side.extent);
-    read.push_back(getLocal(side.axis));
+    read.push_back(getLocal(axes[side.axis].tileDim));
     if (side.window)
       read.back() = read.back() * side.window->stride +
-                    getLocal(side.tapAxis) * side.window->dilation + side.lead;
+                    getLocal(axes[side.tapAxis].tileDim) * side.window->dilation + side.lead;
   }
 
   int64_t width = extents.back();
@@ -50,9 +106,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
 
   Value buffer;
   {
-    llvm::SaveAndRestore savedAxes(axes);
-    llvm::SaveAndRestore savedExtents(tileExtents);
-    size_t numEmitted = emitted.size();
+    Scope scope(*this, getVaryingDims(original));
     int pixelDim = axes[patch.sides.back().axis].tileDim;
     IndexExpr pixel = IndexExpr::variable(pixelDim, patch.numPixels);
     // Even and odd rows take turns, by as many pixels as a thread loads.
@@ -65,7 +119,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
     SmallVector<IndexExpr> locals = delinearize(row, rowExtents);
     locals.push_back(place.mod(width));
     for (auto [side, local] : zip(patch.sides, locals)) {
-      const Axis &axis = plan.axes[side.axis];
+      const Axis &axis = schedule.axes[side.axis];
       AxisState &state = axes[side.axis];
       state.position = state.tileNumber * axis.tile + local;
       state.edges = Bound::within(*state.position, axis.group.extent);
@@ -80,7 +134,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
         state.edges = tap.edges =
             Bound(sum, 0,
                   (axis.group.extent - 1) * window->stride +
-                      (problem.extents[window->tap] - 1) * window->dilation);
+                      (graph.extents[window->tap] - 1) * window->dilation);
         tileExtents[tap.tileDim] = 1;
       }
       state.edges.add(inPatch);
@@ -97,7 +151,6 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
         nullptr, nullptr);
     LdsStoreOp::create(builder, loc, tile, buffer,
                        map.getAttr(builder.getContext()), {}, nullptr);
-    forgetSince(numEmitted);
   }
   IndexExpr row = linearize(ArrayRef(read).drop_back(), rowExtents);
   IndexExpr index =
@@ -107,28 +160,25 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
       bind(operandShape, index, {}).getAttr(builder.getContext()), {}, nullptr);
 }
 
-/// The exponent of the scale of each run of the depth.
-Value Tiler::emitScaleExponents(Value scale) {
-  llvm::SaveAndRestore savedAxes(axes);
-  llvm::SaveAndRestore savedExtents(tileExtents);
-  size_t numEmitted = emitted.size();
-  AxisState &depth = axes.back();
-  int64_t runs = tileExtents[depth.tileDim] / kScaleRun;
+/// The exponent of the scale of each run along `dims`, which are contracted.
+Value Tiler::emitScaleExponents(Value scale, VariableSet dims) {
+  Scope scope(*this, dims);
+  AxisState &k =
+      *find_if(axes, [&](const AxisState &axis) { return axis.group.set & dims; });
+  int64_t runs = tileExtents[k.tileDim] / kScaleRun;
   SmallVector<IndexExpr> variables = getVariables(tileExtents);
-  variables[depth.tileDim] =
-      IndexExpr::variable(depth.tileDim, runs) * kScaleRun;
+  variables[k.tileDim] = IndexExpr::variable(k.tileDim, runs) * kScaleRun;
   for (int64_t extent : symbolExtents)
     variables.push_back(IndexExpr::variable(variables.size(), extent));
-  depth.position = getPosition(axes.size() - 1).substitute(variables);
-  depth.edges = Bound::within(*depth.position, plan.axes.back().group.extent);
-  tileExtents[depth.tileDim] = runs;
+  k.position = getPosition(k).substitute(variables);
+  k.edges = Bound::within(*k.position, k.group.extent);
+  tileExtents[k.tileDim] = runs;
 
   constexpr int kFractionBits = 23;
   Type words = getTileType(scale, builder.getI32Type());
   Value exponents = arith::ShRUIOp::create(
       builder, loc, arith::BitcastOp::create(builder, loc, words, emit(scale)),
       rock::createConstant(builder, loc, words, kFractionBits));
-  forgetSince(numEmitted);
   return arith::TruncIOp::create(
       builder, loc, getTileType(scale, builder.getI8Type()), exponents);
 }

@@ -10,9 +10,10 @@
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
-#include "pumice/Support/Error.h"
+#include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/RegisterUse.h"
-#include "pumice/Tiling/Machine.h"
+#include "pumice/Schedule/Machine.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -141,22 +142,32 @@ static Explanation::Section describeTime(const CompiledKernel &compiled,
   return section;
 }
 
-/// Takes `kernel`'s module from wherever it stands to tiles.
-static LogicalResult tileAgain(ModuleOp module, func::FuncOp kernel,
-                               const LaunchFile &launch,
-                               const CompileOptions &options) {
+/// Takes a module to tiles with the config of `launch`. Gives its schedule,
+/// unless it is tiled already.
+static LogicalResult tileAgain(ModuleOp module, const LaunchFile &launch,
+                               const CompileOptions &options,
+                               std::vector<Explanation::Note> &schedule) {
+  auto kernel = module.lookupSymbol<func::FuncOp>(launch.symbol);
   if (kernel->hasAttr(tile::kWavesAttr))
     return success();
-  Builder builder(module);
-  kernel->setAttr(rock::kArchAttr, builder.getStringAttr(launch.arch));
+  // The first compile has made all remarks that are meant for the user.
+  MutedDiagnostics muted(module.getContext());
+  if (!options.arch.empty())
+    retarget(kernel, options.arch);
   kernel->setAttr(rock::kPerfConfigAttr,
-                  builder.getStringAttr(launch.perfConfig.value_or("")));
+                  Builder(module).getStringAttr(launch.perfConfig.value_or("")));
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  FailureOr<Kernel> fused = lowerToKernel(module);
+  if (failed(fused) || failed(printSchedule(fused->function, os)))
+    return failure();
+  // The first line is the config.
+  for (StringRef line : drop_begin(llvm::split(StringRef(text).rtrim(), '\n')))
+    schedule.emplace_back().text = line;
+
   PassManager passes(module.getContext());
   passes.enableVerifier(false);
-  if (kernel.getOps<rock::StoreOp>().empty())
-    addHighLevelPipeline(passes);
-  addTilingPasses(passes.nest<func::FuncOp>(),
-                  {options.layoutPolicy, options.narrowLoads});
+  addPasses(passes, Stage::Schedule, Stage::UnplacedTile, options);
   return passes.run(module);
 }
 
@@ -175,12 +186,12 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   remark::RemarkCategories categories;
   categories.all = "";
   categories.analysis = ".*";
+  Explanation::Section schedule = {"Schedule", {}, /*isPreformatted=*/true};
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(remark::enableOptimizationRemarks(
           *module.getContext(), std::move(owned),
           std::make_unique<remark::RemarkEmittingPolicyAll>(), categories)) ||
-      failed(tileAgain(*copy, copy->lookupSymbol<func::FuncOp>(launch.symbol),
-                       launch, options)))
+      failed(tileAgain(*copy, launch, options, schedule.notes)))
     return invalid("");
 
   Explanation explanation;
@@ -188,7 +199,7 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   explanation.target = arch->target;
   auto kernel = copy->lookupSymbol<func::FuncOp>(launch.symbol);
   explanation.sections = {describeTime(*compiled, kernel),
-                          describeConfig(launch)};
+                          describeConfig(launch), schedule};
   // PTX has no registers until it is assembled.
   if (!isPtx(launch.arch)) {
     llvm::Expected<RegisterUse> use = RegisterUse::read(compiled->codeObject);

@@ -50,7 +50,7 @@ struct Cell {
 /// Draws the first rows and columns of a tile. The columns are its last
 /// dimension of extent above 1, and the rows all others.
 static void drawTile(ArrayRef<int64_t> shape, raw_ostream &os,
-                     function_ref<Cell(SmallVector<int64_t>)> getCell) {
+                     llvm::function_ref<Cell(SmallVector<int64_t>)> getCell) {
   constexpr int64_t kMaxSide = 32;
   int64_t elements = 1, columns = 1;
   for (int64_t extent : shape) {
@@ -110,7 +110,15 @@ static std::string describePlace(StringRef place) {
 }
 
 static void printSection(const Explanation::Section &section, raw_ostream &os) {
-  os << "<h2>" << escape(section.title) << "</h2>\n<ul>\n";
+  os << "<h2>" << escape(section.title) << "</h2>\n";
+  if (section.isPreformatted && !section.notes.empty()) {
+    os << "<pre>";
+    for (const Explanation::Note &note : section.notes)
+      os << escape(note.text) << '\n';
+    os << "</pre>\n";
+    return;
+  }
+  os << "<ul>\n";
   if (section.notes.empty())
     os << "<li>none\n";
   for (const Explanation::Note &note : section.notes) {

@@ -58,8 +58,7 @@ TEST(WaveSizeGate, HasItsInputsInTheCompiledModule) {
     EXPECT_EQ(pumiceModuleGetWaveSize(wrap(*module)), 0U);
     PassManager passes(&context);
     addHighLevelPipeline(passes);
-    addKernelPipeline(passes);
-    addBackendPipeline(passes);
+    addPasses(passes, Stage::Rock, Stage::Binary);
     ASSERT_TRUE(succeeded(passes.run(*module)));
     EXPECT_EQ(pumiceModuleGetWaveSize(wrap(*module)), 32U);
     EXPECT_EQ(pumiceModuleAllowsAnyWaveSize(wrap(*module)), isFree) << name;

@@ -34,7 +34,7 @@ static uint32_t getPinnedWord(StringRef chip) {
                                   : 0x31014000;
 }
 
-static std::string print(StringRef chip, Stage stage) {
+static std::string print(StringRef chip, TextForm stage) {
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -77,9 +77,9 @@ namespace {
 struct Texts {
   std::string llvm, hip, deviceIr;
 
-  void makeByLlvm(StringRef chip) { llvm = print(chip, Stage::LLVM); }
+  void makeByLlvm(StringRef chip) { llvm = print(chip, TextForm::LLVM); }
   void makeByHip(StringRef chip) {
-    hip = print(chip, Stage::Hip);
+    hip = print(chip, TextForm::Hip);
     deviceIr = compileToDeviceIr(hip, chip);
   }
   void check(StringRef chip) const {
@@ -121,6 +121,6 @@ TEST(Routes, KeepTheirWordsWhenAllRunAtOnce) {
   }
   for (auto [target, texts] : zip(getAmdTargets(), all)) {
     texts.check(target.chip);
-    EXPECT_EQ(texts.hip, print(target.chip, Stage::Hip));
+    EXPECT_EQ(texts.hip, print(target.chip, TextForm::Hip));
   }
 }

@@ -26,6 +26,8 @@ struct Explanation {
   struct Section {
     std::string title;
     std::vector<Note> notes;
+    /// Its notes are lines whose indentation matters.
+    bool isPreformatted = false;
   };
 
   struct LdsBuffer {

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The verifiers of the `rock` ops.
+// The verifiers of the `rock` ops, and of a kernel.
 
 #include "pumice/Dialect/Rock/IR/Rock.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "pumice/Support/Diagnostics.h"
 
 using namespace pumice;
 using namespace pumice::rock;
@@ -176,4 +178,49 @@ LogicalResult TakeOp::verify() {
     return emitOpError("needs indices of the result's shape, and a source that "
                        "differs from it only along the axis");
   return verifySameElements(*this);
+}
+
+static LogicalResult verifyInKernel(Operation &op) {
+  auto isTensor = [](Type type) {
+    return isa<RankedTensorType>(type) &&
+           cast<ShapedType>(type).hasStaticShape() &&
+           getElementTypeOrSelf(type).isIntOrFloat();
+  };
+  bool isArithmetic =
+      op.hasTrait<OpTrait::Elementwise>() || isa<arith::ConstantOp>(op);
+  if (!isa_and_nonnull<RockDialect>(op.getDialect()) &&
+      !(isArithmetic && all_of(op.getOperandTypes(), isTensor) &&
+        op.getNumResults() == 1 && isTensor(op.getResultTypes()[0])))
+    return op.emitOpError("does not belong in a rock kernel");
+  if (auto constant = dyn_cast<arith::ConstantOp>(op);
+      constant && !isa<SplatElementsAttr>(constant.getValue()))
+    return op.emitOpError("must be a splat; load others from a rock.literal");
+  for (Value result : op.getResults()) {
+    double elements = 1;
+    for (int64_t extent : getShape(result))
+      elements *= static_cast<double>(extent);
+    if (elements < 1)
+      return op.emitOpError("gives a tensor with no elements");
+    if (getShape(result).size() > kMaxDims || elements > 0x1p52)
+      return emitUnsupported(op.getLoc())
+             << "this tensor has too many dimensions or elements to tile";
+  }
+  return success();
+}
+
+LogicalResult rock::verifyKernel(func::FuncOp kernel) {
+  if (!kernel.getBody().hasOneBlock() || kernel.getNumResults() != 0 ||
+      !all_of(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>))
+    return emitError(kernel.getLoc(), "expected a rock kernel: one block, on "
+                                      "buffers; run migraphx-to-rock first");
+  for (Operation &op : kernel.front().without_terminator())
+    if (failed(verifyInKernel(op)))
+      return failure();
+  if (kernel.getOps<StoreOp>().empty())
+    return emitError(kernel.getLoc(), "the kernel stores nothing");
+  return success();
+}
+
+bool rock::isFused(func::FuncOp kernel) {
+  return none_of(kernel.getOps(), llvm::IsaPred<ViewOp, ReshapeOp, TakeOp>);
 }

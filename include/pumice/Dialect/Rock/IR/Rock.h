@@ -45,6 +45,10 @@ inline constexpr StringLiteral kPowerOfTwoAttr = "rock.power_of_two";
 /// for the bits of the thread number.
 inline constexpr unsigned kMaxMapVariables = 40;
 
+/// The most dimensions of a fused kernel. Tiling adds a symbol for each at
+/// most, and a few more.
+inline constexpr unsigned kMaxDims = kMaxMapVariables / 2 - 2;
+
 /// No index or extent may pass this, which keeps index arithmetic far from
 /// overflow.
 inline constexpr int64_t kMaxIndex = int64_t(1) << 44;
@@ -68,6 +72,11 @@ ConvolutionAttr getConvolution(Operation *op);
 
 /// The module's one function. Reports a module with none or several.
 FailureOr<func::FuncOp> getOnlyFunction(ModuleOp module);
+
+/// Reports a function that is not a `rock` kernel, fused or not.
+LogicalResult verifyKernel(func::FuncOp kernel);
+/// Whether it has none of the ops that exist only before fusion.
+bool isFused(func::FuncOp kernel);
 
 inline ArrayRef<int64_t> getShape(Value value) {
   return cast<ShapedType>(value.getType()).getShape();

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The one rule by which waves share the result of a dot. The schedule plans by
+// it, and layouts are made by it.
+
+#ifndef PUMICE_ALGEBRA_WAVESPLIT_H
+#define PUMICE_ALGEBRA_WAVESPLIT_H
+
+#include <array>
+#include <optional>
+
+namespace pumice {
+
+/// One side of a dot's result.
+struct DotSide {
+  /// How often it can still be halved and hold a whole instruction.
+  int spareBits;
+  /// Whether waves should own it whole, as they should the rows of a chain.
+  bool isPreferred;
+};
+
+/// The side that the next bit of the wave number halves: a preferred one, else
+/// the one with more to spare, else the second. None if neither can be halved.
+inline std::optional<unsigned> chooseSideToHalve(std::array<DotSide, 2> sides) {
+  auto getRank = [](DotSide side) {
+    return std::pair(side.spareBits > 0 && side.isPreferred, side.spareBits);
+  };
+  unsigned side = getRank(sides[0]) <= getRank(sides[1]);
+  return sides[side].spareBits > 0 ? std::optional(side) : std::nullopt;
+}
+
+} // namespace pumice
+
+#endif // PUMICE_ALGEBRA_WAVESPLIT_H

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What is read off a schedule, so that configs can be ranked without compiling
+// them. The model knows the matrix unit, LDS and memory bandwidth, registers,
+// and how many rounds the grid takes on the card.
+
+#ifndef PUMICE_SCHEDULE_ESTIMATE_H
+#define PUMICE_SCHEDULE_ESTIMATE_H
+
+#include "pumice/Schedule/CycleCosts.h"
+#include "pumice/Schedule/RegisterCosts.h"
+#include "pumice/Schedule/Schedule.h"
+
+namespace pumice {
+
+struct Estimate {
+  /// Vector registers of a thread, and bytes of a workgroup.
+  int64_t registers = 0, ldsBytes = 0;
+  /// Of the whole launch; infinite unless the registers and LDS should fit.
+  double cycles = 0;
+  /// Whether the registers should suffice without spills, and the code be short
+  /// enough to compile quickly.
+  bool fitsRegisters = false;
+  bool fitsLds = false;
+  /// Whether some operand should reach LDS by direct copies.
+  bool copies = false;
+
+  bool fits() const { return fitsRegisters && fitsLds; }
+
+  static Estimate get(const Schedule &schedule, const CycleCosts &costs);
+  static Estimate get(const Schedule &schedule) {
+    return get(schedule, CycleCosts::get(schedule.getFamily()));
+  }
+};
+
+/// The vector registers of a thread, as likely too few as too many.
+double estimateRegisters(const Schedule &schedule, const RegisterCosts &costs);
+
+/// Configs that should fit, the best first.
+SmallVector<PerfConfig> rankConfigs(const Graph &graph, const Machine &machine);
+
+/// A config that needs less than the schedule's; none if that is the smallest.
+std::optional<PerfConfig> shrinkConfig(const Schedule &schedule,
+                                       bool lacksRegisters);
+
+} // namespace pumice
+
+#endif // PUMICE_SCHEDULE_ESTIMATE_H

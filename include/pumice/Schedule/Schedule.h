@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The loop structure of a kernel, as a value. It comes of a graph and a config,
+// and builds no IR. Tiling emits it, and the estimates of LDS, registers and
+// time are read off it. This is a layer norm of rows too long for one tile:
+//
+//     grid over b: 64 tiles of 1
+//       loop over r: 8 tiles of 4096
+//         sum
+//         moments
+//       loop over r: 8 tiles of 4096
+//         store
+//
+// A value that several loops need is in registers if it has one tile, or else
+// kept in LDS if it is costly and fits, or else computed again. The last is
+// always possible, so every graph has a schedule.
+
+#ifndef PUMICE_SCHEDULE_SCHEDULE_H
+#define PUMICE_SCHEDULE_SCHEDULE_H
+
+#include "pumice/Schedule/Graph.h"
+#include "pumice/Schedule/Machine.h"
+#include "pumice/Schedule/WaveTile.h"
+
+namespace pumice {
+
+/// Layouts share out this part of an extent, and repeat for the odd rest.
+inline int64_t getPowerOfTwoPart(int64_t extent) { return extent & -extent; }
+
+/// Dimensions that are merged and cut into tiles. Position
+/// `(tile number * slices + s) * tile + t` is element (s, t) of a tile.
+struct Axis {
+  DimGroup group;
+  int64_t tile = 1;
+  /// Split-K within a workgroup: how many runs of `tile` are summed side by
+  /// side, by waves or lanes that would otherwise be idle.
+  int64_t slices = 1;
+
+  int64_t getStep() const { return tile * slices; }
+  int64_t getNumTiles() const {
+    return llvm::divideCeilSigned(group.extent, getStep());
+  }
+};
+
+/// How one contraction is multiplied.
+struct DotPlan {
+  /// Null for plain multiply-adds.
+  const MatrixInstruction *instruction = nullptr;
+  /// What the operands are widened to, if the target lacks their own types.
+  Type lhsType, rhsType;
+
+  /// For tiles of which the longer side has `rows`, and the contracted one `k`.
+  static DotPlan get(const Family &family, Type lhs, Type rhs, int64_t rows,
+                     int64_t k, int64_t preferredRows = 0);
+
+  /// What so many elements of its operands take in LDS.
+  int64_t getOperandBytes(int64_t elements) const {
+    return elements * rhsType.getIntOrFloatBitWidth() / 8;
+  }
+};
+
+/// The part of an image that all windows of a tile cover. A config asks for one
+/// by a `kPerBlock` that is a multiple of the taps.
+struct Patch {
+  /// The pixels that a thread loads at once from a contiguous row.
+  static constexpr int64_t kRun = 4;
+  /// The pixels that the lanes of one read take from a plane.
+  static constexpr int64_t kReaders = 16;
+
+  struct Side {
+    /// Indices of axes. Without a window, the side is just a tile of its axis.
+    unsigned axis, tapAxis = 0;
+    const Window *window = nullptr;
+    /// Its pixels, and how many come before the first window, for alignment.
+    int64_t extent = 1, lead = 0;
+  };
+
+  /// Outermost first.
+  SmallVector<Side, 4> sides;
+  /// With padding, so that all threads load as much.
+  int64_t numPixels = 0;
+  /// The channels that a lane reads at once.
+  int64_t vector = 1;
+
+  /// In LDS a patch is planes of pixels, each with one vector of channels. A
+  /// stride along the rows deals their pixels to `phases` planes, so that the
+  /// lanes of a read are neighbours all the same.
+  int64_t phases = 1;
+  /// The elements that each bit of a vector's number adds to its index, and
+  /// that an odd row adds if those have planes of their own. A thread that
+  /// loads along a row writes several pixels, and these strides are padded such
+  /// that other planes use the banks in between.
+  SmallVector<int64_t, 4> planeStrides;
+  int64_t oddRowStride = 0;
+  bool isPadded = false;
+  /// How many lanes still meet in one bank.
+  int64_t writersPerBank = 1;
+};
+
+/// What a loop carries from trip to trip, for one reduction.
+struct Reducer {
+  ReducerKind kind;
+  const Step *step;
+};
+
+/// A value that a loop of its own writes to LDS, for later loops to read.
+struct KeptValue {
+  const Step *step;
+  /// The dimensions along which all of its tiles are kept, and not just one.
+  VariableSet dims;
+  /// For each axis, in elements.
+  SmallVector<int64_t> strides;
+  int64_t size;
+  /// The loop that writes it, and the grid's child that reads it last.
+  unsigned writer, lastReader;
+
+  int64_t getBytes() const;
+};
+
+/// A node of the tree. The root stands for the grid, and runs once.
+struct Loop {
+  unsigned parent = 0, nesting = 0;
+  /// What it goes along, and the part of that which has several tiles.
+  VariableSet dims = 0, tiledDims = 0;
+  /// Its innermost axis has tiles of this many times the usual extent.
+  int64_t widening = 1;
+  /// How many workgroups share its tiles, and the trips of each.
+  int64_t splits = 1, trips = 1;
+  /// Its trips, times those of the loops around it.
+  double executions = 1;
+
+  /// Indices of loops, in the order that they run.
+  SmallVector<unsigned, 2> children = {};
+  /// In the order that they finish.
+  SmallVector<Reducer, 1> reducers = {};
+  /// All that a trip computes, its stores and the reducers' updates included.
+  SmallVector<const Step *, 4> steps = {};
+  bool readsKeptValues = false;
+};
+
+struct Schedule {
+  const Graph *graph;
+  const Machine *machine;
+  PerfConfig config;
+
+  /// The parallel axes, then the others; each outermost first.
+  SmallVector<Axis> axes = {};
+  /// One for each of the graph's contractions.
+  SmallVector<DotPlan, 2> dots = {};
+  std::optional<Patch> patch = std::nullopt;
+
+  /// The dimensions whose tiles go to different workgroups.
+  VariableSet gridDims = 0;
+  /// How many workgroups share the leading contraction's loop.
+  int64_t splits = 1;
+  /// Null unless workgroups add to the outputs atomically.
+  const Accumulation *accumulation = nullptr;
+
+  /// The root comes first. Of two siblings, the greater index runs earlier.
+  SmallVector<Loop, 3> loops = {};
+  SmallVector<KeptValue, 0> kept = {};
+  /// One for each reducer that has a dot, the producers first.
+  SmallVector<WaveTile, 2> waveTiles = {};
+  /// Set if the tree was left unfinished, as it had grown past all reason.
+  bool isTooLarge = false;
+
+  enum class Extents : uint8_t {
+    /// Tiles are no larger than the tensors need.
+    Actual,
+    /// They are as large as the config says.
+    Unlimited,
+  };
+
+  /// The schedule points to the graph and the machine.
+  static Schedule get(const Graph &graph, const Machine &machine,
+                      const PerfConfig &config,
+                      Extents extents = Extents::Actual);
+
+  const Family &getFamily() const { return machine->target->family; }
+  int64_t getNumThreads() const {
+    return config.numWaves * getFamily().waveSize;
+  }
+  int64_t getGridSize() const { return getNumTiles(gridDims) * splits; }
+
+  /// Products over the axes within `dims`.
+  int64_t getTileSize(VariableSet dims) const;
+  int64_t getNumTiles(VariableSet dims) const;
+  /// The tile of a value in `loop`, which may have widened it.
+  int64_t getTileSize(VariableSet dims, const Loop &loop) const;
+  /// The index of the axis that `loop` would widen.
+  unsigned getInnermostAxis(const Loop &loop) const;
+
+  /// How many tiles of the leading contraction's result a workgroup has.
+  double getNumRounds() const;
+  /// How often a workgroup computes each tile of `step`, a reduction.
+  double getRepeats(const Step &step) const;
+
+  /// The most bytes of LDS that are in use at once.
+  int64_t getLdsBytes() const;
+
+  /// Prints the tree, and what is read off it.
+  void print(raw_ostream &os) const;
+};
+
+} // namespace pumice
+
+#endif // PUMICE_SCHEDULE_SCHEDULE_H

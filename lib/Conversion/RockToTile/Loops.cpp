@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Walks the schedule's tree of loops.
+
+#include "Reducers.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace pumice;
+using namespace pumice::tile;
+
+Tiler::Scope::Scope(Tiler &tiler, VariableSet hidden)
+    : tiler(tiler), axes(tiler.axes), tileExtents(tiler.tileExtents),
+      numSymbols(tiler.symbols.size()), tiles(tiler.tiles),
+      operands(std::exchange(tiler.operands, {})) {
+  for (Value original : make_first_range(tiles))
+    if (getVaryingDims(original) & hidden)
+      tiler.tiles.erase(original);
+}
+
+Tiler::Scope::~Scope() {
+  tiler.axes = std::move(axes);
+  tiler.tileExtents = std::move(tileExtents);
+  tiler.symbols.truncate(numSymbols);
+  tiler.symbolExtents.truncate(numSymbols);
+  tiler.tiles = std::move(tiles);
+  tiler.operands = std::move(operands);
+}
+
+//===----------------------------------------------------------------------===//
+// Values in LDS
+//===----------------------------------------------------------------------===//
+
+static const KeptValue *findKept(const Schedule &schedule, Value original) {
+  const KeptValue *kept = find_if(schedule.kept, [&](const KeptValue &kept) {
+    return kept.step->value == original;
+  });
+  return kept == schedule.kept.end() ? nullptr : kept;
+}
+
+bool Tiler::isKept(Value original) const {
+  const KeptValue *kept = findKept(schedule, original);
+  return kept && (open.size() < 2 || open[1].index != kept->writer);
+}
+
+IndexValueMap Tiler::getKeptMap(const KeptValue &kept) const {
+  IndexExpr index;
+  for (auto [axis, stride] : zip(axes, kept.strides)) {
+    IndexExpr position = getPosition(axis);
+    if (!(axis.group.set & kept.dims))
+      position = position - axis.tileNumber * axis.getStep();
+    index = index + position * stride;
+  }
+  return bind(getTileShape(kept.step->dims), index, {});
+}
+
+Value Tiler::readKept(Value original) {
+  while (!buffers.contains(original))
+    emitNextLoop();
+  IndexValueMap map = getKeptMap(*findKept(schedule, original));
+  return LdsLoadOp::create(builder, original.getLoc(), getTileType(original),
+                           buffers[original], map.getAttr(builder.getContext()),
+                           map.symbols, nullptr);
+}
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+/// The largest first, as they can be on their way while the others are reduced.
+void Tiler::emitStores(const Loop &loop) {
+  auto stores = filter_to_vector(loop.steps, [](const Step *step) {
+    return step->kind == Step::Kind::Store;
+  });
+  stable_sort(stores, [](const Step *a, const Step *b) {
+    return llvm::popcount(a->dims) > llvm::popcount(b->dims);
+  });
+  for (const Step *step : stores)
+    emitStore(cast<rock::StoreOp>(step->op));
+}
+
+void Tiler::emitNextLoop() {
+  assert(!open.back().pending.empty() && "the schedule lacks a loop");
+  emitLoop(open.back().pending.consume_front());
+}
+
+void Tiler::emitLoop(unsigned index) {
+  const Loop &loop = schedule.loops[index];
+  llvm::SaveAndRestore location(
+      loc, loop.reducers.empty() ? loc : loop.reducers[0].step->op->getLoc());
+  llvm::SaveAndRestore readable(getReadable);
+  auto reducers = map_to_vector(loop.reducers, [&](const Reducer &reducer) {
+    return ReducerEmitter::create(*this, reducer, loop);
+  });
+  const KeptValue *kept = find_if(
+      schedule.kept, [&](const KeptValue &kept) { return kept.writer == index; });
+  Value buffer;
+  if (kept != schedule.kept.end())
+    buffer = buffers[kept->step->value] = LdsAllocOp::create(
+        builder, kept->step->value.getLoc(),
+        builder.getType<LdsType>(1, kept->size,
+                                 getElementTypeOrSelf(kept->step->value)),
+        nullptr, nullptr);
+
+  SmallVector<Value> state;
+  SmallVector<size_t> sizes;
+  auto emitTrip = [&](const IndexExpr &trip, ValueRange before) {
+    setTileNumbers(loop.dims, loop.splits > 1 ? split * loop.trips + trip : trip);
+    open.push_back({index, loop.children});
+    emitStores(loop);
+    if (buffer) {
+      Value tile = emit(kept->step->value);
+      IndexValueMap map = getKeptMap(*kept);
+      LdsStoreOp::create(builder, buffer.getLoc(), tile, buffer,
+                         map.getAttr(builder.getContext()), map.symbols,
+                         nullptr);
+    }
+    SmallVector<Value> after;
+    for (auto [reducer, size] : zip(reducers, sizes))
+      after.append(reducer->update(before.slice(after.size(), size)));
+    while (!open.back().pending.empty())
+      emitNextLoop();
+    open.pop_back();
+    return after;
+  };
+
+  {
+    // What a loop over a single tile computes is still good after it, unless it
+    // is masked as attention's is.
+    std::optional<Scope> scope;
+    if (loop.tiledDims || any_of(loop.reducers, [](const Reducer &reducer) {
+          return reducer.kind == ReducerKind::Attention;
+        }))
+      scope.emplace(*this, loop.tiledDims);
+    if (loop.widening > 1) {
+      AxisState &axis = axes[schedule.getInnermostAxis(loop)];
+      tileExtents[axis.tileDim] = axis.tile *= loop.widening;
+    }
+    // A reducer that skips trips has its loop to itself.
+    Value lower, upper;
+    for (std::unique_ptr<ReducerEmitter> &reducer : reducers) {
+      std::tie(lower, upper) = reducer->getTripRange();
+      ReducerEmitter::State initial = reducer->init();
+      sizes.push_back(initial.size());
+      state.append(initial);
+    }
+    if (loop.trips == 1) {
+      state = emitTrip(0, state);
+    } else {
+      lower = lower ? lower : constant(0);
+      upper = upper ? upper : constant(loop.trips);
+      auto op = scf::ForOp::create(builder, loc, lower, upper, constant(1),
+                                   state, [](auto &&...) {});
+      op->setAttr(kStagesAttr,
+                  builder.getI64IntegerAttr(schedule.config.numStages));
+      OpBuilder::InsertionGuard guard(builder);
+      builder.setInsertionPointToStart(op.getBody());
+      SmallVector<Value> after = emitTrip(
+          addSymbol(op.getInductionVar(), loop.trips), op.getRegionIterArgs());
+      scf::YieldOp::create(builder, loc, after);
+      state = op.getResults();
+    }
+  }
+  ArrayRef<Value> rest = state;
+  for (auto [reducer, size] : zip(reducers, sizes)) {
+    reducer->finish(rest.take_front(size));
+    rest = rest.drop_front(size);
+  }
+}
+
+void Tiler::run(Value workgroup) {
+  locateWorkgroup(workgroup);
+  const Loop &root = schedule.loops[0];
+  open.push_back({0, root.children});
+  emitStores(root);
+  while (!open.back().pending.empty())
+    emitNextLoop();
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The reducers that have no dot. Each says how to summarize one tile, and how
+// to merge two summaries.
+
+#include "Reducers.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include <cfloat>
+
+using namespace pumice;
+using namespace pumice::tile;
+using arith::AddFOp;
+using arith::MulFOp;
+using arith::SubFOp;
+using rock::Combiner;
+
+namespace {
+class MergingEmitter : public ReducerEmitter {
+public:
+  using ReducerEmitter::ReducerEmitter;
+
+  State update(ValueRange state) final {
+    State summary = summarize();
+    return loop.trips == 1 ? summary : merge(state, summary);
+  }
+
+protected:
+  /// The state that the current tile alone would give.
+  virtual State summarize() = 0;
+  virtual State merge(ValueRange a, ValueRange b) = 0;
+
+  /// Reduces the rows of `tile`, short of their ragged ends.
+  Value reduceRows(Combiner combiner, Value tile) {
+    tile = tiler.mask(
+        tile, tiler.getEdges(step.reduced),
+        rock::createIdentity(builder, loc, combiner, tile.getType()));
+    return tiler.reduce(combiner, tile,
+                        tiler.getTileType(step.value).getShape());
+  }
+  /// `tile` less a value for each of its rows.
+  Value subtractRows(Value tile, Value rows) {
+    return emit<SubFOp>(tile, tiler.broadcast(rows, getShape(tile)));
+  }
+  /// That of the step's fold.
+  Value emitShift() {
+    return tiler.broadcast(tiler.emit(step.fold->shift),
+                           tiler.getTileType(step.value).getShape());
+  }
+};
+
+class CombineEmitter : public MergingEmitter {
+public:
+  using MergingEmitter::MergingEmitter;
+
+  State init() override {
+    return {rock::createIdentity(builder, loc, op.getCombiner(),
+                                 tiler.getTileType(op))};
+  }
+  State summarize() override {
+    return {reduceRows(op.getCombiner(), tiler.emit(op.getSource()))};
+  }
+  State merge(ValueRange a, ValueRange b) override {
+    return {rock::createCombination(builder, loc, op.getCombiner(), a[0], b[0])};
+  }
+  void finish(ValueRange state) override { tiler.remember(op, state[0]); }
+
+private:
+  rock::ReduceOp op = cast<rock::ReduceOp>(step.op);
+};
+
+/// The state is a maximum, and the sum of exp(x - maximum). The maximum is never
+/// -inf, which could not be subtracted from itself.
+class ExpSumEmitter : public MergingEmitter {
+public:
+  using MergingEmitter::MergingEmitter;
+
+  State init() override { return {fill(-FLT_MAX), fill(0)}; }
+  State summarize() override {
+    Value x = tiler.emit(step.fold->element);
+    Value max = reduceRows(Combiner::MaxNumber, x);
+    max = emit<arith::MaxNumFOp>(max, fill(-FLT_MAX));
+    return {max,
+            reduceRows(Combiner::Sum, emit<math::ExpOp>(subtractRows(x, max)))};
+  }
+  State merge(ValueRange a, ValueRange b) override {
+    Value max = emit<arith::MaxNumFOp>(a[0], b[0]), first = rescale(a, max);
+    return {max, emit<AddFOp>(first, rescale(b, max))};
+  }
+  void finish(ValueRange state) override {
+    tiler.remember(step.value, rescale(state, emitShift()));
+  }
+
+private:
+  Value rescale(ValueRange state, Value max) {
+    return emit<MulFOp>(state[1], emit<math::ExpOp>(emit<SubFOp>(state[0], max)));
+  }
+};
+
+/// The state is a count, a mean, and the sum of squared deviations from that
+/// mean. They merge by the formula of Chan, Golub and LeVeque.
+class MomentsEmitter : public MergingEmitter {
+public:
+  using MergingEmitter::MergingEmitter;
+
+  State init() override { return {fill(0), fill(0), fill(0)}; }
+  State summarize() override {
+    Value x = tiler.emit(step.fold->element);
+    Value count = tiler.getEdges(step.reduced).isAlways()
+                      ? fill(static_cast<double>(
+                            tiler.schedule.getTileSize(step.reduced, loop)))
+                      : reduceRows(Combiner::Sum, tiler.like(x, 1));
+    Value mean = divide(reduceRows(Combiner::Sum, x), count);
+    Value deviation = subtractRows(x, mean);
+    return {count, mean,
+            reduceRows(Combiner::Sum, emit<MulFOp>(deviation, deviation))};
+  }
+  State merge(ValueRange a, ValueRange b) override {
+    Value count = emit<AddFOp>(a[0], b[0]), gap = emit<SubFOp>(b[1], a[1]);
+    Value move = emit<MulFOp>(gap, divide(b[0], count));
+    Value mean = emit<AddFOp>(a[1], move), both = emit<AddFOp>(a[2], b[2]);
+    return {count, mean, emit<math::FmaOp>(emit<MulFOp>(gap, a[0]), move, both)};
+  }
+  void finish(ValueRange state) override {
+    Value gap = emit<SubFOp>(state[1], emitShift());
+    Value sum = emit<math::FmaOp>(emit<MulFOp>(gap, state[0]), gap, state[2]);
+    tiler.remember(step.value, emit<MulFOp>(sum, fill(step.fold->scale)));
+  }
+
+private:
+  Value divide(Value a, Value b) {
+    return emit<arith::DivFOp>(a, b, arith::FastMathFlags::arcp);
+  }
+};
+} // namespace
+
+std::unique_ptr<ReducerEmitter>
+ReducerEmitter::create(Tiler &tiler, const Reducer &reducer, const Loop &loop) {
+  const Step &step = *reducer.step;
+  switch (reducer.kind) {
+  case ReducerKind::Combine:
+    return std::make_unique<CombineEmitter>(tiler, step, loop);
+  case ReducerKind::Contraction:
+    return createContractionEmitter(tiler, step, loop);
+  case ReducerKind::Attention:
+    return createAttentionEmitter(tiler, step, loop);
+  case ReducerKind::ExpSum:
+    return std::make_unique<ExpSumEmitter>(tiler, step, loop);
+  case ReducerKind::Moments:
+    return std::make_unique<MomentsEmitter>(tiler, step, loop);
+  }
+  llvm_unreachable("every kind of reducer has an emitter");
+}

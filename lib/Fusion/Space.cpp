@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Space.h"
+
+using namespace pumice;
+using namespace pumice::fusion;
+
+/// When dimensions are short, this many are still given out unpadded.
+static constexpr unsigned kExactDims = 10;
+
+IndexExpr Space::addAxis(AxisId id, int64_t extent, unsigned nesting,
+                         Location loc) {
+  auto known = options.splits.find(id);
+  SmallVector<int64_t> digits = {extent};
+  if (known != options.splits.end() && llvm::product_of(known->second) == extent)
+    digits = known->second;
+  if (extents.size() + digits.size() > rock::kMaxDims) {
+    isFull = true;
+    refuse(loc, "the kernel has more than " + Twine(rock::kMaxDims) +
+                    " dimensions; use fewer axes, or fuse fewer contractions "
+                    "and views");
+    return 0;
+  }
+  IndexExpr position;
+  for (int64_t digit : digits) {
+    position = position * digit + IndexExpr::variable(extents.size(), digit);
+    extents.push_back(digit);
+  }
+  axes.push_back({id, extent, position, nesting});
+  return position;
+}
+
+IndexExpr Space::addRootAxis(unsigned axis, int64_t extent, Location loc) {
+  IndexExpr position =
+      extent == 1 ? 0 : addAxis({nullptr, axis}, extent, 0, loc);
+  rootDims |= position.getVariables();
+  return position;
+}
+
+IndexExpr Space::getReducedAxis(AxisId id, int64_t extent, unsigned nesting,
+                                VariableSet busy) {
+  bool isShort = options.longestReduced;
+  bool pads = isShort && extents.size() >= kExactDims;
+  auto isSibling = [&](const Axis &axis) {
+    return rock::isContraction(id.first) &&
+           rock::isContraction(axis.id.first) && axis.nesting == nesting;
+  };
+  auto getRank = [&](const Axis *axis) {
+    return std::pair(axis->extent, axis->id != id);
+  };
+  const Axis *best = nullptr;
+  for (const Axis &axis : axes)
+    if (!(axis.position.getVariables() & (busy | rootDims)) &&
+        (pads ? axis.extent >= extent : axis.extent == extent) &&
+        (isShort || axis.id == id || isSibling(axis)) &&
+        (!best || getRank(&axis) < getRank(best)))
+      best = &axis;
+  if (best)
+    return best->position;
+  return addAxis(id, pads ? options.longestReduced : extent, nesting,
+                 id.first->getLoc());
+}
+
+void Space::lookForSplit(const IndexExpr &expr, VariableSet dims) {
+  if (!options.maySplit)
+    return;
+  expr.walk([&](const IndexExpr::Atom &atom) {
+    if (split || atom.isVariable())
+      return;
+    // Splitting a term of the dividend at the divisor takes its high digits
+    // out of the division.
+    for (const IndexExpr::Term &term : atom.dividend.getTerms()) {
+      if (!term.atom->isVariable() || !(term.atom->variables & dims) ||
+          term.coefficient < 0 || atom.parameter % term.coefficient)
+        continue;
+      int64_t dim = term.atom->parameter;
+      int64_t base = atom.parameter / term.coefficient;
+      if (base > 1 && base < extents[dim] && extents[dim] % base == 0)
+        split = {dim, base};
+    }
+  });
+}
+
+void Space::checkLength(ArrayRef<IndexExpr> coordinates, Location loc) {
+  if (!areTooLong(coordinates))
+    return;
+  // After a split they may stay short.
+  for (const IndexExpr &coordinate : coordinates)
+    lookForSplit(coordinate, getDims());
+  refuse(loc, "the reshapes and transposes around this value compose to an "
+              "index of over 10,000 terms; split the module here");
+}
+
+void Space::refuse(Location loc, const Twine &reason) {
+  if (!refusal)
+    refusal = Refusal{loc, reason.str()};
+}
+
+bool Space::prepareRetry(int64_t longestReduced) {
+  if (isFull && !options.longestReduced) {
+    options = {{}, true, longestReduced};
+    return true;
+  }
+  if (isFull) {
+    options.splits.clear();
+    return std::exchange(options.maySplit, false);
+  }
+  if (!split)
+    return false;
+  auto [dim, base] = *split;
+  const Axis &axis = *find_if(axes, [dim](const Axis &axis) {
+    return axis.position.getVariables() & variableBit(dim);
+  });
+  SmallVector<int64_t> digits;
+  for (auto [other, extent] : enumerate(extents)) {
+    if (other == dim)
+      digits.append({extent / base, base});
+    else if (axis.position.getVariables() & variableBit(other))
+      digits.push_back(extent);
+  }
+  options.splits[axis.id] = digits;
+  return true;
+}
+
+std::optional<int64_t> fusion::getDenseExtent(const IndexExpr &expr) {
+  SmallVector<IndexExpr::Term> terms(expr.getTerms());
+  sort(terms, [](const IndexExpr::Term &a, const IndexExpr::Term &b) {
+    return a.coefficient < b.coefficient;
+  });
+  int64_t extent = 1;
+  for (const IndexExpr::Term &term : terms) {
+    if (!term.atom->isVariable() || term.coefficient != extent)
+      return std::nullopt;
+    extent *= term.atom->range.hi + 1;
+  }
+  return expr.getConstant() == 0 ? std::optional(extent) : std::nullopt;
+}

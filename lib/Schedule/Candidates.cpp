@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The configs worth estimating, and smaller ones for those that do not fit.
+
+#include "pumice/Schedule/Estimate.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace pumice;
+
+/// The sizes to try for an extent: up to the first that covers it.
+static SmallVector<int64_t> getSizes(ArrayRef<int64_t> sizes, int64_t extent) {
+  const int64_t *covering = llvm::lower_bound(sizes, extent);
+  return {sizes.begin(), std::min(covering + 1, sizes.end())};
+}
+
+namespace {
+class Ranking {
+public:
+  Ranking(const Graph &graph, const Machine &machine)
+      : graph(graph), machine(machine) {}
+
+  void addContractionConfigs();
+  void addStreamingConfigs();
+  SmallVector<PerfConfig> take();
+
+private:
+  void consider(const PerfConfig &config);
+  void considerPipelines(PerfConfig config, int64_t m);
+
+  const Graph &graph;
+  const Machine &machine;
+  SmallVector<std::pair<double, PerfConfig>, 0> ranked;
+};
+} // namespace
+
+void Ranking::consider(const PerfConfig &config) {
+  Estimate estimate = Estimate::get(Schedule::get(graph, machine, config));
+  if (estimate.fits() && (config.numStages <= 3 || estimate.copies))
+    ranked.emplace_back(estimate.cycles, config);
+}
+
+/// Tries the tile of `config` with each pipeline, split and instruction.
+void Ranking::considerPipelines(PerfConfig config, int64_t m) {
+  const Family &family = machine.target->family;
+  bool hasLargeForm =
+      graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
+      config.nPerBlock % 32 == 0 &&
+      any_of(family.matrixInstructions,
+             [](const MatrixInstruction &instruction) {
+               return instruction.form->getExtent('m') == 32;
+             });
+  // Direct copies gain nothing where they must check their pointers first.
+  int64_t mostStages =
+      family.copyAlignment && family.pointerAlignment >= family.copyAlignment
+          ? 5
+          : 3;
+  for (config.numStages = 2; config.numStages <= mostStages; ++config.numStages)
+    for (config.splitKFactor = 1;
+         config.splitKFactor <= (graph.splitK ? 32 : 1);
+         config.splitKFactor *= 2)
+      for (int64_t rows : {0, 32})
+        for (int64_t width : {0, 64}) {
+          config.matrixInstrNonkdim = rows;
+          config.nPerBlockG1 = width;
+          if ((!width || (config.isChained && graph.getExtent(graph.n) > 128)) &&
+              (!rows || hasLargeForm) &&
+              // In a chain each wave owns whole rows, if there are enough.
+              (!config.isChained || m < 64 || graph.hasSweeps ||
+               config.numWaves * std::max<int64_t>(rows, 16) <=
+                   config.mPerBlock))
+            consider(config);
+        }
+}
+
+void Ranking::addContractionConfigs() {
+  static constexpr int64_t kTiles[] = {16, 32, 64, 96, 128, 160, 192, 224, 256};
+  static constexpr int64_t kPowers[] = {16, 32, 64, 128, 256};
+  static constexpr int64_t kThin[] = {1, 2, 4, 8, 16, 32, 64, 128, 256};
+  static constexpr int64_t kWide[] = {16, 32, 64, 128, 256, 512, 1024};
+  static constexpr int64_t kKBytes[] = {32, 64, 128, 256, 512, 1024, 2048};
+  bool isMatrix = graph.suitsMatrixUnit(), isChain = graph.getProducer();
+  int64_t m = graph.getExtent(isMatrix ? graph.m : graph.parallel);
+  int64_t n = !isMatrix ? 64 : isChain ? 1 : graph.getExtent(graph.n);
+  int64_t k = 1, bytes = 1;
+  for (const Contraction &contraction : graph.contractions) {
+    int64_t extent = graph.getExtent(contraction.getContracted());
+    if (contraction.getProducer()) {
+      n = std::max(n, extent);
+      continue;
+    }
+    k = std::max(k, extent);
+    bytes = std::max<int64_t>(
+        bytes, getElementTypeOrSelf(contraction.op->getOperand(0))
+                       .getIntOrFloatBitWidth() /
+                   8);
+  }
+
+  SmallVector<int64_t> kSizes;
+  for (int64_t kBytes : getSizes(kKBytes, k * bytes))
+    kSizes.push_back(kBytes / bytes);
+  int64_t taps = 1;
+  for (const Window &window : reverse(graph.windows)) {
+    taps *= graph.extents[window.tap];
+    if (!llvm::isPowerOf2_64(taps))
+      kSizes.append({taps * 32 / bytes, taps * 64 / bytes});
+  }
+  // Whole rows in registers or in LDS spare a further sweep.
+  bool wantsRows = isMatrix && graph.hasSweeps;
+  ArrayRef<int64_t> sizes = isMatrix && !isChain ? ArrayRef(kTiles) : kPowers;
+  for (int64_t rows : getSizes(wantsRows ? kThin : sizes, m)) {
+    for (int64_t columns : getSizes(wantsRows ? kWide : sizes, n)) {
+      // With enough rows, more keys a trip only lengthen the wait for the
+      // softmax.
+      if (isChain && m >= 64 && columns > 128 && !wantsRows)
+        continue;
+      // One odd factor gives enough freedom to fill the last round.
+      if (!llvm::isPowerOf2_64(rows) && !llvm::isPowerOf2_64(columns))
+        continue;
+      for (int64_t kTile : kSizes) {
+        if ((isChain && !wantsRows && kTile < std::min<int64_t>(k, 128)) ||
+            (llvm::isPowerOf2_64(kTile) && !isChain ? rows + columns : columns) *
+                    kTile * bytes >
+                machine.target->family.ldsBytes)
+          continue;
+        for (int64_t waves : {4, 8, 2, 1})
+          if (waves >= 4 || rows * (isChain ? 64 : columns) <= 1024 * waves)
+            considerPipelines({.isChained = isChain,
+                               .mPerBlock = rows,
+                               .nPerBlock = columns,
+                               .kPerBlock = kTile,
+                               .numWaves = waves},
+                              m);
+      }
+    }
+  }
+}
+
+void Ranking::addStreamingConfigs() {
+  constexpr int64_t kMostPerThread = 128;
+  VariableSet reduced = 0;
+  for (const Step &step : graph.steps)
+    reduced |= step.reduced;
+  int64_t m = graph.getExtent(graph.parallel & ~reduced);
+  int64_t n = graph.getExtent(reduced);
+  for (int64_t waves : {4, 8, 2, 1, 16}) {
+    int64_t most = kMostPerThread * waves * machine.target->family.waveSize;
+    for (int64_t rows = 1; rows < 2 * m && rows <= most; rows *= 2)
+      for (int64_t columns = 1; columns < 2 * n && rows * columns <= most;
+           columns *= 2)
+        consider({.mPerBlock = rows, .nPerBlock = columns, .numWaves = waves});
+  }
+}
+
+SmallVector<PerfConfig> Ranking::take() {
+  llvm::stable_sort(ranked, llvm::less_first());
+  SmallVector<PerfConfig> configs(make_second_range(ranked));
+  if (configs.empty())
+    configs.push_back({.isChained = graph.getProducer() != nullptr});
+  return configs;
+}
+
+SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
+                                            const Machine &machine) {
+  Ranking ranking(graph, machine);
+  if (graph.leading)
+    ranking.addContractionConfigs();
+  else
+    ranking.addStreamingConfigs();
+  return ranking.take();
+}
+
+std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
+                                               bool lacksRegisters) {
+  PerfConfig config = schedule.config;
+  if (config.numStages > 2 && !lacksRegisters) {
+    config.numStages = 2;
+    return config;
+  }
+  if (schedule.graph->getProducer() && !config.nPerBlockG1)
+    config.nPerBlockG1 = std::min<int64_t>(
+        llvm::PowerOf2Ceil(schedule.graph->getExtent(schedule.graph->n)), 256);
+
+  // The K of the last contraction costs the least to give up. In a chain
+  // less of the first one's would nest a loop.
+  const int64_t *k =
+      schedule.graph->getProducer() ? &config.nPerBlock : &config.kPerBlock;
+  int64_t *largest = nullptr;
+  auto getSize = [&](const int64_t *field) {
+    return *field * (field == k ? 4 : 1);
+  };
+  // A patch is worth keeping, as long as another extent can give way.
+  bool keepsK = schedule.patch && schedule.axes.back().tile <= 16 &&
+                    std::max(config.mPerBlock, config.nPerBlock) > 16;
+  for (int64_t *field : {&config.kPerBlock, &config.nPerBlock,
+                         &config.mPerBlock, &config.nPerBlockG1})
+    if (*field > 16 && !(keepsK && field == k) &&
+        (!largest || getSize(field) > getSize(largest)))
+      largest = field;
+  if (schedule.patch && largest == k)
+    *largest /= 2;
+  else if (largest)
+    *largest = static_cast<int64_t>(llvm::PowerOf2Ceil(*largest)) / 2;
+  else if (config.numStages > 1)
+    config.numStages = 1;
+  else if (config.numWaves > 4)
+    config.numWaves /= 2;
+  else
+    return std::nullopt;
+  return config;
+}

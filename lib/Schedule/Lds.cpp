@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The LDS that a schedule takes, from the lifetimes that its tree gives.
+
+#include "pumice/Schedule/Schedule.h"
+
+using namespace pumice;
+
+namespace {
+struct LdsUse {
+  /// Pipelined buffers last through their loop, and the others take turns.
+  double lasting = 0, passing = 0;
+};
+} // namespace
+
+/// Adds what a trip of the dot takes to `use`. Returns what it takes before or
+/// after its loop.
+static double addDot(const Schedule &schedule, const WaveTile &dot,
+                     LdsUse &use) {
+  constexpr double kPlanePadding = 64, kRowStateBytes = 256;
+  double outside = 0;
+  double staged = schedule.patch && schedule.patch->isPadded
+                      ? kPlanePadding * dot.operands[0].buffers
+                      : 0;
+  for (auto [operand, producer] :
+       zip(dot.operands, dot.contraction->producers)) {
+    double bytes = operand.skipsLds() ? 0 : operand.elements * dot.bytes;
+    if (!operand.isResident)
+      staged += bytes * operand.buffers;
+    else if (!producer)
+      outside = bytes;
+  }
+  if (dot.isPrefetched)
+    use.lasting += staged;
+  else
+    use.passing = std::max(use.passing, staged);
+  // Waves trade the results of rows that they share, and partial sums.
+  auto results =
+      static_cast<double>(schedule.getTileSize(dot.contraction->result));
+  if (dot.contraction->hasConsumer && dot.sharesRows)
+    use.passing = std::max(use.passing, 2 * results + kRowStateBytes);
+  return dot.slices > 1 ? 4 * dot.slices * results : outside;
+}
+
+int64_t Schedule::getLdsBytes() const {
+  SmallVector<LdsUse, 4> uses(loops.size());
+  SmallVector<double, 4> outside(loops.size());
+  for (const WaveTile &dot : waveTiles)
+    outside[dot.loop] =
+        std::max(outside[dot.loop], addDot(*this, dot, uses[dot.loop]));
+
+  double peak = 0;
+  // Children come after their parents.
+  for (unsigned index = loops.size(); index-- > 1;) {
+    auto [lasting, passing] = uses[index];
+    unsigned parent = loops[index].parent;
+    if (loops[index].trips > 1)
+      passing += std::exchange(lasting, 0);
+    uses[parent].lasting += lasting;
+    uses[parent].passing = std::max(uses[parent].passing, passing);
+    outside[parent] = std::max(outside[parent], outside[index]);
+    if (parent)
+      continue;
+    double bytes = std::max(lasting + passing, outside[index]);
+    for (const KeptValue &value : kept)
+      if (value.lastReader <= index && index <= value.writer)
+        bytes += static_cast<double>(value.getBytes());
+    peak = std::max(peak, bytes);
+  }
+  return static_cast<int64_t>(std::min(peak, 0x1p62));
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The strategies that build a schedule, in the order that they run.
+
+#ifndef PUMICE_LIB_SCHEDULE_STRATEGIES_H
+#define PUMICE_LIB_SCHEDULE_STRATEGIES_H
+
+#include "pumice/Schedule/Schedule.h"
+
+namespace pumice {
+
+/// An odd factor of a tile extent multiplies the registers of every layout.
+inline constexpr int64_t kMaxOddFactor = 7;
+
+/// What a thread has of a tile that is only reduced, unless a config says.
+inline constexpr int64_t kReducedPerThread = 16;
+
+inline int64_t floorPowerOfTwo(int64_t value) {
+  return static_cast<int64_t>(
+      llvm::bit_floor<uint64_t>(std::max<int64_t>(value, 1)));
+}
+
+/// The least extent that covers `extent`, or else the greatest within `budget`.
+/// It is `granule`, a power of two, times a power of two and a small odd factor.
+int64_t fitTile(int64_t extent, int64_t budget, int64_t granule);
+
+/// Gives each axis its tile, and each contraction its instruction.
+class TileChooser {
+public:
+  TileChooser(Schedule &schedule, Schedule::Extents extents)
+      : schedule(schedule), graph(*schedule.graph), config(schedule.config),
+        family(schedule.getFamily()),
+        isUnlimited(extents == Schedule::Extents::Unlimited) {}
+
+  void run();
+
+  /// Shares `budget` among the axes within `dims`, the inner ones first. Their
+  /// tiles multiply to a multiple of `granule`, with padding if need be.
+  void distribute(VariableSet dims, int64_t budget, int64_t granule);
+  DotPlan chooseDot(const Contraction &contraction, int64_t kBudget) const;
+
+  Schedule &schedule;
+  const Graph &graph;
+  const PerfConfig &config;
+  const Family &family;
+
+private:
+  int64_t getPowerOfTwoSize(VariableSet dims) const {
+    return getPowerOfTwoPart(schedule.getTileSize(dims));
+  }
+  int64_t getLongerSide(const Contraction &contraction) const;
+  void tileWithoutMatrices();
+  void tileMatrices();
+  void tileContracted(unsigned index);
+  void sliceContracted(const Contraction &contraction, const MatrixForm *form,
+                       int64_t granule);
+  void tileReduced(const Step &step);
+  void limitTiles();
+
+  bool isUnlimited;
+  /// The dimensions that have their tiles.
+  VariableSet chosen = 0;
+};
+
+/// Tiles a convolution such that its image is staged as a patch, if the config
+/// asks for that and it can be done.
+bool tileAsPatch(TileChooser &tiles);
+
+/// Builds the tree of loops, and decides which values are kept.
+void buildLoops(Schedule &schedule);
+
+/// Gives each dot of the tree its wave tile.
+void shareAmongWaves(Schedule &schedule);
+
+} // namespace pumice
+
+#endif // PUMICE_LIB_SCHEDULE_STRATEGIES_H

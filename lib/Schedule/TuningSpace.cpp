@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "pumice/Schedule/TuningSpace.h"
+
+#include "pumice/Schedule/Estimate.h"
+
+#include <set>
+
+using namespace pumice;
+
+/// A client compiles and times every entry while its user waits.
+static constexpr size_t kQuickSize = 6, kFullSize = 48;
+
+/// What a schedule makes of a config: the choices that it takes as they are, and
+/// the extents and instructions that come of the others.
+using Outcome = std::pair<PerfConfig, std::vector<int64_t>>;
+
+static Outcome getOutcome(const Schedule &schedule) {
+  Outcome outcome = {schedule.config, {schedule.splits, schedule.patch.has_value()}};
+  auto &[config, numbers] = outcome;
+  config.mPerBlock = config.nPerBlock = config.kPerBlock = config.nPerBlockG1 =
+      config.matrixInstrNonkdim = config.splitKFactor = 0;
+  // Stages overlap the trips of a loop.
+  if (schedule.getNumTiles(~schedule.graph->parallel) <= schedule.splits)
+    config.numStages = 0;
+  for (const Axis &axis : schedule.axes)
+    numbers.insert(numbers.end(), {axis.tile, axis.slices});
+  for (const DotPlan &dot : schedule.dots)
+    numbers.push_back(reinterpret_cast<intptr_t>(dot.instruction));
+  return outcome;
+}
+
+/// The model ranks only configs that are likely to win, which for some problems
+/// are few. These are all others with tiles of powers of two, the best first.
+static SmallVector<PerfConfig>
+rankUnlikelyConfigs(const Kernel &kernel) {
+  constexpr int64_t kTiles[] = {16, 32, 64, 128, 256};
+  const Graph &graph = kernel.getLeading();
+  SmallVector<std::pair<double, PerfConfig>, 0> ranked;
+  for (int64_t rows : kTiles)
+    for (int64_t columns : kTiles)
+      for (int64_t k : kTiles)
+        for (int64_t waves : {4, 8, 2, 1})
+          for (int64_t stages : {2, 3, 1}) {
+            PerfConfig config{.isChained = graph.getProducer() != nullptr,
+                              .mPerBlock = rows,
+                              .nPerBlock = columns,
+                              .kPerBlock = k,
+                              .numWaves = waves,
+                              .numStages = stages};
+            Estimate estimate =
+                Estimate::get(kernel.getSchedule(config));
+            if (estimate.fits())
+              ranked.emplace_back(estimate.cycles, config);
+          }
+  llvm::stable_sort(ranked, llvm::less_first());
+  return SmallVector<PerfConfig>(make_second_range(ranked));
+}
+
+/// Where the model ranks no direct copies, the best few configs are each
+/// followed by a twin that makes them, so that the hardware can judge.
+static void addCopyingTwins(const Kernel &kernel,
+                            SmallVectorImpl<PerfConfig> &configs) {
+  constexpr size_t kTwinned = 2;
+  for (size_t index = std::min(kTwinned, configs.size()); index-- > 0;) {
+    PerfConfig twin = configs[index];
+    for (twin.numStages = 5; twin.numStages > 3; --twin.numStages) {
+      Estimate estimate = Estimate::get(kernel.getSchedule(twin));
+      if (!estimate.copies || !estimate.fitsLds)
+        continue;
+      if (!is_contained(configs, twin))
+        configs.insert(configs.begin() + index + 1, twin);
+      break;
+    }
+  }
+}
+
+SmallVector<PerfConfig> pumice::getTuningSpace(const Kernel &kernel,
+                                               SpaceKind kind) {
+  const Graph &graph = kernel.getLeading();
+  SmallVector<PerfConfig> space;
+  std::set<Outcome> seen;
+  auto fill = [&](ArrayRef<PerfConfig> configs, size_t limit) {
+    for (const PerfConfig &config : configs) {
+      if (space.size() >= limit)
+        return;
+      // One that would be shrunk is likely to become another of the list.
+      if (!space.empty() &&
+          kernel.getNominalLdsBytes(config) > kernel.getAvailableLdsBytes())
+        continue;
+      Schedule schedule = kernel.getSchedule(config);
+      if (seen.insert(getOutcome(schedule)).second)
+        space.push_back(config);
+    }
+  };
+  SmallVector<PerfConfig> ranked = rankConfigs(graph, kernel.machine);
+  addCopyingTwins(kernel, ranked);
+  fill(ranked, kind == SpaceKind::Quick  ? kQuickSize
+               : kind == SpaceKind::Full ? kFullSize
+                                         : SIZE_MAX);
+  if (kind != SpaceKind::Quick && space.size() < kFullSize)
+    fill(rankUnlikelyConfigs(kernel), kFullSize);
+  return space;
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Strategies.h"
+
+#include "pumice/Algebra/WaveSplit.h"
+
+#include <numeric>
+
+using namespace pumice;
+
+static double getTile(const Schedule &schedule, VariableSet dims) {
+  return static_cast<double>(schedule.getTileSize(dims));
+}
+
+static double getEvenPart(double extent) {
+  return static_cast<double>(getPowerOfTwoPart(static_cast<int64_t>(extent)));
+}
+
+/// Sees the tile as runs in memory: dimensions whose steps overlap, as those of
+/// windows do, or stay within a line, extend a run, and the others repeat it.
+Footprint Footprint::get(const Schedule &schedule, const Access &access) {
+  std::array<double, rock::kMaxMapVariables> counts;
+  for (const Axis &axis : schedule.axes) {
+    auto left = static_cast<double>(axis.getStep());
+    for (unsigned dim : reverse(axis.group.dims)) {
+      counts[dim] =
+          std::min(left, static_cast<double>(schedule.graph->extents[dim]));
+      left /= counts[dim];
+    }
+  }
+  double bytes = access.elementBits / 8.0, span = bytes, runs = 1;
+  double alignment = kLineBytes, lastStride = 0, lastCount = 1;
+  for (auto [elements, dim] : access.strides) {
+    double stride = static_cast<double>(elements) * bytes, count = counts[dim];
+    if (lastCount == 1 && (stride <= span || stride < kLineBytes / 2)) {
+      span += (count - 1) * stride;
+      continue;
+    }
+    alignment = std::min(alignment, getEvenPart(std::max(stride, 1.0)));
+    if (stride < lastStride * lastCount) {
+      lastCount += (count - 1) * stride / lastStride;
+    } else if (count > 1) {
+      runs *= lastCount;
+      std::tie(lastStride, lastCount) = std::pair(stride, count);
+    }
+  }
+  runs *= lastCount;
+  alignment = std::min(alignment, getEvenPart(std::max(span, 1.0)));
+  return {runs * span, runs * (kLineBytes + std::max(span - alignment, 0.0))};
+}
+
+/// A trip that stays within the innermost dimension of K has uniform
+/// coordinates in the others. Otherwise each load divides for those of its
+/// mask, and also for those of its row unless tiles and rows end together.
+static double countDivisions(const Schedule &schedule, VariableSet masked,
+                             VariableSet k) {
+  int ofK = 0, ofRows = 0;
+  for (const Axis &axis : schedule.axes) {
+    int64_t inner = schedule.graph->extents[axis.group.dims.back()];
+    int count = llvm::popcount(masked & axis.group.set);
+    if (axis.group.set & k)
+      ofK += inner % axis.getStep() ? count : 0;
+    else if (axis.group.dims.size() > 1 &&
+             std::max(inner, axis.tile) % std::min(inner, axis.tile))
+      ofRows += count;
+  }
+  return ofK ? ofK + ofRows : 0;
+}
+
+static OperandTile getOperand(const Schedule &schedule, const Family &family,
+                               const WaveTile &dot, unsigned side) {
+  const Contraction &contraction = *dot.contraction;
+  const Access &source = contraction.sources[side];
+  VariableSet k = contraction.getContracted();
+  VariableSet dims = side ? contraction.rhs : contraction.lhs;
+  auto threads = static_cast<double>(schedule.config.numWaves * family.waveSize);
+  bool isPatch = schedule.patch && side == 0;
+  OperandTile operand;
+  operand.elements =
+      isPatch
+          ? static_cast<double>(schedule.patch->numPixels * schedule.axes.back().tile)
+          : getTile(schedule, dims);
+  operand.footprint = Footprint::get(schedule, source);
+
+  double bytes = source.elementBits / 8.0, width = 1;
+  for (const Axis &axis : schedule.axes) {
+    if (!(axis.group.set & source.contiguous) ||
+        (source.masked & source.contiguous))
+      continue;
+    int64_t tile = schedule.patch && (axis.group.set & k) && axis.tile < 8
+                       ? schedule.getTileSize(k)
+                       : axis.getStep();
+    if (tile != axis.getStep())
+      operand.interleaved = static_cast<double>(tile / getPowerOfTwoPart(tile));
+    width = static_cast<double>(std::gcd(getPowerOfTwoPart(tile), source.run));
+  }
+  bool isAcross = !(source.contiguous & k);
+  if (isPatch && schedule.patch->sides.back().window->isContiguous)
+    std::tie(width, isAcross, operand.interleaved) =
+        std::tuple(Patch::kRun, true, 1);
+
+  // A thread has only its share of the power of two.
+  double held = std::max(getEvenPart(operand.elements) / threads, 1.0);
+  bool canTranspose = any_of(family.waveReads, [&](const WaveRead &read) {
+    return !read.isStraight() && read.elementBits == 8 * dot.bytes;
+  });
+  operand.isReadTransposed = isAcross && !isPatch && dot.instruction &&
+                             canTranspose && std::min(width, held) >= 4;
+  operand.isShuffled = isAcross && !operand.isReadTransposed;
+  width = std::min({width, 16 / bytes,
+                    operand.isShuffled && !isPatch
+                        ? std::max(held / 4, std::min(held, 2.0))
+                        : held});
+  double each = std::max(operand.elements / threads, 1.0);
+  operand.loads = each / width;
+  operand.loadBytes = width * bytes;
+  operand.writes = each / std::min(operand.isShuffled ? held / width : held,
+                                   16 / dot.bytes);
+  operand.isGathered = !isPatch && (source.masked & k);
+  if (operand.isGathered)
+    operand.divisions = countDivisions(schedule, source.masked, k);
+  double fragments = dot.batch * dot.own[side] * dot.k;
+  // Fragments with less than half a line in a row load badly, unless the tile's
+  // rows are that short anyway.
+  bool loadsWell = !isAcross && dot.copies == 1 && width > 1 &&
+                   family.operandRunBits == 128 &&
+                   (dot.kPerRead * dot.bytes >= kLineBytes / 2 ||
+                    dot.k * bytes <= kLineBytes / 2);
+  // Outside a loop, the layout solver stages a K with an odd factor.
+  loadsWell &= dot.trips > 1 || getEvenPart(dot.k) == dot.k;
+  if (!isPatch && (loadsWell || !dot.instruction) &&
+      fragments * dot.workers <= operand.elements) {
+    operand.route = OperandTile::Route::SkipsLds;
+    operand.isShuffled = false;
+  }
+  if (family.copyAlignment && dot.isPrefetched && schedule.config.numStages > 3 &&
+      contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>() &&
+      bytes == dot.bytes && operand.loadBytes == 16 && !isPatch &&
+      !operand.skipsLds() && !operand.isShuffled && operand.interleaved == 1) {
+    operand.route = OperandTile::Route::CopiedToLds;
+    operand.writes = 0;
+  }
+  if (dot.isPrefetched && schedule.config.numStages > 2)
+    operand.buffers =
+        operand.isCopied() ? static_cast<double>(schedule.config.numStages - 2) : 2;
+  return operand;
+}
+
+static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
+  const Graph &graph = *schedule.graph;
+  const Contraction &contraction = *dot.contraction;
+  std::array<VariableSet, 2> sides = {contraction.lhs & ~contraction.rhs,
+                                      contraction.rhs & ~contraction.lhs};
+  double batch = getTile(schedule, contraction.getBatch()) * dot.slices;
+  dot.batch = std::max(batch / dot.workers, 1.0);
+  for (unsigned side : {0, 1})
+    dot.own[side] = std::max(getTile(schedule, sides[side]), dot.block);
+  bool isInChain = contraction.hasConsumer || contraction.getProducer();
+  auto describe = [&](unsigned side) {
+    return DotSide{std::ilogb(getEvenPart(dot.own[side]) / dot.block),
+                   isInChain && dot.instruction && (sides[side] & graph.m)};
+  };
+  // A tie spares the side that is stored along.
+  unsigned along = !(graph.output.contiguous & sides[0]);
+  for (auto left = static_cast<int64_t>(dot.workers / batch); left > 1;
+       left /= 2)
+    if (std::optional<unsigned> second =
+            chooseSideToHalve({describe(along), describe(!along)}))
+      dot.own[along ^ *second] /= 2;
+  dot.sharesRows = getTile(schedule, graph.m) <
+                   dot.block * static_cast<double>(schedule.config.numWaves);
+}
+
+/// Whether a loop within the one at `index` has several trips.
+static bool holdsLoop(const Schedule &schedule, unsigned index) {
+  return any_of(schedule.loops[index].children, [&](unsigned child) {
+    return schedule.loops[child].trips > 1 || holdsLoop(schedule, child);
+  });
+}
+
+static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
+                            unsigned index) {
+  const Graph &graph = *schedule.graph;
+  const Family &family = schedule.getFamily();
+  const Contraction &contraction = graph.contractions[index];
+  const DotPlan &plan = schedule.dots[index];
+  WaveTile dot{&contraction, plan.instruction, loop};
+  for (const Axis &axis : schedule.axes)
+    if (axis.group.set & contraction.getContracted())
+      dot.slices *= static_cast<double>(axis.slices);
+  dot.k = getTile(schedule, contraction.getContracted()) / dot.slices;
+  dot.bytes = plan.lhsType.getIntOrFloatBitWidth() / 8.0;
+  dot.workers = static_cast<double>(schedule.getNumThreads());
+  dot.kPerRead = 16 / dot.bytes;
+  if (plan.instruction) {
+    const MatrixForm &form = *plan.instruction->form;
+    dot.lanes = family.waveSize;
+    dot.workers /= dot.lanes;
+    dot.block = form.getExtent('m');
+    dot.copies = form.a.lanes.contains('-') ? 2 : 1;
+    dot.kPerRead = std::max<double>(
+        form.getExtent('k'), dot.kPerRead * dot.lanes / dot.block / dot.copies);
+  }
+  dot.kPerRead = std::min(dot.kPerRead, dot.k);
+  splitAmongWorkers(schedule, dot);
+
+  // Only an innermost loop is pipelined.
+  unsigned host = loop;
+  while (host && schedule.loops[host].trips == 1)
+    host = schedule.loops[host].parent;
+  dot.trips = schedule.loops[loop].executions / schedule.getNumRounds();
+  dot.isPrefetched = schedule.config.numStages > 1 &&
+                     (dot.trips > 1 || schedule.loops[loop].trips > 1) &&
+                     !holdsLoop(schedule, host);
+  for (auto [side, operand] : enumerate(dot.operands)) {
+    operand = getOperand(schedule, family, dot, side);
+    VariableSet dims = side ? contraction.rhs : contraction.lhs;
+    bool hasRows = graph.m ? dims & graph.m : side == 0;
+    operand.isResident =
+        contraction.producers[side] || (contraction.hasConsumer && hasRows &&
+                                        schedule.loops[loop].trips == 1);
+  }
+  return dot;
+}
+
+void pumice::shareAmongWaves(Schedule &schedule) {
+  for (unsigned index = schedule.loops.size(); index-- > 0;)
+    for (const Reducer &reducer : schedule.loops[index].reducers)
+      if (reducer.step->contraction)
+        schedule.waveTiles.push_back(
+            getWaveTile(schedule, index, *reducer.step->contraction));
+}
