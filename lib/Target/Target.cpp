@@ -42,10 +42,26 @@ static constexpr WaveRead kHopperReads[] = {
 };
 // clang-format on
 
-static constexpr Simd kCdnaSimd = {Simd::Kind::Cdna, true, 160};
+static constexpr Simd kCdnaSimd = {.kind = Simd::Kind::Cdna,
+                                   .hasMatrixUnit = true,
+                                   .ldsLead = 160,
+                                   .vectorIssueCycles = 4,
+                                   .matrixIssueCycles = 4,
+                                   .orderIntrinsic = "amdgcn.sched.barrier"};
 /// RDNA has more waves to switch to, and fewer registers to spare.
-static constexpr Simd kRdnaSimd = {Simd::Kind::Rdna, false, 64};
-static constexpr Simd kHopperSimd = {Simd::Kind::Hopper, true, 48};
+static constexpr Simd kRdnaSimd = {.kind = Simd::Kind::Rdna,
+                                   .hasMatrixUnit = false,
+                                   .ldsLead = 64,
+                                   .vectorIssueCycles = 1,
+                                   .matrixIssueCycles = 0,
+                                   .orderIntrinsic = "amdgcn.sched.barrier"};
+/// ptxas takes the order as a suggestion, and cannot be told otherwise.
+static constexpr Simd kHopperSimd = {.kind = Simd::Kind::Hopper,
+                                     .hasMatrixUnit = true,
+                                     .ldsLead = 48,
+                                     .vectorIssueCycles = 2,
+                                     .matrixIssueCycles = 0,
+                                     .orderIntrinsic = ""};
 
 using enum Erratum;
 static constexpr Erratum kVega20Errata[] = {Gfx9WaitStates};

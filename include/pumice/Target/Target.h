@@ -32,7 +32,7 @@ enum class OperandType : uint8_t {
 
 unsigned getBitWidth(OperandType type);
 
-/// One bit of a row (m), column (n) or depth (k) index of an instruction.
+/// One bit of a row (m), column (n) or contracted (k) index of an instruction.
 struct MatrixBit {
   /// 'm', 'n' or 'k'; '-' where lanes hold copies. A WaveRead has its own.
   char axis;
@@ -109,9 +109,22 @@ struct Simd {
   bool hasMatrixUnit;
   /// The cycles of multiplication between an LDS read and its use.
   int64_t ldsLead;
+  /// The cycles for which a vector instruction, and one for the matrix unit,
+  /// keep a wave from issuing the next.
+  int64_t vectorIssueCycles, matrixIssueCycles;
+  /// The intrinsic, without its "llvm." prefix, that LLVM moves no instruction
+  /// across when it is given 0. Empty if there is none.
+  llvm::StringLiteral orderIntrinsic;
 
-  /// Those between a barrier and the last access that it waits for.
+  /// The cycles of multiplication between a barrier and the last access that it
+  /// waits for.
   static constexpr int64_t kBarrierLead = 64;
+
+  /// How many vector instructions can issue while a multiplication of `cycles`
+  /// runs.
+  int64_t getSlotsBeside(int64_t cycles) const {
+    return hasMatrixUnit ? (cycles - matrixIssueCycles) / vectorIssueCycles : 0;
+  }
 
   /// The cycles of multiplication, out of `total`, beside which a trip spreads
   /// LDS writes that keep LDS busy for `writing`. All four SIMDs write at once,
@@ -152,7 +165,7 @@ struct Family {
   unsigned pointerAlignment = 1;
 
   llvm::ArrayRef<MatrixInstruction> matrixInstructions;
-  /// The run of a dot's depth that a lane holds, in bits.
+  /// The run along a dot's K that a lane holds, in bits.
   unsigned operandRunBits = 128;
   llvm::ArrayRef<WaveRead> waveReads = {};
   /// Unless 0, a lane can copy 16 bytes to LDS without registers, from a global

@@ -6,6 +6,7 @@ add_pumice_library(PumiceTileToThread MLIR
   DeadCode.cpp
   Dots.cpp
   Elementwise.cpp
+  Gather.cpp
   GlobalMemory.cpp
   HopperBackend.cpp
   Indexer.cpp

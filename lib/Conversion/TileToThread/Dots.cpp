@@ -18,7 +18,7 @@ struct DotSpace {
   TileShape all;
   const LinearLayout &lhs, &rhs, &result;
   /// The position bits of each role.
-  Bits rows = 0, columns = 0, depth = 0;
+  Bits rows = 0, columns = 0, contracted = 0;
 
   explicit DotSpace(DotOp op);
 
@@ -65,7 +65,7 @@ DotSpace::DotSpace(DotOp op)
   };
   rows = getBits(lhs) & ~getBits(rhs);
   columns = getBits(rhs) & ~getBits(lhs);
-  depth = getBits(lhs) & ~getBits(result);
+  contracted = getBits(lhs) & ~getBits(result);
 }
 
 SmallVector<SmallVector<int64_t>>
@@ -112,7 +112,7 @@ static std::optional<Fragments> matchFragments(DotOp op, const DotSpace &space,
   auto getAllowed = [&](char axis) {
     return axis == 'm'   ? space.rows
            : axis == 'n' ? space.columns
-           : axis == 'k' ? space.depth
+           : axis == 'k' ? space.contracted
                          : 0;
   };
   const MatrixForm &form = *instruction->form;
@@ -194,18 +194,18 @@ LogicalResult Expansion::expandDot(DotOp op) {
 
   // A vector dot instruction takes a word of each operand.
   unsigned bits = getElementBits(op.getLhs());
-  Bases depthBits = space.lift(space.lhs.registers, space.lhs);
-  erase_if(depthBits, [&](Bits bit) { return !(bit & space.depth); });
+  Bases bitsAlongK = space.lift(space.lhs.registers, space.lhs);
+  erase_if(bitsAlongK, [&](Bits bit) { return !(bit & space.contracted); });
   if (!fragments->instruction && backend->hasDotProduct(element) &&
-      (bits << depthBits.size()) >= 32)
+      (bits << bitsAlongK.size()) >= 32)
     fragments->a = fragments->b =
-        Bases(ArrayRef(depthBits).take_front(llvm::Log2_32(32 / bits)));
+        Bases(ArrayRef(bitsAlongK).take_front(llvm::Log2_32(32 / bits)));
 
-  // The depth advances by what one LDS read brings, so that few are live.
+  // K advances by what one LDS read brings, so that few are live.
   auto steps =
       space.getPoints(space.lhs, ~getVaryingDims(op), getSupport(fragments->a));
   size_t perRead = std::max<size_t>(
-      std::min<size_t>(128 / bits, size_t(1) << depthBits.size()) >>
+      std::min<size_t>(128 / bits, size_t(1) << bitsAlongK.size()) >>
           fragments->a.size(),
       1);
   auto blocks = space.getPoints(space.result, ~VariableSet(0),

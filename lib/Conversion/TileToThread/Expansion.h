@@ -60,6 +60,7 @@ private:
   void expandIndex(tile::MappedOpInterface op);
   std::vector<ThreadMap::Vector> getGlobalVectors(const ThreadMap &map,
                                                   unsigned bits) const;
+  Value getPointer(Indexer &indexer, Value buffer, const IndexExpr &offset);
   /// Masks the access where it is invalid, or `also`, unless null, is false.
   GlobalAddress getAddress(Indexer &indexer, Value buffer,
                            const ThreadMap::Vector &vector, unsigned bits,
@@ -70,6 +71,14 @@ private:
   Value packVector(Value tile, const ThreadMap::Vector &vector);
   void expandLoad(tile::LoadOp op);
   void expandStore(tile::StoreOp op);
+
+  // Gather.cpp
+  std::vector<ThreadMap::Vector> getGatherVectors(tile::GatherOp op) const;
+  /// Where `bytes + offset` leads from `buffer`, or from 0 if that is null.
+  GlobalAddress getGatherAddress(Indexer &indexer, Value buffer,
+                                 const IndexExpr &bytes, Value offset,
+                                 Value condition);
+  void expandGather(tile::GatherOp op);
 
   // Lds.cpp
   FailureOr<LdsStage> getStage(Operation *op, Value buffer, Value trip,

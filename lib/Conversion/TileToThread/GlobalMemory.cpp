@@ -110,8 +110,8 @@ static IndexExpr getThreadPart(const Indexer &indexer,
 
 /// Each part of the offset is made as rarely as it changes, and in 32 bits if
 /// those will do.
-static Value getPointer(ThreadBuilder &b, Indexer &indexer, Value buffer,
-                        const IndexExpr &offset) {
+Value Expansion::getPointer(Indexer &indexer, Value buffer,
+                            const IndexExpr &offset) {
   IndexExpr ofThread = getThreadPart(indexer, offset);
   SmallVector<Value> parts;
   for (const IndexExpr &part :
@@ -139,7 +139,7 @@ GlobalAddress Expansion::getAddress(Indexer &indexer, Value buffer,
   const Validity &validity = indexer.map.validities[vector.first.validity];
   Value base = registers[buffer][0].container;
   if (!isa<ResourceType>(buffer.getType()))
-    return {getPointer(b, indexer, base, offset),
+    return {getPointer(indexer, base, offset),
             {},
             {},
             indexer.emitCondition(validity, also)};

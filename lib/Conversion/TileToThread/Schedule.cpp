@@ -281,8 +281,13 @@ void Scheduler::timeGlobalAccesses() {
         llvm::append_range(users, user->getUsers());
       } else if (auto entry = indices.find(user);
                  entry != indices.end() && entry->second < index) {
-        node.needs.push_back(entry->second);
-        node.time = std::max(node.time, nodes[entry->second].time);
+        // Arithmetic for a gather's address is due when the gather is.
+        unsigned last = entry->second, next = nodes[last].firstUser;
+        if (!nodes[last].work && next < index &&
+            nodes[next].is(Unit::GlobalRead))
+          last = next;
+        node.needs.push_back(last);
+        node.time = std::max(node.time, nodes[last].time);
       }
     }
   }

@@ -38,13 +38,17 @@ Value Expansion::getScalar(Value value) {
 std::optional<RegisterGroups> Expansion::getLoadGroups(Operation *op) {
   Value tile = op->getResult(0);
   const LinearLayout &layout = getLayoutOf(tile);
-  auto load = dyn_cast<LoadOp>(op);
+  std::vector<ThreadMap::Vector> vectors;
+  if (auto load = dyn_cast<LoadOp>(op))
+    vectors = getGlobalVectors(ThreadMap(load.getMap().getValue(), layout),
+                               std::max(getElementBits(tile), 4U));
+  else if (auto gather = dyn_cast<GatherOp>(op))
+    vectors = getGatherVectors(gather);
+  else
+    vectors = getLdsVectors(cast<LdsLoadOp>(op));
   RegisterGroups groups;
   size_t count = 0;
-  for (const ThreadMap::Vector &vector :
-       load ? getGlobalVectors(ThreadMap(load.getMap().getValue(), layout),
-                               std::max(getElementBits(tile), 4U))
-            : getLdsVectors(cast<LdsLoadOp>(op))) {
+  for (const ThreadMap::Vector &vector : vectors) {
     if (vector.registers.size() != vector.size)
       return std::nullopt;
     groups.push_back(to_vector<8>(make_first_range(vector.registers)));
@@ -61,7 +65,7 @@ RegisterGroups Expansion::getCarriedGroups(Value yielded) {
   std::optional<RegisterGroups> groups;
   if (auto dot = dyn_cast_or_null<DotOp>(source))
     groups = getAccumulatorGroups(dot);
-  else if (isa_and_nonnull<LoadOp, LdsLoadOp>(source))
+  else if (isa_and_nonnull<LoadOp, GatherOp, LdsLoadOp>(source))
     groups = getLoadGroups(source);
   if (groups)
     return *groups;
@@ -236,6 +240,7 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](BufferRsrcOp op) { status = expandResource(op); })
       .Case<IndexOp, ValidOp>([&](auto op) { expandIndex(op); })
       .Case([&](LoadOp op) { expandLoad(op); })
+      .Case([&](GatherOp op) { expandGather(op); })
       .Case([&](StoreOp op) { expandStore(op); })
       .Case([](LdsAllocOp) {})
       .Case([&](LdsLoadOp op) { status = expandLdsLoad(op); })

@@ -390,7 +390,7 @@ Expression Expressions::build(Operation *op) {
           convert(/*fromSigned=*/false, /*toSigned=*/false))
       .Case<SExtOp, SIToFPOp>(convert(/*fromSigned=*/true, /*toSigned=*/false))
       .Case<FPToSIOp>(convert(/*fromSigned=*/false, /*toSigned=*/true))
-      .Case([&](PtrToIntOp op) {
+      .Case<PtrToIntOp, IntToPtrOp>([&](auto op) {
         return Expression{formatv("{0}({1})",
                                   declarations.getType(op.getType()),
                                   get(op.getArg()).text)};

@@ -30,7 +30,7 @@ static bool isWithinThreads(Operation *op, int64_t waves) {
   return TypeSwitch<Operation *, bool>(op)
       .Case<func::ReturnOp, scf::ForOp, scf::IfOp, scf::YieldOp,
             rock::LiteralOp, WorkgroupIdOp, IndexOp, ValidOp, BufferRsrcOp,
-            LoadOp, BroadcastOp, LdsAllocOp, LdsLoadOp, LdsStoreOp>(
+            LoadOp, GatherOp, BroadcastOp, LdsAllocOp, LdsLoadOp, LdsStoreOp>(
           [](auto) { return true; })
       // LLVM may add up the lanes' values before an atomic.
       .Case([](StoreOp store) { return !store.getAccumulate(); })

@@ -121,3 +121,34 @@ func.func @copies(%in: memref<256xf32>, %c0: i32, %n: i32) {
   }
   return
 }
+
+// -----
+
+// Each trip writes elements of its own.
+// CHECK-LABEL: func @filling
+// CHECK:      tile.lds_store
+// CHECK-NEXT: }
+// CHECK-NEXT: tile.barrier
+func.func @filling(%v: tensor<64xf32>, %c0: i32, %n: i32, %c1: i32) {
+  %a = tile.lds_alloc at 0 : !tile.lds<1 x 256 x f32>
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    tile.lds_store %v, %a <(64)[4] -> d0 + s0 * 64>[%i] : tensor<64xf32>, !tile.lds<1 x 256 x f32>
+  }
+  %0 = tile.lds_load %a <(64) -> d0> : !tile.lds<1 x 256 x f32> -> tensor<64xf32>
+  return
+}
+
+// Each trip writes over the last element of the one before.
+// CHECK-LABEL: func @overlapping_trips
+// CHECK:      scf.for
+// CHECK-NEXT:   tile.barrier
+// CHECK:      }
+// CHECK-NEXT: tile.barrier
+func.func @overlapping_trips(%v: tensor<64xf32>, %c0: i32, %n: i32, %c1: i32) {
+  %a = tile.lds_alloc at 0 : !tile.lds<1 x 256 x f32>
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    tile.lds_store %v, %a <(64)[4] -> d0 + s0 * 63>[%i] : tensor<64xf32>, !tile.lds<1 x 256 x f32>
+  }
+  %0 = tile.lds_load %a <(64) -> d0> : !tile.lds<1 x 256 x f32> -> tensor<64xf32>
+  return
+}

@@ -75,7 +75,7 @@ LogicalResult tile::verifyLayouts(func::FuncOp kernel,
 bool tile::isNeverWritten(Value buffer) {
   if (auto resource = buffer.getDefiningOp<BufferRsrcOp>())
     buffer = resource.getBuffer();
-  auto onlyReads = llvm::IsaPred<LoadOp, CopyOp, MisalignmentOp>;
+  auto onlyReads = llvm::IsaPred<LoadOp, GatherOp, CopyOp, MisalignmentOp>;
   return all_of(buffer.getUsers(), [&](Operation *user) {
     return onlyReads(user) ||
            (isa<BufferRsrcOp>(user) && all_of(user->getUsers(), onlyReads));

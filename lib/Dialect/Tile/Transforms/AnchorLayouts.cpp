@@ -117,7 +117,7 @@ struct DotBits {
   /// Of the result.
   Bases rows, columns, batch;
   /// Of the left operand, lowest first.
-  Bases depth;
+  Bases contracted;
 
   DotBits(Value a, Value b, Value c, ArrayRef<Bits> order)
       : lhs(getShape(a)), rhs(getShape(b)), result(getShape(c)) {
@@ -126,7 +126,7 @@ struct DotBits {
     rows = select(order, ofLhs & ~ofRhs);
     columns = select(order, ofRhs & ~ofLhs);
     batch = select(order, ofLhs & ofRhs);
-    depth = splitBits(lhs.getAllBits() & ~result.rescale(ofLhs, lhs));
+    contracted = splitBits(lhs.getAllBits() & ~result.rescale(ofLhs, lhs));
   }
 };
 } // namespace
@@ -164,11 +164,11 @@ static DotLayouts getThreadLayouts(DotOp dot, const DotUse &use,
   auto getOperand = [&](const TileShape &shape) {
     return LinearLayout::get(shape, rescale(result.lanes, bits.result, shape),
                              rescale(result.waves, bits.result, shape),
-                             rescale(bits.depth, bits.lhs, shape));
+                             rescale(bits.contracted, bits.lhs, shape));
   };
-  unsigned depthVector = llvm::Log2_32(128 / getElementBits(dot.getLhs()));
+  unsigned vectorAlongK = llvm::Log2_32(128 / getElementBits(dot.getLhs()));
   return {getOperand(bits.lhs), getOperand(bits.rhs), result, false,
-          std::min<unsigned>(depthVector, bits.depth.size())};
+          std::min<unsigned>(vectorAlongK, bits.contracted.size())};
 }
 
 /// Takes the wave bits off the tops of the three lists.
@@ -193,7 +193,7 @@ static Bases takeWaveBits(DotBits &bits, unsigned instructionBits,
 }
 
 // Which tile bit plays which bit of the instruction is free to choose. Rows are
-// chosen so that a lane's results are neighbours in memory, or in the depth of
+// chosen so that a lane's results are neighbours in memory, or along K of
 // the next dot, whatever rows the hardware gives it.
 FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
                                           const MatrixInstruction *instruction,
@@ -217,7 +217,7 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   if (swaps)
     bits = DotBits(dot.getRhs(), dot.getLhs(), dot, use.order);
   if (bits.rows.size() < rowBits ||
-      bits.depth.size() < llvm::Log2_32(form.getExtent('k')))
+      bits.contracted.size() < llvm::Log2_32(form.getExtent('k')))
     return failure();
   Bases waves = takeWaveBits(bits, rowBits, owned, workgroup.waveBits);
 
@@ -243,9 +243,9 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   };
   unsigned runBits = llvm::Log2_32(workgroup.target->family.operandRunBits /
                                    getBitWidth(instruction->a));
-  unsigned depthVector = runBits;
+  unsigned vectorAlongK = runBits;
   for (MatrixBit bit : form.a.getElementBits())
-    depthVector += bit == MatrixBit{'k', depthVector};
+    vectorAlongK += bit == MatrixBit{'k', vectorAlongK};
   // Rows that are read from an unswizzled buffer must stay in order across
   // lanes.
   unsigned resultVector = use.vectorBits;
@@ -257,7 +257,7 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   Bases resultRegisters =
       assign('m', form.accumulator, bits.rows, resultVector);
   resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));
-  Bases depthRegisters = assign('k', form.a, bits.depth, depthVector);
+  Bases registersAlongK = assign('k', form.a, bits.contracted, vectorAlongK);
 
   auto getBases = [&](ArrayRef<MatrixBit> places, const TileShape &shape) {
     return map_to_vector<8>(places, [&](MatrixBit bit) {
@@ -274,10 +274,10 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   auto getOperand = [&](const Fragment &fragment, const TileShape &shape) {
     Bases first = getBases(fragment.getElementBits(), shape);
     first.append(
-        select(rescale(depthRegisters, bits.lhs, shape), ~getSupport(first)));
+        select(rescale(registersAlongK, bits.lhs, shape), ~getSupport(first)));
     return getLayout(fragment, shape, first);
   };
   return DotLayouts{getOperand(form.a, bits.lhs), getOperand(form.b, bits.rhs),
                     getLayout(form.accumulator, bits.result, resultRegisters),
-                    swaps, std::min<unsigned>(runBits, depthRegisters.size())};
+                    swaps, std::min<unsigned>(runBits, registersAlongK.size())};
 }

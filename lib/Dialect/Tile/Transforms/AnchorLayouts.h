@@ -42,8 +42,8 @@ struct DotLayouts {
   LinearLayout lhs, rhs, result;
   /// If set, `lhs` is for the dot's right operand, and the reverse.
   bool swapsOperands = false;
-  /// How many leading register bits of an operand are one vector of its depth.
-  unsigned depthVectorBits = 0;
+  /// How many leading register bits of an operand are one vector along K.
+  unsigned runBitsAlongK = 0;
 };
 
 /// Fails if the tiles are too small for the dot's instruction.

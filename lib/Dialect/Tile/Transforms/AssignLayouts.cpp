@@ -50,8 +50,7 @@ static Bases getSourceOrder(Value tile) {
   Operation *op = tile.getDefiningOp();
   while (op && op->hasTrait<OpTrait::Elementwise>() && op->getNumOperands())
     op = op->getOperand(isa<arith::SelectOp>(op)).getDefiningOp();
-  auto load = dyn_cast_or_null<LoadOp>(op);
-  return load ? sortBitsByStride(load.getMap().getValue()) : Bases();
+  return isGlobalRead(op) ? sortBitsByStride(getAccessPattern(op)) : Bases();
 }
 
 namespace {
@@ -86,7 +85,7 @@ DotUse Assigner::getUse(DotOp dot) {
     return use;
   use.vectorBits = llvm::Log2_32(128 / getElementBits(sink->get()));
   if (auto next = dyn_cast<DotOp>(sink->getOwner())) {
-    // The next dot's depth comes first, as its dimensions come last.
+    // The next dot's K comes first, as its dimensions come last.
     use.vectorBits = llvm::Log2_32(
         (next.getInstruction() ? workgroup.target->family.operandRunBits
                                : 128) /
@@ -197,17 +196,17 @@ static LinearLayout spreadOverBanks(const LinearLayout &layout, Bits vectors,
 }
 
 LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
-  const IndexMap &map = cast<MappedOpInterface>(op).getMapAttr().getValue();
+  IndexMap map = getAccessPattern(op);
   unsigned bits = std::max(getElementBits(tile), 4U);
   Bases wanted;
-  OpOperand *sink = isa<LoadOp>(op) ? findSink(tile) : nullptr;
+  OpOperand *sink = isGlobalRead(op) ? findSink(tile) : nullptr;
   if (sink && getShape(sink->get()) == getShape(tile)) {
     if (auto dot = dots.find(sink->getOwner()); dot != dots.end()) {
       const DotLayouts &layouts = dot->second;
       const LinearLayout &operand =
           sink->getOperandNumber() ? layouts.rhs : layouts.lhs;
       wanted = operand.registers;
-      wanted.truncate(std::min<size_t>(layouts.depthVectorBits, wanted.size()));
+      wanted.truncate(std::min<size_t>(layouts.runBitsAlongK, wanted.size()));
       Bases order = sortBitsByStride(map);
       for (const Fetch &fetch : getFetches(operand, getElementBits(sink->get()),
                                            *workgroup.target)) {
@@ -251,12 +250,14 @@ void Assigner::assign(Operation *op) {
       require(use, *layout);
     return setLayout(dot, layouts.result);
   }
-  if (isa<LoadOp, StoreOp>(op)) {
+  if (isGlobalAccess(op)) {
     Value tile = getAccessedTile(op);
     if (isa<StoreOp>(op))
       require(op->getOpOperand(0), getAccessLayout(op, tile));
     else if (tile)
       setLayout(tile, getAccessLayout(op, tile));
+    if (auto gather = dyn_cast<GatherOp>(op))
+      require(gather.getOffsetsMutable(), *getLayout(tile));
     return;
   }
   if (isa<scf::ForOp, scf::IfOp>(op)) {

@@ -23,9 +23,8 @@ static void hoistFrom(scf::ForOp loop) {
   };
   for (Operation &op :
        make_early_inc_range(loop.getBody()->without_terminator())) {
-    auto load = dyn_cast<LoadOp>(op);
-    if (load ? !readsConstantMemory(load)
-             : !isPure(&op) || op.getNumRegions() || isGenerator(&op))
+    if (!readsConstantMemory(&op) &&
+        (!isPure(&op) || op.getNumRegions() || isGenerator(&op)))
       continue;
     if (!all_of(op.getOperands(), [&](Value operand) {
           return isOutside(operand) || isInvariantGenerator(operand);

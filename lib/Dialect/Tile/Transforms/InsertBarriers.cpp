@@ -26,6 +26,8 @@ struct Access {
   /// lost track of.
   Value trip;
   std::optional<int64_t> stage;
+  /// A store that writes other elements in each trip, while its loop runs.
+  Operation *advancing = nullptr;
 
   bool operator==(const Access &) const = default;
 };
@@ -33,18 +35,43 @@ struct Access {
 using Pending = SmallVector<Access>;
 } // namespace
 
+/// Whether no two trips of the loop around `store` write the same element. That
+/// is so if the index is a number in mixed radix, with the trip as one digit.
+static bool advancesWithTrip(LdsStoreOp store) {
+  auto loop = dyn_cast<scf::ForOp>(store->getParentOp());
+  if (!loop)
+    return false;
+  const IndexMap &map = store.getMap().getValue();
+  SmallVector<std::pair<int64_t, int64_t>> digits;
+  bool hasTrip = false;
+  for (const auto &[atom, coefficient] : map.index.getTerms()) {
+    digits.emplace_back(std::abs(coefficient), atom->range.hi - atom->range.lo);
+    hasTrip |= atom->isVariable() && atom->parameter >= map.numDims &&
+               store.getSymbols()[atom->parameter - map.numDims] ==
+                   loop.getInductionVar();
+  }
+  sort(digits);
+  int64_t reach = 0;
+  return hasTrip && all_of(digits, [&](std::pair<int64_t, int64_t> digit) {
+           return std::exchange(reach, reach + digit.first * digit.second) <
+                  digit.first;
+         });
+}
+
 static std::optional<Access> getAccess(Operation *op) {
   return TypeSwitch<Operation *, std::optional<Access>>(op)
-      .Case<LdsLoadOp, LdsStoreOp, CopyOp>([](auto access) {
+      .Case<LdsLoadOp, LdsStoreOp, CopyOp>([&](auto access) {
+        auto store = dyn_cast<LdsStoreOp>(op);
         return Access{access.getBuffer().template getDefiningOp<LdsAllocOp>(),
                       !isa<LdsLoadOp>(access), access.getTrip(),
-                      static_cast<int64_t>(access.getStage())};
+                      static_cast<int64_t>(access.getStage()),
+                      store && advancesWithTrip(store) ? op : nullptr};
       })
       .Default([](Operation *) { return std::nullopt; });
 }
 
 static bool conflict(Access a, Access b) {
-  if (!a.isWrite && !b.isWrite)
+  if ((!a.isWrite && !b.isWrite) || (a.advancing && a.advancing == b.advancing))
     return false;
   if (a.alloc == b.alloc)
     return a.trip != b.trip || !a.stage || !b.stage ||
@@ -90,8 +117,10 @@ static void visitLoop(scf::ForOp loop, Pending &pending) {
     }
   } while (merge(atTop, atEnd));
 
-  for (Access &access : atEnd)
+  for (Access &access : atEnd) {
     access.stage.reset();
+    access.advancing = nullptr;
+  }
   merge(pending, atEnd);
 }
 

@@ -16,9 +16,9 @@ using namespace pumice::tile;
 int64_t tile::getOpCost(Operation *op, const LinearLayout &layout) {
   constexpr int64_t kMathCost = 8, kAddressCost = 2;
   if (Value tile = getAccessedTile(op)) {
-    const IndexMap &map = cast<MappedOpInterface>(op).getMapAttr().getValue();
+    IndexMap map = getAccessPattern(op);
     unsigned bits = std::max(getElementBits(tile), 4U);
-    if (!isa<LoadOp, StoreOp>(op))
+    if (!isGlobalAccess(op))
       return getLdsAccessCost(map, layout, bits);
     // Where a coordinate is divided, as in a convolution's window, registers
     // need addresses of their own. A layout with copies computes each again.
@@ -98,8 +98,7 @@ LayoutChoices::getAnchor(const LayoutChoice &choice) const {
   auto store = dyn_cast<StoreOp>(choice.op);
   // An access too small to give each thread an element follows its neighbours.
   if (!choice.isFixed && !(store && store.getAccumulate()) &&
-      !(isa<LoadOp, StoreOp>(choice.op) &&
-        elements >= workgroup.getNumThreads()))
+      !(isGlobalAccess(choice.op) && elements >= workgroup.getNumThreads()))
     return std::nullopt;
   auto dot = dyn_cast<DotOp>(choice.op);
   return LayoutGraph::Anchor{
@@ -131,8 +130,7 @@ void LayoutChoices::fillComponent(LayoutComponent &component,
   for (auto [node, index] : enumerate(component.choices)) {
     const LayoutChoice &choice = choices[index];
     nodeOf[index] = node;
-    if ((keepsOwnLayouts || choice.isFixed ||
-         isa<LoadOp, StoreOp>(choice.op)) &&
+    if ((keepsOwnLayouts || choice.isFixed || isGlobalAccess(choice.op)) &&
         !is_contained(layouts, choice.layout))
       layouts.push_back(choice.layout);
   }

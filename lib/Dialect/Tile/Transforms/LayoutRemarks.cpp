@@ -56,8 +56,7 @@ void tile::reportConflict(ArrayRef<LayoutChoice> choices,
     auto getRank = [&](const LayoutChoice &by,
                        const std::optional<LayoutGraph::Anchor> &anchor) {
       return std::tuple(anchor && anchor->isMatrix,
-                        anchor ? anchor->traffic : 0,
-                        isa<LoadOp, StoreOp>(by.op));
+                        anchor ? anchor->traffic : 0, isGlobalAccess(by.op));
     };
     if (!own.origin ||
         getRank(choice, node.anchor) > getRank(*own.origin, own.anchor)) {
@@ -68,7 +67,7 @@ void tile::reportConflict(ArrayRef<LayoutChoice> choices,
 
   auto isInPlay = [](const Candidate &candidate) {
     return candidate.anchor || candidate.takers ||
-           isa<LoadOp, StoreOp>(candidate.origin->op);
+           isGlobalAccess(candidate.origin->op);
   };
   auto numInPlay = count_if(candidates, isInPlay);
   if (!first || numInPlay < 2)

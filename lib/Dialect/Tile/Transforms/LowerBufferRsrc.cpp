@@ -49,6 +49,25 @@ static SplitIndex splitOffUniform(const IndexExpr &index, VariableSet dims) {
   return split;
 }
 
+static int64_t getBufferBytes(MemRefType type) {
+  return llvm::divideCeilSigned(
+      type.getNumElements() * type.getElementTypeBitWidth(), 8);
+}
+
+/// The offsets may lead anywhere, so the descriptor is the whole buffer.
+static void lower(GatherOp op, const Family &family) {
+  Value buffer = op.getBuffer();
+  auto type = buffer ? dyn_cast<MemRefType>(buffer.getType()) : nullptr;
+  if (!type || getBufferBytes(type) > kMaxBytes)
+    return;
+  OpBuilder builder(op);
+  op.getBufferMutable().assign(BufferRsrcOp::create(
+      builder, op.getLoc(),
+      builder.getType<ResourceType>(type.getElementType()), buffer,
+      IndexValueMap().getAttr(op.getContext()), ValueRange(),
+      getBufferBytes(type), family.bufferFlags));
+}
+
 static void lower(MappedOpInterface op, OpOperand &buffer, unsigned elementBits,
                   const Family &family) {
   auto type = dyn_cast<MemRefType>(buffer.get().getType());
@@ -82,11 +101,8 @@ static void lower(MappedOpInterface op, OpOperand &buffer, unsigned elementBits,
   // only never cut a dword that is partly in use.
   int64_t bytes = toBytes(map.index.getRange().hi + 1);
   if (!movesWithTile)
-    bytes = std::clamp<int64_t>(
-        llvm::divideCeilSigned(
-            type.getNumElements() * type.getElementTypeBitWidth(), 8) -
-            start.getConstant(),
-        0, kMaxBytes);
+    bytes = std::clamp<int64_t>(getBufferBytes(type) - start.getConstant(), 0,
+                                kMaxBytes);
 
   auto isUniform = [&](const Bound &bound) {
     return !bound.isNever() && !(bound.getVariables() & map.getDims());
@@ -125,6 +141,8 @@ struct LowerBufferRsrcPass
               copy.getTile().getElementTypeBitWidth(), family);
       if (auto load = dyn_cast<LoadOp>(*op))
         lower(op, load.getBufferMutable(), getElementBits(load), family);
+      if (auto gather = dyn_cast<GatherOp>(*op))
+        lower(gather, family);
       auto store = dyn_cast<StoreOp>(*op);
       if (store && (!store.getAccumulate() || family.hasBufferFloatAdd ||
                     !getElementTypeOrSelf(store.getValue()).isF32()))

@@ -5,6 +5,7 @@
 #include "Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace pumice::tile {
@@ -72,22 +73,50 @@ static void lower(ReduceOp op) {
   op.erase();
 }
 
-/// In `carried = carried * factor + reduce(x)`, each thread can keep a sum of
-/// its own elements, as long as nothing else in the loop looks at it.
-static void deferSum(ReduceOp op) {
+/// Whether `op` is what rock::createCombination makes for `combiner`.
+static bool combinesBy(Operation *op, rock::Combiner combiner) {
+  switch (combiner) {
+  case rock::Combiner::Sum:
+    return isa<arith::AddFOp, arith::AddIOp>(op);
+  case rock::Combiner::Max:
+    return isa<arith::MaximumFOp, arith::MaxSIOp>(op);
+  case rock::Combiner::MaxNumber:
+    return isa<arith::MaxNumFOp, arith::MaxSIOp>(op);
+  case rock::Combiner::UnsignedMax:
+    return isa<arith::MaxUIOp>(op);
+  }
+  llvm_unreachable("unknown combiner");
+}
+
+static bool isIdentity(Value value, rock::Combiner combiner) {
+  bool isZero = combiner == rock::Combiner::Sum ||
+                combiner == rock::Combiner::UnsignedMax;
+  if (APInt bits; matchPattern(value, m_ConstantInt(&bits)))
+    return isZero ? bits.isZero() : bits.isMinSignedValue();
+  return rock::getConstantFloat(value) == (isZero ? 0.0 : -INFINITY);
+}
+
+/// In `carried = combine(carried, reduce(x))`, and in a sum's
+/// `carried = carried * factor + reduce(x)`, each thread can keep the result
+/// for its own elements, as long as nothing else in the loop looks at it.
+static void deferPastLoop(ReduceOp op) {
   auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
-  if (!loop || op.getCombiner() != rock::Combiner::Sum || !op->hasOneUse())
+  if (!loop || !op->hasOneUse())
     return;
-  Operation *update = *op->user_begin();
-  if (!isa<math::FmaOp, arith::AddFOp>(update) || !update->hasOneUse() ||
-      update->getOperands().back() != op ||
+  rock::Combiner combiner = op.getCombiner();
+  OpOperand &term = *op->use_begin();
+  Operation *update = term.getOwner();
+  bool rescales = isa<math::FmaOp>(update) && combiner == rock::Combiner::Sum &&
+                  term.getOperandNumber() == 2;
+  if (!(rescales || combinesBy(update, combiner)) || !update->hasOneUse() ||
       *update->user_begin() != loop.getBody()->getTerminator())
     return;
   unsigned slot = update->use_begin()->getOperandNumber();
   Value carried = loop.getRegionIterArg(slot), result = loop.getResult(slot);
   OpOperand &init = loop.getInitArgsMutable()[slot];
-  if (update->getOperand(0) != carried || !carried.hasOneUse() ||
-      rock::getConstantFloat(stripConversions(init.get())) != 0.0)
+  if (update->getOperand(term.getOperandNumber() == 0) != carried ||
+      !carried.hasOneUse() ||
+      !isIdentity(stripConversions(init.get()), combiner))
     return;
 
   LinearLayout reduced = *getLayout(op);
@@ -96,12 +125,10 @@ static void deferSum(ReduceOp op) {
   RankedTensorType type = getTileType(perThread, op.getType().getElementType());
   OpBuilder builder(loop);
   Location loc = op.getLoc();
-  init.set(rock::createConstant(builder, loc, type, 0));
+  init.set(rock::createIdentity(builder, loc, combiner, type));
   builder.setInsertionPoint(update);
-  update->setOperand(
-      update->getNumOperands() - 1,
-      createPartial(builder, loc, op.getCombiner(), op.getSource(), perThread));
-  if (isa<math::FmaOp>(update))
+  term.set(createPartial(builder, loc, combiner, op.getSource(), perThread));
+  if (rescales)
     update->setOperand(
         1, BroadcastOp::create(builder, loc, type, update->getOperand(1)));
   for (Value value : {carried, result, Value(update->getResult(0))})
@@ -121,7 +148,7 @@ struct LowerReductionsPass
       return signalPassFailure();
     SmallVector<ReduceOp> reductions;
     kernel.walk([&](ReduceOp op) { reductions.push_back(op); });
-    for_each(reductions, deferSum);
+    for_each(reductions, deferPastLoop);
     for_each(reductions, lower);
   }
 };

@@ -16,6 +16,11 @@
 //
 // The first fragments that a trip reads move to the end of the trip before. An
 // op is moved to another trip by substituting in its index map.
+//
+// A gather counts as a load. The table that its offsets come from is read a
+// trip before it, and carried:
+//
+//     next = gather(offsets(entry)); entry = load(table, t + 3)
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
@@ -27,7 +32,10 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+
+#include <map>
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_PIPELINE
@@ -45,7 +53,8 @@ namespace {
 /// does for it.
 struct StagedLoad {
   LdsStoreOp store;
-  SmallVector<LoadOp> loads;
+  /// Loads and gathers.
+  SmallVector<Operation *> loads;
   /// In order, without the loads, and ending with the store.
   SmallVector<Operation *> rest;
   /// The layout of the direct copy that does all of that, if one does.
@@ -60,19 +69,26 @@ public:
   void run();
 
 private:
+  llvm::SetVector<Operation *> getOffsetSlice(Operation *op);
   bool canMove(Operation *op);
   std::optional<StagedLoad> findStagedLoad(LdsStoreOp store);
   Operation *cloneAt(Operation *op, Value trip, int64_t ahead,
                      IRMapping &mapping);
+  Value cloneOffsetsAt(Value value, Value trip, int64_t ahead,
+                       IRMapping &mapping);
   Value carry(Value initial);
+  void carryTables(Operation *load, int64_t ahead);
+  void reloadTables();
+  SmallVector<Operation *>
+  findLoadsToRegisters(ArrayRef<StagedLoad> stagedLoads);
   Operation *getLastConsumer(const StagedLoad &staged);
   void hoistBuffer(LdsStoreOp store, int64_t count);
   void pipeline(ArrayRef<StagedLoad> stagedLoads);
-  Value getMisalignment(LoadOp load);
+  Value getMisalignment(Operation *load);
   void startCopy(const StagedLoad &staged, Value trip, int64_t ahead);
   void awaitCopies(ArrayRef<StagedLoad> stagedLoads, int64_t leaving,
                    Value trip, int64_t ahead);
-  void prefetch(LoadOp load);
+  unsigned prefetch(Operation *load);
   void readAhead(DotOp dot, unsigned side);
 
   scf::ForOp loop;
@@ -82,16 +98,41 @@ private:
   DenseMap<Value, Value> misalignments;
   /// The buffers that are filled a trip ahead.
   DenseSet<Value> filledAhead;
+  /// For a read of a table and a number of trips ahead, which of the loop's
+  /// values carries its result.
+  llvm::MapVector<std::pair<Operation *, int64_t>, unsigned> tableSlots;
+  /// The offsets that have been made before the loop, for each trip.
+  std::map<int64_t, IRMapping> firstOffsets;
 };
 } // namespace
 
+/// The ops of the loop that make the offsets of `op`, back to the reads that
+/// they start from. None unless it is a gather.
+llvm::SetVector<Operation *> Pipeliner::getOffsetSlice(Operation *op) {
+  llvm::SetVector<Operation *> slice;
+  auto add = [&](Value value) {
+    if (value.getDefiningOp() && !loop.isDefinedOutsideOfLoop(value))
+      slice.insert(value.getDefiningOp());
+  };
+  if (auto gather = dyn_cast<GatherOp>(op))
+    add(gather.getOffsets());
+  for (size_t i = 0; i < slice.size(); ++i)
+    if (!isGlobalRead(slice[i]))
+      for_each(slice[i]->getOperands(), add);
+  return slice;
+}
+
 bool Pipeliner::canMove(Operation *op) {
-  if (auto load = dyn_cast<LoadOp>(op))
-    return readsConstantMemory(load) &&
-           all_of(op->getOperands(), [&](Value operand) {
-             return operand == loop.getInductionVar() ||
-                    loop.isDefinedOutsideOfLoop(operand);
-           });
+  if (isGlobalRead(op))
+    return readsConstantMemory(op) &&
+           all_of(op->getOperands(),
+                  [&](Value operand) {
+                    return operand == loop.getInductionVar() ||
+                           loop.isDefinedOutsideOfLoop(operand) ||
+                           (isTile(operand) && operand.getDefiningOp());
+                  }) &&
+           all_of(getOffsetSlice(op),
+                  [&](Operation *part) { return canMove(part); });
   return (isPure(op) || isa<LdsStoreOp>(op)) && op->getNumRegions() == 0 &&
          all_of(op->getOperands(), [&](Value operand) {
            return operand.getDefiningOp() ||
@@ -116,6 +157,8 @@ std::optional<StagedLoad> Pipeliner::findStagedLoad(LdsStoreOp store) {
   for (size_t i = 0; i < slice.size(); ++i) {
     if (!canMove(slice[i]))
       return std::nullopt;
+    if (isGlobalRead(slice[i]))
+      continue;
     for (Value operand : slice[i]->getOperands())
       if (operand != buffer && operand.getDefiningOp() &&
           !loop.isDefinedOutsideOfLoop(operand))
@@ -125,8 +168,8 @@ std::optional<StagedLoad> Pipeliner::findStagedLoad(LdsStoreOp store) {
   for (Operation &op : *loop.getBody()) {
     if (!slice.contains(&op))
       continue;
-    if (auto load = dyn_cast<LoadOp>(op))
-      staged.loads.push_back(load);
+    if (isGlobalRead(&op))
+      staged.loads.push_back(&op);
     else
       staged.rest.push_back(&op);
   }
@@ -137,12 +180,30 @@ std::optional<StagedLoad> Pipeliner::findStagedLoad(LdsStoreOp store) {
 /// load reads nothing.
 Operation *Pipeliner::cloneAt(Operation *op, Value trip, int64_t ahead,
                               IRMapping &mapping) {
+  Value offsets;
+  if (auto gather = dyn_cast<GatherOp>(op)) {
+    IRMapping own;
+    offsets = cloneOffsetsAt(
+        gather.getOffsets(), trip, ahead,
+        trip == loop.getInductionVar() ? own : firstOffsets[ahead]);
+  }
   Operation *clone = rewriter.clone(*op, mapping);
   auto mapped = dyn_cast<MappedOpInterface>(clone);
-  if (!mapped || !is_contained(mapped.getSymbols(), loop.getInductionVar()))
+  bool hasTrip =
+      mapped && is_contained(mapped.getSymbols(), loop.getInductionVar());
+  if (!hasTrip && !offsets)
     return clone;
 
   IndexValueMap bound = IndexValueMap::get(mapped);
+  if (offsets)
+    cast<GatherOp>(clone).getOffsetsMutable().set(offsets);
+  // Offsets past the last trip lead anywhere, so each gather needs the mask.
+  if (!hasTrip) {
+    constexpr int64_t kAnyTrips = 1 << 30;
+    bound.map.extents.push_back(std::max<int64_t>(
+        getConstantIntValue(loop.getUpperBound()).value_or(kAnyTrips), 1));
+    bound.symbols.push_back(loop.getInductionVar());
+  }
   Value *symbol = find(bound.symbols, loop.getInductionVar());
   unsigned id = bound.map.numDims + (symbol - bound.symbols.begin());
   int64_t trips = bound.map.extents[id];
@@ -155,7 +216,7 @@ Operation *Pipeliner::cloneAt(Operation *op, Value trip, int64_t ahead,
   values[id] = values[id] + ahead;
   bound.map = bound.map.substitute(values);
 
-  if (isa<LoadOp>(clone)) {
+  if (isGlobalRead(clone)) {
     IndexExpr end = getConstantIntValue(loop.getUpperBound()).value_or(0);
     if (!getConstantIntValue(loop.getUpperBound())) {
       Value upper = loop.getUpperBound();
@@ -169,6 +230,23 @@ Operation *Pipeliner::cloneAt(Operation *op, Value trip, int64_t ahead,
   return clone;
 }
 
+/// `value`, a part of a gather's offsets, as it is in trip `trip + ahead`.
+/// Within the loop, tables have been read by the trip before.
+Value Pipeliner::cloneOffsetsAt(Value value, Value trip, int64_t ahead,
+                                IRMapping &mapping) {
+  Operation *op = value.getDefiningOp();
+  if (!op || loop.isDefinedOutsideOfLoop(value) || mapping.contains(value))
+    return mapping.lookupOrDefault(value);
+  if (isGlobalRead(op) && trip == loop.getInductionVar()) {
+    mapping.map(value, loop.getRegionIterArg(tableSlots.lookup({op, ahead})));
+  } else {
+    for (Value operand : op->getOperands())
+      cloneOffsetsAt(operand, trip, ahead, mapping);
+    cloneAt(op, trip, ahead, mapping);
+  }
+  return mapping.lookup(value);
+}
+
 /// Adds a carried value to the loop, which yields it unchanged for now. The
 /// loop is made anew, so its other arguments change too.
 Value Pipeliner::carry(Value initial) {
@@ -178,6 +256,46 @@ Value Pipeliner::carry(Value initial) {
         return SmallVector<Value>(arguments);
       }));
   return loop.getRegionIterArgs().back();
+}
+
+/// Has the loop carry the tables that `load` needs to run `ahead` trips ahead.
+/// Their first reads all start before any gather waits for one.
+void Pipeliner::carryTables(Operation *load, int64_t ahead) {
+  for (Operation *table : getOffsetSlice(load)) {
+    if (!isGlobalRead(table) || !tableSlots.try_emplace({table, ahead}).second)
+      continue;
+    carryTables(table, ahead + 1);
+    rewriter.setInsertionPoint(loop);
+    Value entries;
+    for (int64_t early = 0; early <= ahead; ++early)
+      entries = cloneOffsetsAt(table->getResult(0), loop.getLowerBound(), early,
+                               firstOffsets[early]);
+    tableSlots[{table, ahead}] = loop.getNumResults();
+    carry(entries);
+  }
+}
+
+/// Loads return in order, so a table is read again right after its last gather.
+/// Waiting for it then waits for no gather that is due later.
+void Pipeliner::reloadTables() {
+  Operation *yield = loop.getBody()->getTerminator();
+  for (auto [table, slot] : tableSlots) {
+    DenseSet<Value> derived = {loop.getRegionIterArg(slot)};
+    rewriter.setInsertionPoint(yield);
+    for (Operation &op : loop.getBody()->without_terminator()) {
+      if (none_of(op.getOperands(),
+                  [&](Value operand) { return derived.contains(operand); }))
+        continue;
+      if (isa<GatherOp>(op))
+        rewriter.setInsertionPointAfter(&op);
+      else
+        derived.insert_range(op.getResults());
+    }
+    IRMapping none;
+    yield->setOperand(slot, cloneAt(table.first, loop.getInductionVar(),
+                                    table.second + 1, none)
+                                ->getResult(0));
+  }
 }
 
 /// The last op that uses what is read from the staged load's buffer.
@@ -224,7 +342,7 @@ void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
   IRMapping first;
   rewriter.setInsertionPoint(loop);
   for (const StagedLoad &staged : stagedLoads)
-    for (LoadOp load : staged.loads)
+    for (Operation *load : staged.loads)
       cloneAt(load, loop.getLowerBound(), 0, first);
 
   // Each staged load goes in before the op that follows its place now.
@@ -242,7 +360,7 @@ void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
 
     IRMapping next, none;
     SmallVector<unsigned> slots;
-    for (LoadOp load : staged.loads) {
+    for (Operation *load : staged.loads) {
       rewriter.setInsertionPoint(loop);
       slots.push_back(loop.getNumResults());
       carry(cloneAt(load, loop.getLowerBound(), 1, none)->getResult(0));
@@ -260,16 +378,18 @@ void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
 }
 
 /// Null if the buffer is sure to be aligned for a direct copy.
-Value Pipeliner::getMisalignment(LoadOp load) {
+Value Pipeliner::getMisalignment(Operation *load) {
   const Family &family = workgroup.target->family;
   unsigned needed = family.copyAlignment;
-  if (std::max(getElementBits(load) / 8, family.pointerAlignment) >= needed)
+  if (std::max(getElementBits(load->getResult(0)) / 8,
+               family.pointerAlignment) >= needed)
     return {};
-  Value &known = misalignments[load.getBuffer()];
+  Value buffer = cast<LoadOp>(load).getBuffer();
+  Value &known = misalignments[buffer];
   if (!known) {
     OpBuilder builder(loop);
-    known = MisalignmentOp::create(builder, load.getLoc(), builder.getI32Type(),
-                                   load.getBuffer(), needed);
+    known = MisalignmentOp::create(builder, load->getLoc(),
+                                   builder.getI32Type(), buffer, needed);
   }
   return known;
 }
@@ -329,21 +449,42 @@ void Pipeliner::awaitCopies(ArrayRef<StagedLoad> stagedLoads, int64_t leaving,
   }
 }
 
-/// A load that goes straight to its users runs one trip ahead.
-void Pipeliner::prefetch(LoadOp load) {
-  IRMapping none;
-  rewriter.setInsertionPoint(loop);
-  Value current =
-      carry(cloneAt(load, loop.getLowerBound(), 0, none)->getResult(0));
-  rewriter.setInsertionPoint(loop.getBody()->getTerminator());
-  loop.getBody()->getTerminator()->setOperand(
-      loop.getNumResults() - 1,
-      cloneAt(load, loop.getInductionVar(), 1, none)->getResult(0));
-  rewriter.replaceOp(load, current);
+/// The loads that can move, and whose tiles go neither to LDS nor only into the
+/// offsets of gathers that move.
+SmallVector<Operation *>
+Pipeliner::findLoadsToRegisters(ArrayRef<StagedLoad> stagedLoads) {
+  DenseSet<Operation *> moved;
+  for (const StagedLoad &staged : stagedLoads)
+    moved.insert_range(staged.loads);
+  SmallVector<Operation *> loads;
+  for (Operation &op : reverse(*loop.getBody())) {
+    if (!op.use_empty() && all_of(op.getUsers(), [&](Operation *user) {
+          return moved.contains(user);
+        }))
+      moved.insert(&op);
+    else if (isGlobalRead(&op) && isTile(op.getResult(0)) && canMove(&op) &&
+             moved.insert(&op).second)
+      loads.push_back(&op);
+  }
+  std::ranges::reverse(loads);
+  return loads;
 }
 
-/// The elements of an operand that the dot starts with: the first vector of the
-/// depth, and of the larger operand only two fragments.
+/// A load that goes straight to its users runs one trip ahead. Returns which of
+/// the loop's values is to replace it.
+unsigned Pipeliner::prefetch(Operation *load) {
+  IRMapping none;
+  unsigned slot = loop.getNumResults();
+  rewriter.setInsertionPoint(loop);
+  carry(cloneAt(load, loop.getLowerBound(), 0, none)->getResult(0));
+  rewriter.setInsertionPoint(loop.getBody()->getTerminator());
+  loop.getBody()->getTerminator()->setOperand(
+      slot, cloneAt(load, loop.getInductionVar(), 1, none)->getResult(0));
+  return slot;
+}
+
+/// The elements of an operand that the dot starts with: the first vector along
+/// K, and of the larger operand only two fragments.
 static Bound getFirstFragments(DotOp dot, unsigned side, const MatrixForm &form,
                                unsigned runBits) {
   const LinearLayout &layout = *getLayout(dot.getOperand(side));
@@ -351,7 +492,7 @@ static Bound getFirstFragments(DotOp dot, unsigned side, const MatrixForm &form,
   unsigned other = getLayout(dot.getOperand(1 - side))->getNumRegisters();
   bool isLarger = layout.getNumRegisters() + (side == 0) > other;
   const Fragment &fragment = side ? form.b : form.a;
-  unsigned depthBits = std::max<unsigned>(
+  unsigned bitsAlongK = std::max<unsigned>(
       llvm::Log2_32(runBits / getElementBits(dot.getOperand(side))),
       fragment.elements.count('k'));
   unsigned rowBits =
@@ -359,10 +500,10 @@ static Bound getFirstFragments(DotOp dot, unsigned side, const MatrixForm &form,
 
   IndexExpr later;
   SmallVector<IndexExpr> coordinates = getVariables(shape.getExtents());
-  auto isDepth = [&](unsigned dim) { return getShape(dot)[dim] == 1; };
+  auto isContracted = [&](unsigned dim) { return getShape(dot)[dim] == 1; };
   for (Bits bit : layout.registers) {
     for (auto [dim, step] : enumerate(shape.getCoordinates(bit))) {
-      unsigned &left = isDepth(dim) ? depthBits : rowBits;
+      unsigned &left = isContracted(dim) ? bitsAlongK : rowBits;
       if (step && left)
         --left;
       else if (step)
@@ -370,9 +511,9 @@ static Bound getFirstFragments(DotOp dot, unsigned side, const MatrixForm &form,
     }
   }
   for (auto [dim, coordinate] : enumerate(coordinates))
-    if (isDepth(dim) || isLarger)
+    if (isContracted(dim) || isLarger)
       later = later + coordinate.floorDiv(int64_t(1) << shape.getNumBits(dim))
-                          .floorDiv(isDepth(dim) || !rowBits ? 1 : 2);
+                          .floorDiv(isContracted(dim) || !rowBits ? 1 : 2);
   return {later, 0, 0};
 }
 
@@ -419,13 +560,12 @@ void Pipeliner::run() {
   for (LdsStoreOp store : loop.getOps<LdsStoreOp>())
     if (std::optional<StagedLoad> staged = findStagedLoad(store))
       stagedLoads.push_back(*staged);
-  DenseSet<Operation *> inLds;
+  SmallVector<Operation *> toRegisters = findLoadsToRegisters(stagedLoads);
   for (const StagedLoad &staged : stagedLoads)
-    inLds.insert_range(staged.loads);
-  SmallVector<LoadOp> toRegisters;
-  for (LoadOp load : loop.getOps<LoadOp>())
-    if (!inLds.contains(load) && isTile(load) && canMove(load))
-      toRegisters.push_back(load);
+    for (Operation *load : staged.loads)
+      carryTables(load, 2);
+  for (Operation *load : toRegisters)
+    carryTables(load, 1);
 
   int64_t buffers = std::min(stages - kStagesBeforeCopies, kMaxCopyBuffers);
   for (StagedLoad &staged : stagedLoads)
@@ -443,8 +583,11 @@ void Pipeliner::run() {
     for (const StagedLoad &staged : copied)
       startCopy(staged, loop.getLowerBound(), ahead);
   pipeline(ArrayRef(stagedLoads).drop_front(copied.size()));
-  for (LoadOp load : toRegisters)
-    prefetch(load);
+  auto slots = map_to_vector(toRegisters,
+                             [&](Operation *load) { return prefetch(load); });
+  reloadTables();
+  for (auto [load, slot] : zip(toRegisters, slots))
+    rewriter.replaceOp(load, loop.getRegionIterArg(slot));
   if (!copied.empty()) {
     rewriter.setInsertionPoint(loop);
     awaitCopies(copied, buffers - 2, loop.getLowerBound(), 0);

@@ -24,6 +24,10 @@ class Provider {
 public:
   Value get(Value tile, const LinearLayout &layout);
 
+  /// As `get`, but whatever `block` can compute again it never converts,
+  /// however far back and at whatever cost.
+  Value getUnconverted(Value tile, const LinearLayout &layout, Block *block);
+
 private:
   /// What computing `tile` again in `layout` costs, if it can be done in at
   /// most `budget` ops.
@@ -34,12 +38,18 @@ private:
     return provided[{tile, LayoutAttr::get(tile.getContext(), layout)}];
   }
 
-  DenseMap<std::pair<Value, Attribute>, Value> provided;
+  DenseMap<std::pair<Value, Attribute>, Value> provided, unconverted;
 };
 } // namespace
 
 static LinearLayout adapt(const LinearLayout &layout, Value tile) {
   return layout.adaptTo(TileShape(getShape(tile)));
+}
+
+static bool canRecompute(Operation *op) {
+  return op &&
+         (isGenerator(op) || isa<BroadcastOp>(op) || readsConstantMemory(op) ||
+          (op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1));
 }
 
 std::optional<int64_t> Provider::getRecomputeCost(Value tile,
@@ -49,11 +59,7 @@ std::optional<int64_t> Provider::getRecomputeCost(Value tile,
   if (getLayout(tile)->hasSameThreads(layout) || lookUp(tile, layout))
     return 0;
   Operation *op = tile.getDefiningOp();
-  auto load = dyn_cast_or_null<LoadOp>(op);
-  if (!op || --budget < 0 ||
-      !(isGenerator(op) || isa<BroadcastOp>(op) ||
-        (load && readsConstantMemory(load)) ||
-        (op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1)))
+  if (!canRecompute(op) || --budget < 0)
     return std::nullopt;
   int64_t cost = getOpCost(op, layout);
   for (Value operand : make_filter_range(op->getOperands(), isTile)) {
@@ -77,7 +83,7 @@ Value Provider::recompute(Value tile, const LinearLayout &layout) {
     if (isTile(use.get()))
       use.set(recompute(use.get(), adapt(layout, use.get())));
   setLayout(clone->getResult(0), layout);
-  if (isa<LoadOp>(clone) && hasListener(clone))
+  if (isGlobalRead(clone) && hasListener(clone))
     report(clone->getLoc(), kConversionRemarks, "Reloaded",
            describeTile(tile) + " is loaded again instead of being converted",
            {{"from", *getLayout(tile)}, {"to", layout}});
@@ -101,6 +107,30 @@ Value Provider::get(Value tile, const LinearLayout &layout) {
   return lookUp(tile, layout) = convertLayout(builder, tile, layout);
 }
 
+Value Provider::getUnconverted(Value tile, const LinearLayout &layout,
+                               Block *block) {
+  tile = stripConversions(tile);
+  Operation *op = tile.getDefiningOp();
+  if (!canRecompute(op) || op->getBlock() != block)
+    return get(tile, layout);
+  std::pair<Value, Attribute> key(tile,
+                                  LayoutAttr::get(tile.getContext(), layout));
+  if (Value known = unconverted.lookup(key))
+    return known;
+  auto operands = map_to_vector(op->getOperands(), [&](Value operand) {
+    return isTile(operand)
+               ? getUnconverted(operand, adapt(layout, operand), block)
+               : operand;
+  });
+  if (*getLayout(tile) != layout || !llvm::equal(operands, op->getOperands())) {
+    OpBuilder builder(op);
+    op = builder.clone(*op);
+    op->setOperands(operands);
+    setLayout(op->getResult(0), layout);
+  }
+  return unconverted[key] = op->getResult(0);
+}
+
 static void apply(ArrayRef<LayoutChoice> choices) {
   for (const LayoutChoice &choice : choices) {
     for (OpOperand *use : choice.uses)
@@ -112,6 +142,12 @@ static void apply(ArrayRef<LayoutChoice> choices) {
   for (const LayoutChoice &choice : choices)
     for (OpOperand *use : choice.uses)
       use->set(provider.get(use->get(), choice.getLayoutOf(use->get())));
+  // A trip through LDS would keep a gather from being fetched ahead.
+  for (const LayoutChoice &choice : choices)
+    if (auto gather = dyn_cast<GatherOp>(choice.op))
+      gather.getOffsetsMutable().set(provider.getUnconverted(
+          gather.getOffsets(), choice.getLayoutOf(gather.getOffsets()),
+          gather->getBlock()));
 }
 
 namespace {

@@ -15,9 +15,25 @@ bool tile::isGenerator(Operation *op) {
          isTile(op->getResult(0)) && none_of(op->getOperands(), isTile);
 }
 
-bool tile::readsConstantMemory(LoadOp load) {
-  return isa<MemRefType>(load.getBuffer().getType()) &&
-         isNeverWritten(load.getBuffer());
+bool tile::readsConstantMemory(Operation *op) {
+  if (!isGlobalRead(op))
+    return false;
+  auto gather = dyn_cast<GatherOp>(op);
+  Value buffer =
+      gather ? Value(gather.getBuffer()) : cast<LoadOp>(op).getBuffer();
+  return !buffer ||
+         (isa<MemRefType>(buffer.getType()) && isNeverWritten(buffer));
+}
+
+IndexMap tile::getAccessPattern(Operation *op) {
+  IndexMap map = cast<MappedOpInterface>(op).getMapAttr().getValue();
+  auto gather = dyn_cast<GatherOp>(op);
+  if (!gather)
+    return map;
+  constexpr int64_t kFarApart = int64_t(1) << 24;
+  ArrayRef<int64_t> offsets = getShape(gather.getOffsets());
+  map.index = map.index + linearize(getVariables(offsets), offsets) * kFarApart;
+  return map;
 }
 
 Value tile::stripConversions(Value tile) {
@@ -56,7 +72,7 @@ void tile::setLayout(Value tile, const LinearLayout &layout) {
 Value tile::getAccessedTile(Operation *op) {
   if (isa<StoreOp, LdsStoreOp>(op))
     return op->getOperand(0);
-  if (isa<LoadOp, LdsLoadOp>(op) && isTile(op->getResult(0)))
+  if (isa<LoadOp, GatherOp, LdsLoadOp>(op) && isTile(op->getResult(0)))
     return op->getResult(0);
   return {};
 }

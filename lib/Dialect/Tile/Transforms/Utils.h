@@ -12,8 +12,19 @@ namespace pumice::tile {
 /// A tile that is made from scalars alone, and so in any layout for the asking.
 bool isGenerator(Operation *op);
 
-/// Whether nothing in the kernel writes what `load` reads.
-bool readsConstantMemory(LoadOp load);
+inline bool isGlobalRead(Operation *op) {
+  return isa_and_nonnull<LoadOp, GatherOp>(op);
+}
+inline bool isGlobalAccess(Operation *op) {
+  return isGlobalRead(op) || isa<StoreOp>(op);
+}
+
+/// Whether `op` is a load or a gather of what nothing in the kernel writes.
+bool readsConstantMemory(Operation *op);
+
+/// The map by which to judge the layouts of an access. For a gather, it has the
+/// elements with different offsets lie far apart.
+IndexMap getAccessPattern(Operation *op);
 
 /// The product of the trip counts of the loops around `block`.
 int64_t getTripWeight(Block *block);
@@ -27,7 +38,7 @@ Value convertLayout(OpBuilder &builder, Value tile, const LinearLayout &layout);
 /// Changes the type of a tile in place. A constant's value follows.
 void setLayout(Value tile, const LinearLayout &layout);
 
-/// The tile that a load reads or a store writes, global or LDS; else null.
+/// The tile that an access reads or writes, global or LDS; else null.
 Value getAccessedTile(Operation *op);
 
 } // namespace pumice::tile

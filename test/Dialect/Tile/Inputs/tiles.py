@@ -7,6 +7,17 @@ import subprocess
 import numpy as np
 
 WAVE_SIZES = {"gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1201": 32}
+F16_INSTRUCTIONS = {
+    "gfx942": "mfma.f32.16x16x16f16",
+    "gfx950": "mfma.f32.16x16x32.f16",
+    "gfx1100": "wmma.f32.16x16x16.f16",
+    "gfx1201": "wmma.f32.16x16x16.f16",
+    "gfx1250": "wmma.f32.16x16x32.f16",
+    "sm_90": "mma.m16n8k16.row.col.f32.f32",
+}
+# docs/numerics.md: sums that are exact elsewhere are off by up to 48 * 2^-24 of
+# the products' magnitudes. These tests add at most 320 products of up to 9.
+GFX11_WMMA_ERROR = 48 * 2**-24 * 320 * 9
 
 
 def tool(*command, text=None):
@@ -39,10 +50,25 @@ def layout(shape, threads, wave_size):
     )
 
 
-def simulate(folder, text, arrays):
+def lay_out(text):
+    """Takes a kernel with no layouts through the passes that follow tiling."""
+    return opt(
+        text,
+        "--rock-narrow-redundant-loads",
+        "--tile-hoist-invariants",
+        "--tile-assign-layouts",
+        "--tile-remove-layout-conversions",
+        "--tile-lower-reductions",
+        "--tile-stage-through-lds",
+        "--tile-pipeline",
+    )
+
+
+def simulate(folder, text, arrays, *flags):
     """Runs a kernel with layouts. `arrays` are its inputs and expected outputs.
 
-    Returns the counters and the assembly.
+    A buffer is as large as its array, whatever the kernel declares. `flags` are
+    for `pumice compile`. Returns the counters and the assembly.
     """
     folder = pathlib.Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,10 +77,15 @@ def simulate(folder, text, arrays):
     )
     path = folder / "launch.json"
     compile = ["pumice", "compile", "-"]
-    tool(*compile, "-o", folder / "kernel.hsaco", "--launch-json", path, text=text)
+    output = ["-o", folder / "kernel.hsaco", "--launch-json", path]
+    tool(*compile, *output, *flags, text=text)
     launch = json.loads(path.read_text())
     for argument, array in zip(launch["args"], arrays, strict=True):
         argument["file"] = argument["name"] + ".npy"
+        argument["shape"] = [array.size]
+        argument.pop("bytes")
+        if '"gfx1100"' in text and "wmma" in text:
+            argument["atol"] = GFX11_WMMA_ERROR
         np.save(folder / argument["file"], array.ravel())
     path.write_text(json.dumps(launch))
     stats = folder / "stats.json"

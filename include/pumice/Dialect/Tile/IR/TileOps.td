@@ -77,7 +77,12 @@ def Tile_GatherOp : Tile_MappedOp<"gather", [AttrSizedOperandSegments]> {
   let summary = "Reads a tile at offsets that are known only at run time";
   let description = [{
     As `rock.gather`. The offsets are laid out as the result is, less the bits
-    that they lack.
+    that they lack. An invalid element reads zero and touches no memory.
+    Addresses must be multiples of the element's size, and must not point to
+    anything that the kernel writes.
+
+    Where a vector has to be aligned (in halves of bytes, and on `sm_90`), it is
+    only as wide as the arithmetic that makes the offsets proves safe.
   }];
   let arguments = (ins Arg<Optional<Tile_Global>, "", [MemRead]>:$buffer,
                        Rock_MapAttr:$map, Variadic<I32>:$symbols,

@@ -27,16 +27,17 @@ def NarrowRedundantLoads : TilePass<"rock-narrow-redundant-loads"> {
 def HoistInvariants : TilePass<"tile-hoist-invariants"> {
   let summary = "Move what does not change out of loops";
   let description = [{
-    Hoists loads from buffers that the kernel never writes, and the pure ops
-    that depend on them alone. Constants and masks stay: they cost less to make
-    again than to keep in registers.
+    Hoists loads and gathers from buffers that the kernel never writes, and the
+    pure ops that depend on them alone. Constants and masks stay: they cost less
+    to make again than to keep in registers.
   }];
 }
 
 def AssignLayouts : TilePass<"tile-assign-layouts"> {
   let summary = "Give each load, store and dot the layout that suits it";
   let description = [{
-    Expects tiles with no layouts. Accesses are coalesced. A dot gets layouts
+    Expects tiles with no layouts. Accesses are coalesced, a gather along the
+    dimensions where its offsets repeat. A dot gets layouts
     that its instruction can work in, arranged so that its result suits the
     store or the dot that follows, and may have its operands swapped for that.
     Other ops follow their first operand, and a `tile.convert_layout` bridges
@@ -58,7 +59,8 @@ def RemoveLayoutConversions : TilePass<"tile-remove-layout-conversions"> {
       each times its trip count. Accesses may give up their own layouts.
 
     Under every policy a value is computed again instead of being converted,
-    where that is cheaper.
+    where that is cheaper. The offsets of a gather always are, so that
+    `tile-pipeline` can move them to another trip.
   }];
   let options = [
     Option<"policy", "policy", "::pumice::tile::LayoutPolicy",
@@ -72,8 +74,8 @@ def LowerReductions : TilePass<"tile-lower-reductions"> {
   let description = [{
     Expects layouts. Afterwards each `tile.reduce` is a `tile.partial_reduce`,
     followed, if it spans waves, by a conversion that brings the waves' results
-    into registers and by a second one. A sum that a loop only carries is
-    combined across threads once, after the loop.
+    into registers and by a second one. A sum or a maximum that a loop only
+    carries is combined across threads once, after the loop.
   }];
 }
 
@@ -96,6 +98,10 @@ def Pipeline : TilePass<"tile-pipeline"> {
     one before. Loads past the last trip are masked, so the loop needs no
     epilogue.
 
+    A gather moves as a load does, with the arithmetic that makes its offsets.
+    The loads that this arithmetic starts from run one trip further ahead. All
+    of them must take the trip number through their maps.
+
     With n stages from 4 on, a tile that goes to LDS unchanged and in whole
     vectors gets a `tile.copy`, if the target has one, and n - 2 buffers, up to
     6. Should its pointer turn out to be misaligned, a branch fetches it the slow
@@ -116,7 +122,8 @@ def InsertBarriers : TilePass<"tile-insert-barriers"> {
   let description = [{
     Expects LDS offsets to be final, since buffers may share bytes. Afterwards a
     `tile.barrier` separates any two accesses that may overlap, unless both are
-    reads. Different stages of one buffer do not overlap.
+    reads. Different stages of one buffer do not overlap, nor do the trips of a
+    store whose map gives each trip elements of its own.
   }];
 }
 
@@ -130,7 +137,8 @@ def LowerBufferRsrc : TilePass<"tile-lower-buffer-rsrc"> {
 
     An access keeps its plain pointer if one tile spans over 2 GiB, or if it is
     an atomic that the target has no buffer instruction for. On a target without
-    descriptors all do.
+    descriptors all do. A gather may read anywhere in its buffer, so it gets a
+    descriptor only if the whole buffer is under 2 GiB.
   }];
 }
 
