@@ -1,4 +1,6 @@
 add_subdirectory(MIGraphX/IR)
 add_subdirectory(Rock/IR)
+add_subdirectory(Thread/IR)
+add_subdirectory(Thread/Transforms)
 add_subdirectory(Tile/IR)
 add_subdirectory(Tile/Transforms)

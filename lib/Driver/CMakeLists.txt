@@ -9,6 +9,7 @@ add_pumice_library(PumiceDriver MLIR
   PumiceMIGraphXToRock
   PumiceRuntime
   PumiceThreadToBinary
+  PumiceThreadTransforms
   PumiceTileToThread
   PumiceTuning
 )

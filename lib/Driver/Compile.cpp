@@ -4,12 +4,12 @@
 
 #include "Input.h"
 #include "pumice/Conversion/Passes.h"
-#include "pumice/Conversion/ThreadToBinary.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/Hip/Hip.h"
 #include "pumice/Target/RegisterUse.h"
+#include "pumice/Target/ThreadKernel.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
 #include "pumice/Tuning/ConfigModel.h"
 #include "pumice/Tuning/Kernel.h"

@@ -10,6 +10,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Dialect/Thread/Transforms/Passes.h"
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 #include "pumice/Target/Hip/Hip.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
@@ -17,9 +18,10 @@
 using namespace pumice;
 
 void pumice::registerDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
-                  math::MathDialect, scf::SCFDialect, migraphx::MIGraphXDialect,
-                  rock::RockDialect, tile::TileDialect>();
+  registry
+      .insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
+              math::MathDialect, scf::SCFDialect, migraphx::MIGraphXDialect,
+              rock::RockDialect, thread::ThreadDialect, tile::TileDialect>();
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }
@@ -38,15 +40,21 @@ void pumice::addKernelPipeline(OpPassManager &passes,
   kernel.addPass(tile::createInsertBarriers());
 }
 
+static void addTileToThread(OpPassManager &passes) {
+  passes.addPass(createTileExpand());
+  passes.addPass(thread::createRemoveDeadCode());
+  passes.addPass(thread::createScheduleInstructions());
+}
+
 void pumice::addThreadPasses(OpPassManager &passes) {
   OpPassManager &kernel = passes.nest<func::FuncOp>();
   kernel.addPass(createCheckWaveSize());
   kernel.addPass(tile::createLowerBufferRsrc());
-  passes.addPass(createTileToThread());
+  addTileToThread(passes);
 }
 
 void pumice::addControlFlowPasses(OpPassManager &passes) {
-  passes.addPass(createThreadLowerControlFlow());
+  passes.addPass(thread::createLowerControlFlow());
 }
 
 void pumice::addBackendPipeline(OpPassManager &passes) {
@@ -72,6 +80,7 @@ void pumice::registerPasses() {
   registerHipPasses();
   registerTuningPasses();
   registerWaveSizePasses();
+  thread::registerThreadPasses();
   tile::registerTilePasses();
   registerCanonicalizerPass();
   registerCSEPass();
@@ -84,6 +93,9 @@ void pumice::registerPasses() {
       [](OpPassManager &passes, const KernelPipelineOptions &options) {
         addKernelPipeline(passes, {options.layoutPolicy, options.narrowLoads});
       });
+  PassPipelineRegistration<>("tile-to-thread",
+                             "From tiles to the scheduled code of one thread",
+                             addTileToThread);
   PassPipelineRegistration<>("rock-backend-pipeline",
                              "From tiles to a code object", addBackendPipeline);
 }

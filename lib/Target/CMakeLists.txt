@@ -6,6 +6,8 @@ add_pumice_library(PumiceTarget
   PumiceSupport
 )
 
+add_subdirectory(Backend)
 add_subdirectory(CodeGen)
 add_subdirectory(Hip)
+add_subdirectory(ThreadKernel)
 add_subdirectory(WaveSize)

@@ -55,6 +55,15 @@ static constexpr Simd kRdnaSimd = {.kind = Simd::Kind::Rdna,
                                    .vectorIssueCycles = 1,
                                    .matrixIssueCycles = 0,
                                    .orderIntrinsic = "amdgcn.sched.barrier"};
+/// With CDNA's distances, kernels here spill or lose occupancy. So LDS is read
+/// as late as on RDNA, and the longest multiplication counts as issuing
+/// throughout, which starts no arithmetic early.
+static constexpr Simd kGfx1250Simd = {.kind = Simd::Kind::Cdna,
+                                      .hasMatrixUnit = true,
+                                      .ldsLead = 64,
+                                      .vectorIssueCycles = 1,
+                                      .matrixIssueCycles = 16,
+                                      .orderIntrinsic = "amdgcn.sched.barrier"};
 /// ptxas takes the order as a suggestion, and cannot be told otherwise.
 static constexpr Simd kHopperSimd = {.kind = Simd::Kind::Hopper,
                                      .hasMatrixUnit = true,
@@ -236,7 +245,7 @@ static constexpr Family kRdna4{.name = "RDNA 4",
 
 static constexpr Family kGfx1250{.name = "GFX12.5",
                                  .waveSize = 32,
-                                 .simd = kCdnaSimd,
+                                 .simd = kGfx1250Simd,
                                  .ldsBytes = 320 * kKiB,
                                  .unitLdsBytes = 320 * kKiB,
                                  .ldsBanks = 64,

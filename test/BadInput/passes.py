@@ -14,7 +14,8 @@ from tool import passes, run
 STEPS = """migraphx-to-rock rock-select-config rock-tile tile-assign-layouts
     tile-remove-layout-conversions tile-lower-reductions tile-stage-through-lds
     tile-pipeline tile-plan-lds tile-insert-barriers tile-lower-buffer-rsrc
-    tile-to-thread thread-lower-control-flow thread-to-binary""".split()
+    tile-expand thread-remove-dead-code thread-schedule-instructions
+    thread-lower-control-flow thread-to-binary""".split()
 MARKER = "// -----\n"
 GEMM = """
 !t = !migraphx.shaped<16x16xf32, 16x1>

@@ -40,7 +40,7 @@ def RockTile : Pass<"rock-tile", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::pumice::tile::TileDialect"];
 }
 
-def TileToThread : Pass<"tile-to-thread", "::mlir::ModuleOp"> {
+def TileExpand : Pass<"tile-expand", "::mlir::ModuleOp"> {
   let summary = "Expand tiles into the registers of one thread";
   let description = [{
     Expects layouts on all tiles, no conversion or reduction across waves, and
@@ -48,20 +48,13 @@ def TileToThread : Pass<"tile-to-thread", "::mlir::ModuleOp"> {
     `llvm` ops and intrinsics under `scf` control flow. Registers with consecutive
     addresses and the same validity share one access, and index arithmetic
     stands outside every loop that it does not depend on.
-  }];
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect",
-                           
-                           "::mlir::scf::SCFDialect"];
-}
 
-def ThreadLowerControlFlow : Pass<"thread-lower-control-flow", "::mlir::ModuleOp"> {
-  let summary = "Turn the loops and branches of a thread into blocks";
-  let description = [{
-    Replaces `scf.for` and `scf.if` in each `llvm.func` by `llvm` branches. A loop
-    tests its condition at the bottom, and also once before it unless it is
-    known to run.
+    Tiles are expanded whole and in order, with the attributes of the `thread`
+    dialect. The pipeline `tile-to-thread` is this pass, then
+    `thread-remove-dead-code` and `thread-schedule-instructions`.
   }];
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let dependentDialects = ["::pumice::thread::ThreadDialect",
+                           "::mlir::scf::SCFDialect"];
 }
 
 def ThreadToBinary : Pass<"thread-to-binary", "::mlir::ModuleOp"> {

@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "pumice/Conversion/ThreadToBinary.h"
-
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Target/LLVMIR/Export.h"
 #include "pumice/Conversion/Passes.h"
+
 #include "pumice/Dialect/Tile/IR/Tile.h"
-#include "pumice/Support/Diagnostics.h"
-#include "pumice/Target/WaveSize/WaveSize.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/LLVMContext.h"
-#include "llvm/IR/Module.h"
+#include "pumice/Target/ThreadKernel.h"
 
 namespace pumice {
 #define GEN_PASS_DEF_THREADTOBINARY
@@ -19,121 +12,6 @@ namespace pumice {
 
 using namespace pumice;
 
-/// Whether LLVM, the linker or the device library may define `name` themselves.
-static bool isReserved(StringRef name) {
-  static constexpr StringLiteral kPrefixes[] = {".",
-                                                "llvm.",
-                                                "amdgpu.",
-                                                "__oc",
-                                                "__hip",
-                                                "_DYNAMIC",
-                                                "_GLOBAL_OFFSET_TABLE_"};
-  return any_of(kPrefixes,
-                [&](StringRef prefix) { return name.starts_with(prefix); });
-}
-
-static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-    if (!function->getAttrOfType<IntegerAttr>(tile::kWavesAttr) ||
-        !function->getAttrOfType<IntegerAttr>(tile::kGridAttr))
-      continue;
-    StringRef name = function.getName();
-    if (name.empty() || isReserved(name) || !all_of(name, llvm::isPrint))
-      return emitError(function.getLoc(),
-                       "a kernel's name must be printable ASCII, and not one "
-                       "that the toolchain reserves; rename the function");
-    if (function.isExternal() || !function.getResultTypes().empty() ||
-        !all_of(function.getArgumentTypes(),
-                llvm::IsaPred<LLVM::LLVMPointerType>))
-      return emitError(function.getLoc(),
-                       "a kernel is a function with a body, "
-                       "which takes pointers and returns nothing");
-    return function;
-  }
-  return emitError(module.getLoc(),
-                   "expected a kernel with a grid; run tile-to-thread first");
-}
-
-FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
-  FailureOr<LLVM::LLVMFuncOp> found = findFunction(module);
-  if (failed(found))
-    return failure();
-  LLVM::LLVMFuncOp function = *found;
-  FailureOr<Arch> arch = rock::getArch(function);
-  if (failed(arch))
-    return failure();
-  LLVM::CConv convention = arch->target->family.isa == Isa::Ptx
-                               ? LLVM::CConv::PTX_Kernel
-                               : LLVM::CConv::AMDGPU_KERNEL;
-  if (function.getCConv() != convention)
-    return emitError(function.getLoc(), "a kernel for ")
-           << arch->target->chip << " is an "
-           << LLVM::cconv::stringifyCConv(convention) << " function";
-  auto getNumber = [&](StringRef name) {
-    auto attr = function->getAttrOfType<IntegerAttr>(name);
-    return attr ? attr.getValue().getSExtValue() : 0;
-  };
-  SmallVector<int64_t> prefill;
-  for (unsigned index = 0; index < function.getNumArguments(); ++index)
-    if (function.getArgAttr(index, rock::kZeroPrefillAttr))
-      prefill.push_back(index);
-  return ThreadKernel{.function = function,
-                      .arch = *arch,
-                      .archName = rock::getArchName(function),
-                      .perfConfig = rock::getConfigText(function),
-                      .grid = getNumber(tile::kGridAttr),
-                      .block = getNumber(tile::kWavesAttr) *
-                               arch->target->family.waveSize,
-                      .ldsBytes = getNumber(tile::kLdsBytesAttr),
-                      .zeroPrefill = std::move(prefill),
-                      .anyWaveSize = allowsAnyWaveSize(function)};
-}
-
-void ThreadKernel::replaceByBinary(StringRef object) {
-  OpBuilder builder(function.getContext());
-  auto binary = tile::BinaryOp::create(
-      builder, function.getLoc(), getName(), object, archName, perfConfig, grid,
-      block, arch.target->family.waveSize, ldsBytes, zeroPrefill);
-  if (anyWaveSize)
-    binary->setDiscardableAttr(kAnyWaveSizeAttr, builder.getUnitAttr());
-  Block *body = function->getBlock();
-  body->clear();
-  body->push_back(binary);
-}
-
-static FailureOr<std::string> translate(ThreadKernel &kernel, CodeForm form) {
-  // LLVM prints the name unquoted in some directives.
-  StringRef name = kernel.getName();
-  if (form == CodeForm::Assembly &&
-      (!(llvm::isAlpha(name[0]) || name[0] == '_') || !all_of(name, [](char c) {
-        return llvm::isAlnum(c) || StringRef("_.$").contains(c);
-      })))
-    return emitUnsupported(kernel.function.getLoc())
-           << "assembly cannot spell this kernel's name; rename the function "
-              "as a C identifier, or disassemble its code object";
-  kernel.secureBufferAccesses();
-  // They are for the launch, and the translation would warn about them.
-  kernel.function.removeArgAttrsAttr();
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  std::unique_ptr<llvm::Module> translated = translateModuleToLLVMIR(
-      kernel.function->getParentOp(), context, "pumice");
-  if (!translated)
-    return failure();
-  llvm::Expected<std::string> code =
-      generateCode(*translated, kernel.arch, form);
-  if (!code)
-    return emitFailure(kernel.function.getLoc(), code.takeError());
-  return std::move(*code);
-}
-
-FailureOr<std::string> pumice::translateKernel(ModuleOp module, CodeForm form) {
-  FailureOr<ThreadKernel> kernel = ThreadKernel::find(module);
-  if (failed(kernel))
-    return failure();
-  return translate(*kernel, form);
-}
-
 namespace {
 struct ThreadToBinaryPass
     : pumice::impl::ThreadToBinaryBase<ThreadToBinaryPass> {
@@ -141,7 +19,7 @@ struct ThreadToBinaryPass
     FailureOr<ThreadKernel> kernel = ThreadKernel::find(getOperation());
     if (failed(kernel))
       return signalPassFailure();
-    FailureOr<std::string> object = translate(*kernel, CodeForm::CodeObject);
+    FailureOr<std::string> object = kernel->translate(CodeForm::CodeObject);
     if (failed(object))
       return signalPassFailure();
     kernel->replaceByBinary(*object);

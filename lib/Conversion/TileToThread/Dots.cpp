@@ -8,6 +8,8 @@
 
 #include "mlir/IR/TypeUtilities.h"
 
+#include <map>
+
 using namespace pumice;
 using namespace pumice::thread;
 using namespace pumice::tile;

@@ -48,7 +48,7 @@ private:
                                  ArrayRef<RegisterGroups> groups);
   void unpackCarried(ValueRange tiles, ArrayRef<RegisterGroups> groups,
                      ValueRange packed);
-  /// How a load arrives, if each register arrives once.
+  /// The registers that each access of a load fills, if none is filled twice.
   std::optional<RegisterGroups> getLoadGroups(Operation *op);
 
   // GlobalMemory.cpp
@@ -161,14 +161,6 @@ private:
   unsigned threadBits;
   SmallVector<Value> variables;
 };
-
-/// Erases what no effect needs, also where a loop carries it around.
-void eraseDeadOps(LLVM::LLVMFuncOp function, ThreadBuilder &b);
-
-/// Orders the ops of `function`, none of which may be dead. Reads may be issued
-/// early as far as `spareRegisters` can hold them.
-void schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b, Backend &backend,
-              int64_t spareRegisters);
 
 } // namespace pumice::thread
 

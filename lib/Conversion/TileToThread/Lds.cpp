@@ -7,6 +7,8 @@
 #include "pumice/Algebra/WaveRead.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <map>
+
 using namespace pumice;
 using namespace pumice::thread;
 using namespace pumice::tile;
@@ -175,12 +177,11 @@ LogicalResult Expansion::expandLdsStore(LdsStoreOp op) {
     Value pointer = getLdsPointer(*stage, indexer, map, vector);
     Value data = packVector(op.getValue(), vector);
     unsigned bytes = vector.size * bits / 8;
-    Operation *write = b.guard(
-        indexer.emitCondition(indexer.map.validities[vector.first.validity],
-                              isFirst),
-        Unit::LdsWrite, {},
-        [&] { return LLVM::StoreOp::create(b, b.loc, data, pointer, bytes); });
-    b.work[write].cycles = getLdsCycles(bytes);
+    b.guard(indexer.emitCondition(indexer.map.validities[vector.first.validity],
+                                  isFirst),
+            b.getWork(Unit::LdsWrite, getLdsCycles(bytes)), {}, [&] {
+              return LLVM::StoreOp::create(b, b.loc, data, pointer, bytes);
+            });
   }
   return success();
 }

@@ -9,7 +9,7 @@
 #ifndef PUMICE_LIB_CONVERSION_TILETOTHREAD_REGISTERS_H
 #define PUMICE_LIB_CONVERSION_TILETOTHREAD_REGISTERS_H
 
-#include "Backend.h"
+#include "pumice/Target/Backend.h"
 
 namespace pumice::thread {
 

@@ -6,7 +6,7 @@
 #ifndef PUMICE_LIB_CONVERSION_TILETOTHREAD_SMALLFLOATS_H
 #define PUMICE_LIB_CONVERSION_TILETOTHREAD_SMALLFLOATS_H
 
-#include "ThreadBuilder.h"
+#include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
 
 namespace pumice::thread {
 

@@ -11,7 +11,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace pumice {
-#define GEN_PASS_DEF_TILETOTHREAD
+#define GEN_PASS_DEF_TILEEXPAND
 #include "pumice/Conversion/Passes.h.inc"
 } // namespace pumice
 
@@ -291,11 +291,11 @@ LogicalResult Expansion::run() {
   if (failed(expandBlock(kernel.front())))
     return failure();
   LLVM::ReturnOp::create(b, kernel.getLoc(), ValueRange());
-  thread::eraseDeadOps(function, b);
   // Half of all registers are left to operands and addresses.
   int64_t spare = workgroup.target->family.maxRegisters / 2;
   kernel.walk([&](DotOp dot) { spare -= getLayoutOf(dot).getNumRegisters(); });
-  schedule(function, b, *backend, spare);
+  function->setAttr(kSpareRegistersAttr,
+                    b.getI64IntegerAttr(std::max<int64_t>(spare, 0)));
   return success();
 }
 
@@ -330,7 +330,7 @@ static LogicalResult expandKernel(func::FuncOp kernel) {
 }
 
 namespace {
-struct TileToThreadPass : pumice::impl::TileToThreadBase<TileToThreadPass> {
+struct ExpandPass : pumice::impl::TileExpandBase<ExpandPass> {
   void runOnOperation() override {
     for (func::FuncOp kernel :
          make_early_inc_range(getOperation().getOps<func::FuncOp>()))

@@ -9,7 +9,7 @@ add_pumice_library(PumiceHip MLIR
   Statements.cpp
 
   LINK
-  PumiceThreadToBinary
+  PumiceThreadKernel
 )
 
 get_target_property(ocml_path ocml IMPORTED_LOCATION)

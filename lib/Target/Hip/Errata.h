@@ -7,7 +7,7 @@
 #ifndef PUMICE_LIB_TARGET_HIP_ERRATA_H
 #define PUMICE_LIB_TARGET_HIP_ERRATA_H
 
-#include "pumice/Conversion/ThreadToBinary.h"
+#include "pumice/Target/ThreadKernel.h"
 
 namespace pumice::hip {
 

@@ -3,7 +3,7 @@
 #ifndef PUMICE_LIB_TARGET_HIP_SOURCE_H
 #define PUMICE_LIB_TARGET_HIP_SOURCE_H
 
-#include "pumice/Conversion/ThreadToBinary.h"
+#include "pumice/Target/ThreadKernel.h"
 
 namespace pumice::hip {
 

@@ -31,5 +31,11 @@ for number, path in enumerate(modules):
     assert "tile.lds_bytes" in text
     assert "tile.binary" in opt(text, "--rock-backend-pipeline")
     # The thread stage lies inside the last pipeline. Its text must parse too.
-    text = opt(text, "--tile-lower-buffer-rsrc", "--tile-to-thread")
-    assert "llvm.func" in opt(text)
+    text = opt(text, "--tile-lower-buffer-rsrc")
+    whole = opt(text, "--tile-to-thread")
+    text = opt(text, "--tile-expand")
+    assert "#thread.work" in text
+    text = opt(text, "--thread-remove-dead-code")
+    text = opt(text, "--thread-schedule-instructions")
+    assert "llvm.func" in opt(text) and "thread.work" not in text
+    assert text == whole

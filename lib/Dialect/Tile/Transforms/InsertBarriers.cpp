@@ -129,8 +129,8 @@ static void visitBlock(Block &block, Pending &pending) {
     if (isa<BarrierOp>(op)) {
       pending.clear();
     } else if (auto await = dyn_cast<AwaitCopiesOp>(op)) {
-      // A copy was ordered after earlier accesses when it started. For later
-      // ones, it writes now.
+      // A copy counts as a write both where it starts, against earlier
+      // accesses, and here, against later ones.
       for (Value buffer : await.getBuffers())
         merge(pending,
               {{buffer.getDefiningOp<LdsAllocOp>(), true, {}, std::nullopt}});

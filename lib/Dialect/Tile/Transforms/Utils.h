@@ -9,7 +9,8 @@
 
 namespace pumice::tile {
 
-/// A tile that is made from scalars alone, and so in any layout for the asking.
+/// Whether `op` makes a tile from scalars alone, and so can make it in any
+/// layout.
 bool isGenerator(Operation *op);
 
 inline bool isGlobalRead(Operation *op) {

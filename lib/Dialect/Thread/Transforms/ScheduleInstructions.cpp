@@ -8,20 +8,21 @@
 // Arithmetic comes as late as it can, just before what needs it, which keeps
 // few values live.
 
-#include "Expansion.h"
+#include "pumice/Dialect/Thread/Transforms/Passes.h"
 
+#include "Effects.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "pumice/Dialect/Rock/IR/Rock.h"
+#include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
 #include "llvm/ADT/SetVector.h"
+
+namespace pumice::thread {
+#define GEN_PASS_DEF_SCHEDULEINSTRUCTIONS
+#include "pumice/Dialect/Thread/Transforms/Passes.h.inc"
+} // namespace pumice::thread
 
 using namespace pumice;
 using namespace pumice::thread;
-
-/// The cycles of multiplication between a barrier and the last access that it
-/// waits for.
-static constexpr int64_t kBarrierLead = 64;
-
-/// The multiplications that go beside LDS writes need all their operands read
-/// first, so spreading the writes further would cost too many registers.
-static constexpr double kMaxWriteSpan = 400;
 
 /// What the reads of an epilogue may tie up beside the accumulators, and how
 /// much of that may be read before a loop.
@@ -31,7 +32,8 @@ static constexpr unsigned kMaxRegistersInFlight = 48,
 namespace {
 struct Node {
   Operation *op;
-  std::optional<Work> work;
+  /// Null for arithmetic.
+  WorkAttr work;
   /// What must come first: operands, and accesses that it may not pass.
   SmallVector<unsigned, 3> needs = {}, users = {};
   unsigned unplacedUsers = 0;
@@ -43,7 +45,7 @@ struct Node {
   /// The first node with work of its own that needs it.
   unsigned firstUser = UINT_MAX;
 
-  bool is(Unit unit) const { return work && work->unit == unit; }
+  bool is(Unit unit) const { return work && work.getUnit() == unit; }
   unsigned getRegisters() const {
     return llvm::divideCeil(getBitWidth(op->getResult(0).getType()), 32);
   }
@@ -51,9 +53,9 @@ struct Node {
 
 class Scheduler {
 public:
-  Scheduler(Block &block, ThreadBuilder &b, Backend &backend,
+  Scheduler(Block &block, ThreadBuilder &b, const Simd &simd,
             int64_t spareRegisters)
-      : block(block), b(b), backend(backend), spareRegisters(spareRegisters) {}
+      : block(block), b(b), simd(simd), spareRegisters(spareRegisters) {}
 
   void run();
 
@@ -69,7 +71,7 @@ private:
 
   Block &block;
   ThreadBuilder &b;
-  Backend &backend;
+  const Simd &simd;
   int64_t spareRegisters;
   std::vector<Node> nodes;
   DenseMap<Operation *, unsigned> indices;
@@ -87,18 +89,20 @@ static bool onlyRenames(Operation *op) {
              LLVM::InsertElementOp, LLVM::ExtractValueOp, LLVM::TruncOp>(op);
 }
 
+static OpOperand *getFirstUse(Operation *op) {
+  return op->use_empty() ? nullptr : &*op->use_begin();
+}
+
 void Scheduler::buildGraph() {
   std::optional<unsigned> lastBarrier, lastCopy;
   SmallVector<unsigned> sinceBarrier;
   for (Operation &op : block.without_terminator()) {
     unsigned index = nodes.size();
     indices[&op] = index;
-    Node &node = nodes.emplace_back(Node{&op, {}});
-    if (auto entry = b.work.find(&op); entry != b.work.end())
-      node.work = entry->second;
+    Node &node = nodes.emplace_back(Node{&op, getWork(&op)});
     bool holdsWork = false;
     op.walk([&](Operation *inner) {
-      holdsWork |= inner != &op && b.work.contains(inner);
+      holdsWork |= inner != &op && getWork(inner);
       for (Value operand : inner->getOperands())
         if (Operation *source = operand.getDefiningOp();
             source && source->getBlock() == &block &&
@@ -118,9 +122,8 @@ void Scheduler::buildGraph() {
                                   })));
 
     // No access passes a loop or a branch that makes some itself.
-    bool isFence = holdsWork && !node.work;
-    if (isFence)
-      node.work = Work{Unit::Barrier};
+    if (holdsWork && !node.work)
+      node.work = b.getWork(Unit::Barrier);
 
     if (!node.is(Unit::Barrier) && !node.is(Unit::LdsRead) &&
         !node.is(Unit::LdsWrite) && !node.is(Unit::Copy))
@@ -145,14 +148,13 @@ void Scheduler::assignTimes() {
   for (Node &node : nodes) {
     copies += node.is(Unit::Copy);
     if (node.is(Unit::Matrix))
-      node.time = std::exchange(length, length + node.work->cycles);
+      node.time = std::exchange(length, length + node.work.getCycles());
     if (node.is(Unit::LdsWrite))
-      writeCycles += node.work->cycles;
+      writeCycles += node.work.getCycles();
   }
-  // All four SIMDs write at once, and reads need LDS too.
+  auto writing = static_cast<double>(std::max<int64_t>(writeCycles, 1));
   double writePace =
-      std::min(6.0, std::min(0.4 * static_cast<double>(length), kMaxWriteSpan) /
-                        std::max<double>(static_cast<double>(writeCycles), 1));
+      Simd::getWriteSpan(static_cast<double>(length), writing) / writing;
 
   // Copies start early, but not in a burst that would fill the memory queue.
   int64_t copyPace = length * 2 / 5 / std::max<int64_t>(copies, 1);
@@ -168,15 +170,15 @@ void Scheduler::assignTimes() {
           node.firstUser, nodes[user].work ? user : nodes[user].firstUser);
     }
     if (node.is(Unit::LdsRead)) {
-      node.time = std::min(node.time - backend.getLdsLead(), limit);
+      node.time = std::min(node.time - simd.ldsLead, limit);
     } else if (node.is(Unit::LdsWrite)) {
       node.time = nextWrite;
-      nextWrite -= static_cast<int64_t>(node.work->cycles * writePace);
+      nextWrite -= static_cast<int64_t>(node.work.getCycles() * writePace);
     } else if (node.is(Unit::Copy)) {
       node.time = std::min(--copies * copyPace, limit);
     } else if (node.is(Unit::Barrier)) {
       node.time = earliest;
-      nextWrite = limit = node.time - kBarrierLead;
+      nextWrite = limit = node.time - Simd::kBarrierLead;
     } else {
       continue;
     }
@@ -188,8 +190,8 @@ void Scheduler::assignTimes() {
 }
 
 /// Reads return in order, so if the later of two fragments is read first, one
-/// wait serves both. That is worth a fragment's registers only in a chain,
-/// whose arithmetic between the multiplications competes for the issue slots.
+/// wait serves both. That costs a fragment's registers, and pays only where one
+/// dot feeds another: the arithmetic between them needs every issue slot.
 void Scheduler::pairLdsReads() {
   auto feedsMatrixUnit = [&](const Node &node) {
     return node.firstUser < nodes.size() &&
@@ -223,10 +225,11 @@ void Scheduler::pairLdsReads() {
   pairUp();
 }
 
-/// Global accesses stay behind the work that precedes them, unless a short
-/// kernel can wait for them all at once. And a read for the
-/// next trip goes right after the last use of the value that it replaces: then
-/// it needs no registers of its own, and no copy that would wait for it.
+/// A global access stays behind the multiplications that precede it, with two
+/// exceptions. Before the first loop, reads move to the top while registers
+/// last, so that one wait serves them all. And a read for the next trip goes
+/// right after the last use of the value that it replaces: then it needs no
+/// registers of its own, and no copy that would wait for it.
 void Scheduler::timeGlobalAccesses() {
   int64_t now = INT64_MIN;
   auto loop = dyn_cast<scf::ForOp>(block.getParentOp());
@@ -244,13 +247,13 @@ void Scheduler::timeGlobalAccesses() {
       node.time = now;
     else if (isa<scf::ForOp>(node.op))
       lastLoop = index;
-    if (!node.is(Unit::GlobalRead) || !node.work->isUnordered)
+    if (!node.is(Unit::GlobalRead) || !node.work.getUnordered())
       spare = 0;
     if (spare > 0 && now != INT64_MIN && (spare -= node.getRegisters()) >= 0) {
       node.time = INT64_MIN;
       continue;
     }
-    if (node.is(Unit::GlobalRead) && node.work->isUnordered && !loop &&
+    if (node.is(Unit::GlobalRead) && node.work.getUnordered() && !loop &&
         node.firstUser < nodes.size() &&
         nodes[node.firstUser].is(Unit::GlobalWrite)) {
       streamed.push_back(index);
@@ -260,11 +263,10 @@ void Scheduler::timeGlobalAccesses() {
       continue;
     }
 
-    OpOperand *use =
-        node.is(Unit::GlobalRead) ? &*node.op->use_begin() : nullptr;
+    OpOperand *use = node.is(Unit::GlobalRead) ? getFirstUse(node.op) : nullptr;
     while (use && onlyRenames(use->getOwner()))
-      use = &*use->getOwner()->use_begin();
-    if (!use || !loop || !node.work->isUnordered ||
+      use = getFirstUse(use->getOwner());
+    if (!use || !loop || !node.work.getUnordered() ||
         use->getOwner() != block.getTerminator()) {
       if (std::optional<unsigned> last = std::exchange(lastGlobal, index))
         node.needs.push_back(*last);
@@ -297,9 +299,10 @@ void Scheduler::place(unsigned index) {
   Node &node = nodes[index];
   node.isPlaced = true;
   node.op->moveBefore(block.getTerminator());
-  if (node.work && length && isa<scf::ForOp>(block.getParentOp())) {
+  if (node.work && length && isa<scf::ForOp>(block.getParentOp()) &&
+      !simd.orderIntrinsic.empty()) {
     b.setInsertionPoint(block.getTerminator());
-    backend.pinSchedule();
+    b.call(simd.orderIntrinsic, {}, b.i32(0));
   }
   for (unsigned need : node.needs)
     --nodes[need].unplacedUsers;
@@ -341,7 +344,7 @@ void Scheduler::placeWithNeeds(unsigned root) {
 /// Starts on the arithmetic for later multiplications while this one runs.
 void Scheduler::fillShadowOf(const Node &multiplication) {
   constexpr int64_t kMaxLead = 256;
-  int64_t slots = backend.getSlotsBeside(multiplication.work->cycles);
+  int64_t slots = simd.getSlotsBeside(multiplication.work.getCycles());
   while (!feeding.empty() && nodes[feeding.back()].isPlaced)
     feeding.pop_back();
   for (unsigned index : reverse(feeding)) {
@@ -413,10 +416,57 @@ void Scheduler::run() {
       placeWithNeeds(index);
 }
 
-void thread::schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b,
-                      Backend &backend, int64_t spareRegisters) {
-  SmallVector<Block *> blocks;
-  function->walk([&](Block *block) { blocks.push_back(block); });
-  for (Block *block : blocks)
-    Scheduler(*block, b, backend, spareRegisters).run();
+/// Reports the first op whose place the scheduler cannot tell.
+static LogicalResult checkOps(LLVM::LLVMFuncOp function) {
+  if (!function.getBody().hasOneBlock())
+    return emitError(function.getLoc(),
+                     "cannot schedule branches between blocks; "
+                     "run thread-lower-control-flow after this pass");
+  Effects effects;
+  WalkResult result = function.getBody().walk([&](Operation *op) -> WalkResult {
+    if (op->getNumRegions() && !isa<scf::ForOp, scf::IfOp>(op))
+      return op->emitOpError(
+          "is not scf.for or scf.if, the control flow of threads");
+    if (!getWork(op) && effects.mayHaveEffect(op))
+      return op->emitOpError("may have an effect, so it cannot be scheduled "
+                             "without a thread.work; give it one");
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
 }
+
+static LogicalResult schedule(LLVM::LLVMFuncOp function) {
+  auto spare = cast_or_null<IntegerAttr>(
+      function->removeDiscardableAttr(kSpareRegistersAttr));
+  SmallVector<Block *> blocks;
+  SmallVector<Operation *> workers;
+  function->walk([&](Block *block) {
+    blocks.push_back(block);
+    for (Operation &op : *block)
+      if (getWork(&op))
+        workers.push_back(&op);
+  });
+  if (workers.empty())
+    return success();
+  FailureOr<Arch> arch = rock::getArch(function);
+  if (failed(arch) || failed(checkOps(function)))
+    return failure();
+
+  ThreadBuilder b(&function.front(), function.getLoc());
+  for (Block *block : blocks)
+    Scheduler(*block, b, arch->target->family.simd, spare ? spare.getInt() : 0)
+        .run();
+  for (Operation *op : workers)
+    op->removeDiscardableAttr(kWorkAttr);
+  return success();
+}
+
+namespace {
+struct SchedulePass : thread::impl::ScheduleInstructionsBase<SchedulePass> {
+  void runOnOperation() override {
+    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
+      if (failed(schedule(function)))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -3,7 +3,7 @@
 // The one place that knows PTX. It exists to run the shared passes on real
 // silicon, and so uses only what AMD's chips have a counterpart of.
 
-#include "Backend.h"
+#include "pumice/Target/Backend.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -35,10 +35,6 @@ public:
     b.record(b.call("nvvm.barrier.cta.sync.aligned.all", {}, b.i32(0)),
              Unit::Barrier);
   }
-  int64_t getLdsLead() const override { return 48; }
-  int64_t getSlotsBeside(unsigned cycles) const override { return cycles / 2; }
-  /// ptxas takes the order as a suggestion, and cannot be told otherwise.
-  void pinSchedule() override {}
 
   Value load(const GlobalAddress &address, Type type, unsigned alignment,
              bool isUnordered) override;
@@ -165,7 +161,7 @@ Value HopperBackend::load(const GlobalAddress &address, Type type,
       ValueRange{address.base, address.condition}, text, constraints + "l,b",
       /*has_side_effects=*/true, /*is_align_stack=*/false,
       LLVM::tailcallkind::TailCallKind::None, nullptr, nullptr);
-  b.work[op] = {Unit::GlobalRead, 0, isUnordered};
+  b.record(op, b.getWork(Unit::GlobalRead, 0, isUnordered));
   SmallVector<Value> parts = getParts(op);
   return words > 1 ? b.join(parts) : b.resize(parts[0], bits);
 }

@@ -2,7 +2,7 @@
 //
 // The one place that knows AMD's instructions.
 
-#include "Backend.h"
+#include "pumice/Target/Backend.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
@@ -29,15 +29,6 @@ public:
     return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
   }
   void barrier() override;
-  // WMMA runs in the vector unit itself.
-  int64_t getSlotsBeside(unsigned cycles) const override {
-    return family.waveSize == 64 ? cycles / 4 - 1 : 0;
-  }
-  // RDNA has more waves to switch to, and fewer registers to spare.
-  int64_t getLdsLead() const override {
-    return family.waveSize == 64 ? 160 : 64;
-  }
-  void pinSchedule() override { b.call("amdgcn.sched.barrier", {}, b.i32(0)); }
 
   Descriptors *getDescriptors() override { return this; }
   Value makeDescriptor(Value base, Value bytes, uint32_t flags) override {
@@ -53,7 +44,7 @@ public:
     if (!address.hasDescriptor())
       return Backend::load(address, type, alignment, isUnordered);
     Operation *op = access("load", address, {}, type);
-    b.work[op] = {Unit::GlobalRead, 0, isUnordered};
+    b.record(op, b.getWork(Unit::GlobalRead, 0, isUnordered));
     return op->getResult(0);
   }
   void store(const GlobalAddress &address, Value value,

@@ -4,39 +4,13 @@
 // outside every loop that it does not depend on. LLVM then has next to nothing
 // to optimise, which is most of why compiling is quick.
 
-#ifndef PUMICE_LIB_CONVERSION_TILETOTHREAD_THREADBUILDER_H
-#define PUMICE_LIB_CONVERSION_TILETOTHREAD_THREADBUILDER_H
+#ifndef PUMICE_DIALECT_THREAD_IR_THREADBUILDER_H
+#define PUMICE_DIALECT_THREAD_IR_THREADBUILDER_H
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Builders.h"
-#include "pumice/Support/MLIR.h"
-
-#include <map>
+#include "pumice/Dialect/Thread/IR/Thread.h"
 
 namespace pumice::thread {
-
-/// The part of the machine that an op occupies, where that matters to its place
-/// in the schedule. All other ops are arithmetic.
-enum class Unit : uint8_t {
-  Matrix,
-  LdsRead,
-  LdsWrite,
-  /// From global memory to LDS.
-  Copy,
-  GlobalRead,
-  GlobalWrite,
-  Barrier,
-};
-
-struct Work {
-  Unit unit;
-  /// How long it keeps the unit busy.
-  unsigned cycles = 0;
-  /// A read of memory that the kernel never writes.
-  bool isUnordered = false;
-};
-
-using WorkMap = DenseMap<Operation *, Work>;
 
 class ThreadBuilder : public OpBuilder {
 public:
@@ -45,9 +19,6 @@ public:
   /// Continues at the end of a block of `parent`, a loop or a branch.
   void enter(Block *block);
   void leave();
-
-  /// To be called when ops have been erased.
-  void forgetValues() { levels[0].values.clear(); }
 
   /// How many loops and branches are around the definition of `value`.
   unsigned getDepth(Value value) const;
@@ -100,21 +71,27 @@ public:
   Value extract(Value vector, unsigned index);
   Value join(ArrayRef<Value> elements);
 
-  Operation *record(Operation *op, Unit unit, unsigned cycles = 0) {
-    work[op] = {unit, cycles};
+  WorkAttr getWork(Unit unit, unsigned cycles = 0, bool isUnordered = false) {
+    return getAttr<WorkAttr>(unit, cycles, isUnordered);
+  }
+  /// Gives `op` its `thread.work`, and returns it.
+  Operation *record(Operation *op, WorkAttr work) {
+    op->setDiscardableAttr(workName, work);
     return op;
+  }
+  Operation *record(Operation *op, Unit unit, unsigned cycles = 0) {
+    return record(op, getWork(unit, cycles));
   }
 
   /// Makes the access that `body` returns in the threads where `condition`,
   /// which may be null, holds, and records it. If it has a result of `type`,
   /// the others get zeros.
-  Operation *guard(Value condition, Unit unit, Type type,
+  Operation *guard(Value condition, WorkAttr work, Type type,
                    function_ref<Operation *()> body);
 
   /// While set, pure ops stay in the current block.
   bool isPinned = false;
   Location loc;
-  WorkMap work;
 
 private:
   using Key = SmallVector<const void *, 6>;
@@ -148,6 +125,7 @@ private:
                      function_ref<Operation *()> create);
 
   SmallVector<Level, 4> levels;
+  StringAttr workName;
 };
 
 std::optional<int64_t> getConstant(Value value);
@@ -157,4 +135,4 @@ unsigned getBitWidth(Type type);
 
 } // namespace pumice::thread
 
-#endif // PUMICE_LIB_CONVERSION_TILETOTHREAD_THREADBUILDER_H
+#endif // PUMICE_DIALECT_THREAD_IR_THREADBUILDER_H

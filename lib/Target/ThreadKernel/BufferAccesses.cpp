@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "pumice/Conversion/ThreadToBinary.h"
+#include "pumice/Target/ThreadKernel.h"
 
 #include "mlir/IR/Matchers.h"
 #include "pumice/Target/Errata.h"

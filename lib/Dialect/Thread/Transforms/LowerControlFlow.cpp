@@ -4,16 +4,16 @@
 // then copies every carried register on every trip. These loops test at the
 // bottom.
 
-#include "pumice/Conversion/Passes.h"
+#include "pumice/Dialect/Thread/Transforms/Passes.h"
 
-#include "ThreadBuilder.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
+#include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
 
-namespace pumice {
-#define GEN_PASS_DEF_THREADLOWERCONTROLFLOW
-#include "pumice/Conversion/Passes.h.inc"
-} // namespace pumice
+namespace pumice::thread {
+#define GEN_PASS_DEF_LOWERCONTROLFLOW
+#include "pumice/Dialect/Thread/Transforms/Passes.h.inc"
+} // namespace pumice::thread
 
 using namespace pumice;
 
@@ -81,8 +81,7 @@ static void lower(IRRewriter &rewriter, scf::IfOp branch) {
 }
 
 namespace {
-struct ControlFlowPass
-    : pumice::impl::ThreadLowerControlFlowBase<ControlFlowPass> {
+struct ControlFlowPass : thread::impl::LowerControlFlowBase<ControlFlowPass> {
   void runOnOperation() override {
     SmallVector<Operation *> structured;
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())

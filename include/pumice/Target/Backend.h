@@ -2,10 +2,10 @@
 //
 // All that the expansion of tiles needs from a vendor's instruction set.
 
-#ifndef PUMICE_LIB_CONVERSION_TILETOTHREAD_BACKEND_H
-#define PUMICE_LIB_CONVERSION_TILETOTHREAD_BACKEND_H
+#ifndef PUMICE_TARGET_BACKEND_H
+#define PUMICE_TARGET_BACKEND_H
 
-#include "ThreadBuilder.h"
+#include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 
 namespace pumice::thread {
@@ -31,7 +31,8 @@ public:
   virtual int64_t getImmediateLimit() const = 0;
 };
 
-/// Whatever accesses memory or multiplies also records its work.
+/// Each op that it makes to access memory, synchronise or multiply matrices has
+/// a `thread.work`.
 class Backend {
 public:
   Backend(ThreadBuilder &b, const tile::Workgroup &workgroup)
@@ -52,16 +53,9 @@ public:
   virtual Value getWorkgroupId() = 0;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
-  /// The cycles of multiplication to put between an LDS read and its use.
-  virtual int64_t getLdsLead() const = 0;
-  /// How many vector instructions can issue while a multiplication of `cycles`
-  /// runs.
-  virtual int64_t getSlotsBeside(unsigned cycles) const = 0;
-  /// Keeps LLVM from moving instructions across this point.
-  virtual void pinSchedule() = 0;
 
   virtual Descriptors *getDescriptors() { return nullptr; }
-  /// A masked thread gets zeros. `isUnordered` is as in Work.
+  /// A masked thread gets zeros. `isUnordered` is as in WorkAttr.
   virtual Value load(const GlobalAddress &address, Type type,
                      unsigned alignment, bool isUnordered);
   virtual void store(const GlobalAddress &address, Value value,
@@ -146,4 +140,4 @@ std::unique_ptr<Backend> createHopperBackend(ThreadBuilder &builder,
 
 } // namespace pumice::thread
 
-#endif // PUMICE_LIB_CONVERSION_TILETOTHREAD_BACKEND_H
+#endif // PUMICE_TARGET_BACKEND_H

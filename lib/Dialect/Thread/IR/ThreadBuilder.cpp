@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "ThreadBuilder.h"
+#include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -23,7 +23,8 @@ unsigned thread::getBitWidth(Type type) {
 }
 
 ThreadBuilder::ThreadBuilder(Block *entry, Location loc)
-    : OpBuilder(loc.getContext()), loc(loc) {
+    : OpBuilder(loc.getContext()), loc(loc),
+      workName(getStringAttr(kWorkAttr)) {
   enter(entry);
 }
 
@@ -99,15 +100,15 @@ Value ThreadBuilder::intrinsic(StringRef name, Type type,
   return findOrCreate(key, depth, [&] { return call(name, type, args); });
 }
 
-Operation *ThreadBuilder::guard(Value condition, Unit unit, Type type,
+Operation *ThreadBuilder::guard(Value condition, WorkAttr work, Type type,
                                 function_ref<Operation *()> body) {
   if (!condition)
-    return record(body(), unit);
+    return record(body(), work);
   auto branch = scf::IfOp::create(
       *this, loc, type ? TypeRange(type) : TypeRange(), condition,
       /*addThenBlock=*/true, /*addElseBlock=*/type != nullptr);
   enter(branch.thenBlock());
-  Operation *op = record(body(), unit);
+  Operation *op = record(body(), work);
   scf::YieldOp::create(*this, loc,
                        op->getResults().take_front(type != nullptr));
   leave();
@@ -116,7 +117,7 @@ Operation *ThreadBuilder::guard(Value condition, Unit unit, Type type,
     scf::YieldOp::create(*this, loc, zero(type));
     leave();
   }
-  return record(branch, unit);
+  return record(branch, work);
 }
 
 Value ThreadBuilder::add(Value a, Value b) {

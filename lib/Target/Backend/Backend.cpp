@@ -2,7 +2,7 @@
 //
 // What LLVM's own instructions can do on any target.
 
-#include "Backend.h"
+#include "pumice/Target/Backend.h"
 
 using namespace pumice;
 using namespace pumice::thread;
@@ -27,24 +27,26 @@ void Backend::setAttributes(
 
 Value Backend::load(const GlobalAddress &address, Type type, unsigned alignment,
                     bool isUnordered) {
-  Operation *op = b.guard(address.condition, Unit::GlobalRead, type, [&] {
-    auto load = LLVM::LoadOp::create(b, b.loc, type, address.base, alignment);
-    load.setInvariant(isUnordered);
-    return load;
-  });
-  b.work[op].isUnordered = isUnordered;
+  Operation *op =
+      b.guard(address.condition, b.getWork(Unit::GlobalRead, 0, isUnordered),
+              type, [&] {
+                auto load = LLVM::LoadOp::create(b, b.loc, type, address.base,
+                                                 alignment);
+                load.setInvariant(isUnordered);
+                return load;
+              });
   return op->getResult(0);
 }
 
 void Backend::store(const GlobalAddress &address, Value value,
                     unsigned alignment) {
-  b.guard(address.condition, Unit::GlobalWrite, {}, [&] {
+  b.guard(address.condition, b.getWork(Unit::GlobalWrite), {}, [&] {
     return LLVM::StoreOp::create(b, b.loc, value, address.base, alignment);
   });
 }
 
 void Backend::atomicAdd(const GlobalAddress &address, Value value) {
-  b.guard(address.condition, Unit::GlobalWrite, {}, [&] {
+  b.guard(address.condition, b.getWork(Unit::GlobalWrite), {}, [&] {
     return LLVM::AtomicRMWOp::create(
         b, b.loc,
         value.getType().isF32() ? LLVM::AtomicBinOp::fadd

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef PUMICE_CONVERSION_THREADTOBINARY_H
-#define PUMICE_CONVERSION_THREADTOBINARY_H
+#ifndef PUMICE_TARGET_THREADKERNEL_H
+#define PUMICE_TARGET_THREADKERNEL_H
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -31,6 +31,9 @@ struct ThreadKernel {
   /// also holds for thread code from a file.
   void secureBufferAccesses();
 
+  /// Compiles it with LLVM. Failures are reported as diagnostics.
+  FailureOr<std::string> translate(CodeForm form);
+
   /// Leaves the module with nothing but a `tile.binary` of `object`.
   void replaceByBinary(StringRef object);
 };
@@ -42,4 +45,4 @@ mlir::FailureOr<std::string> translateKernel(mlir::ModuleOp module,
 
 } // namespace pumice
 
-#endif // PUMICE_CONVERSION_THREADTOBINARY_H
+#endif // PUMICE_TARGET_THREADKERNEL_H
