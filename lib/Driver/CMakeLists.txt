@@ -16,6 +16,7 @@ add_pumice_library(PumiceDriver MLIR
   PumiceRockToTile
   PumiceRuntime
   PumiceThreadToBinary
+  PumiceThreadTransforms
   PumiceTileToThread
   PumiceTileTransforms
 )

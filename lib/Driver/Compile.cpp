@@ -4,7 +4,7 @@
 
 #include "Input.h"
 #include "mlir/IR/Verifier.h"
-#include "pumice/Conversion/ThreadToBinary.h"
+#include "pumice/Target/ThreadKernel.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/Hip/Hip.h"

@@ -10,6 +10,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Dialect/Thread/Transforms/Passes.h"
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 #include "pumice/Fusion/Passes.h"
 #include "pumice/Target/Hip/Hip.h"
@@ -18,9 +19,10 @@
 using namespace pumice;
 
 void pumice::registerDialects(DialectRegistry &registry) {
-  registry.insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
-                  math::MathDialect, scf::SCFDialect, migraphx::MIGraphXDialect,
-                  rock::RockDialect, tile::TileDialect>();
+  registry
+      .insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
+              math::MathDialect, scf::SCFDialect, migraphx::MIGraphXDialect,
+              rock::RockDialect, thread::ThreadDialect, tile::TileDialect>();
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }
@@ -38,7 +40,9 @@ void pumice::addHighLevelPipeline(OpPassManager &passes) {
 }
 
 static void addTileToThread(OpPassManager &passes) {
-  passes.addPass(createTileToThread());
+  passes.addPass(createTileExpand());
+  passes.addPass(thread::createRemoveDeadCode());
+  passes.addPass(thread::createScheduleInstructions());
 }
 
 /// Adds the passes that lead to `stage` from the one before.
@@ -69,7 +73,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     return addTileToThread(passes);
   case Stage::Blocks:
     if (!isHip)
-      passes.addPass(createThreadLowerControlFlow());
+      passes.addPass(thread::createLowerControlFlow());
     return;
   case Stage::Binary:
     return passes.addPass(isHip ? createThreadToHipBinary()
@@ -128,6 +132,7 @@ void pumice::registerPasses() {
   registerFusionPasses();
   registerHipPasses();
   registerWaveSizePasses();
+  thread::registerThreadPasses();
   tile::registerTilePasses();
   registerCanonicalizerPass();
   registerCSEPass();
@@ -149,6 +154,9 @@ void pumice::registerPasses() {
         addPasses(passes, Stage::Rock, Stage::Tile,
                   {flags.layoutPolicy, flags.narrowLoads});
       });
+  PassPipelineRegistration<>("tile-to-thread",
+                             "From tiles to the scheduled code of one thread",
+                             addTileToThread);
   PassPipelineRegistration<>("rock-backend-pipeline",
                              "From tiles to a code object",
                              [](OpPassManager &passes) {

@@ -107,8 +107,7 @@ ModuleFlags::ModuleFlags(Command &command)
 llvm::Expected<std::unique_ptr<ModuleInput>>
 ModuleFlags::open(StringRef defaultArch) const {
   return ModuleInput::open(path, kernel,
-                           {arch.empty() ? defaultArch.str() : arch.getValue(),
-                            perfConfig, layoutPolicy, !noNarrowLoads});
+                           {{layoutPolicy, !noNarrowLoads}, arch.empty() ? defaultArch.str() : arch.getValue(), perfConfig});
 }
 
 RouteFlag::RouteFlag(Command &command)

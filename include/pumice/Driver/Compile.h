@@ -14,9 +14,9 @@ namespace pumice {
 
 struct CompileOptions : PipelineOptions {
   /// An arch or a product, which overrides the module's unless empty.
-  std::string arch;
+  std::string arch = {};
   /// Overrides the module's `perf_config`, unless empty.
-  std::string perfConfig;
+  std::string perfConfig = {};
 };
 
 struct CompiledKernel {

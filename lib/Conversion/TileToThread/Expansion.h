@@ -48,7 +48,7 @@ private:
                                  ArrayRef<RegisterGroups> groups);
   void unpackCarried(ValueRange tiles, ArrayRef<RegisterGroups> groups,
                      ValueRange packed);
-  /// How a load arrives, if each register arrives once.
+  /// The registers that each access of a load fills, if none is filled twice.
   std::optional<RegisterGroups> getLoadGroups(Operation *op);
 
   // GlobalMemory.cpp
@@ -60,6 +60,7 @@ private:
   void expandIndex(tile::MappedOpInterface op);
   std::vector<ThreadMap::Vector> getGlobalVectors(const ThreadMap &map,
                                                   unsigned bits) const;
+  Value getPointer(Indexer &indexer, Value buffer, const IndexExpr &offset);
   /// Masks the access where it is invalid, or `also`, unless null, is false.
   GlobalAddress getAddress(Indexer &indexer, Value buffer,
                            const ThreadMap::Vector &vector, unsigned bits,
@@ -70,6 +71,14 @@ private:
   Value packVector(Value tile, const ThreadMap::Vector &vector);
   void expandLoad(tile::LoadOp op);
   void expandStore(tile::StoreOp op);
+
+  // Gather.cpp
+  std::vector<ThreadMap::Vector> getGatherVectors(tile::GatherOp op) const;
+  /// Where `bytes + offset` leads from `buffer`, or from 0 if that is null.
+  GlobalAddress getGatherAddress(Indexer &indexer, Value buffer,
+                                 const IndexExpr &bytes, Value offset,
+                                 Value condition);
+  void expandGather(tile::GatherOp op);
 
   // Lds.cpp
   FailureOr<LdsStage> getStage(Operation *op, Value buffer, Value trip,
@@ -152,14 +161,6 @@ private:
   unsigned threadBits;
   SmallVector<Value> variables;
 };
-
-/// Erases what no effect needs, also where a loop carries it around.
-void eraseDeadOps(LLVM::LLVMFuncOp function, ThreadBuilder &b);
-
-/// Orders the ops of `function`, none of which may be dead. Reads may be issued
-/// early as far as `spareRegisters` can hold them.
-void schedule(LLVM::LLVMFuncOp function, ThreadBuilder &b, Backend &backend,
-              int64_t spareRegisters);
 
 } // namespace pumice::thread
 

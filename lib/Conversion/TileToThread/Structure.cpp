@@ -11,7 +11,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace pumice {
-#define GEN_PASS_DEF_TILETOTHREAD
+#define GEN_PASS_DEF_TILEEXPAND
 #include "pumice/Conversion/Passes.h.inc"
 } // namespace pumice
 
@@ -38,13 +38,17 @@ Value Expansion::getScalar(Value value) {
 std::optional<RegisterGroups> Expansion::getLoadGroups(Operation *op) {
   Value tile = op->getResult(0);
   const LinearLayout &layout = getLayoutOf(tile);
-  auto load = dyn_cast<LoadOp>(op);
+  std::vector<ThreadMap::Vector> vectors;
+  if (auto load = dyn_cast<LoadOp>(op))
+    vectors = getGlobalVectors(ThreadMap(load.getMap().getValue(), layout),
+                               std::max(getElementBits(tile), 4U));
+  else if (auto gather = dyn_cast<GatherOp>(op))
+    vectors = getGatherVectors(gather);
+  else
+    vectors = getLdsVectors(cast<LdsLoadOp>(op));
   RegisterGroups groups;
   size_t count = 0;
-  for (const ThreadMap::Vector &vector :
-       load ? getGlobalVectors(ThreadMap(load.getMap().getValue(), layout),
-                               std::max(getElementBits(tile), 4U))
-            : getLdsVectors(cast<LdsLoadOp>(op))) {
+  for (const ThreadMap::Vector &vector : vectors) {
     if (vector.registers.size() != vector.size)
       return std::nullopt;
     groups.push_back(to_vector<8>(make_first_range(vector.registers)));
@@ -61,7 +65,7 @@ RegisterGroups Expansion::getCarriedGroups(Value yielded) {
   std::optional<RegisterGroups> groups;
   if (auto dot = dyn_cast_or_null<DotOp>(source))
     groups = getAccumulatorGroups(dot);
-  else if (isa_and_nonnull<LoadOp, LdsLoadOp>(source))
+  else if (isa_and_nonnull<LoadOp, GatherOp, LdsLoadOp>(source))
     groups = getLoadGroups(source);
   if (groups)
     return *groups;
@@ -236,6 +240,7 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](BufferRsrcOp op) { status = expandResource(op); })
       .Case<IndexOp, ValidOp>([&](auto op) { expandIndex(op); })
       .Case([&](LoadOp op) { expandLoad(op); })
+      .Case([&](GatherOp op) { expandGather(op); })
       .Case([&](StoreOp op) { expandStore(op); })
       .Case([](LdsAllocOp) {})
       .Case([&](LdsLoadOp op) { status = expandLdsLoad(op); })
@@ -286,11 +291,11 @@ LogicalResult Expansion::run() {
   if (failed(expandBlock(kernel.front())))
     return failure();
   LLVM::ReturnOp::create(b, kernel.getLoc(), ValueRange());
-  thread::eraseDeadOps(function, b);
   // Half of all registers are left to operands and addresses.
   int64_t spare = workgroup.target->family.maxRegisters / 2;
   kernel.walk([&](DotOp dot) { spare -= getLayoutOf(dot).getNumRegisters(); });
-  schedule(function, b, *backend, spare);
+  function->setAttr(kSpareRegistersAttr,
+                    b.getI64IntegerAttr(std::max<int64_t>(spare, 0)));
   return success();
 }
 
@@ -325,7 +330,7 @@ static LogicalResult expandKernel(func::FuncOp kernel) {
 }
 
 namespace {
-struct TileToThreadPass : pumice::impl::TileToThreadBase<TileToThreadPass> {
+struct ExpandPass : pumice::impl::TileExpandBase<ExpandPass> {
   void runOnOperation() override {
     for (func::FuncOp kernel :
          make_early_inc_range(getOperation().getOps<func::FuncOp>()))
