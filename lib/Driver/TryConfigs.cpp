@@ -94,8 +94,9 @@ public:
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    for (const OpPassManager &pipeline : llvm::concat<const OpPassManager>(*passes, *trial))
-      pipeline.getDependentDialects(registry);
+    for (const auto *list : {&passes, &trial})
+      for (const OpPassManager &pipeline : *list)
+        pipeline.getDependentDialects(registry);
   }
 
   void runOnOperation() override {
