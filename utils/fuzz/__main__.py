@@ -15,7 +15,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from generator import FEATURES, KINDS, TARGETS, Space, generate
+from generator import FEATURES, KINDS, MIX, TARGETS, Space, generate
 from trial import Outcome, Runner, Verdict, shrink
 
 BUILD = Path(__file__).absolute().parents[2] / "build"
@@ -39,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cases", type=int, default=100, help="default: 100")
     add("--seconds", type=float, help="start no case after this long")
     add("--fail-fast", action="store_true", help="stop at the first failure")
-    add("--kinds", type=names_among(KINDS), default=list(KINDS), help=", ".join(KINDS))
+    add("--kinds", type=names_among(KINDS), default=MIX, help=", ".join(KINDS))
     add("--without", type=names_among(FEATURES), default=[], help=", ".join(FEATURES))
     add("--targets", default=",".join(TARGETS), help="default: every family")
     add("--jobs", type=int, default=os.cpu_count())

@@ -9,10 +9,10 @@ from anchors import WORK, dequantize, dot
 from choices import Choices
 from fusions import FLOATS, argument, elementwise, operand, side_input, size
 from graph import Shape, Value, apply, constant, convert, reshape, spread
-from results import epilogue
+from results import maybe_epilogue
 
 
-def _per_head(c: Choices, shape: Shape, share: int, element: str) -> Value:
+def per_head(c: Choices, shape: Shape, share: int, element: str) -> Value:
     """Keys or values, of which `share` heads in a row read the same."""
     if share == 1:
         return operand(c, shape, element, 1)
@@ -40,8 +40,8 @@ def _operands(c: Choices, element: str, scores: str) -> tuple[Value, Value, Valu
         )
         return q, graph.swap_last(k), v
     q = operand(c, [*batch, queries, depth], scores, 2)
-    k = graph.swap_last(_per_head(c, [*batch, keys, depth], share, scores))
-    v = _per_head(c, [*batch, keys, width], share, element)
+    k = graph.swap_last(per_head(c, [*batch, keys, depth], share, scores))
+    v = per_head(c, [*batch, keys, width], share, element)
     if not c.chance("flash-decoding", 0.15):
         return q, k, v
 
@@ -78,7 +78,7 @@ def _folded_causal_mask(c: Choices, scores: Value, offset: int) -> Value:
     return apply("add", scores, spread(table, scores.shape))
 
 
-def _mask(c: Choices, scores: Value) -> Value:
+def mask(c: Choices, scores: Value, cache_odds: float = 0.3) -> Value:
     if c.chance("mask", 0.25):
         fill = constant(c.pick("fill", [-math.inf, -10000, 0]), scores)
         choices = [scores, fill][:: c.pick("side", [1, -1])]
@@ -95,7 +95,7 @@ def _mask(c: Choices, scores: Value) -> Value:
             scores = _hide(apply("greater", columns, here), scores)
 
     length = None
-    if c.chance("kv-cache", 0.3):
+    if c.chance("kv-cache", cache_odds):
         shape = [scores.shape[0]] + [1] * (len(scores.shape) - 1)
         length = spread(argument(c, shape, "si32"), scores.shape)
         if queries > 1 and c.chance("prefix", 0.3):
@@ -131,7 +131,7 @@ def attention(c: Choices) -> list[Value]:
     if c.chance("score-ops", 0.2):
         scores = elementwise(c, scores, 2, 0.8)[-1]
         scores = convert(scores, scores.element if scores.element in FLOATS else "f32")
-    scores = _mask(c, scores)
+    scores = mask(c, scores)
 
     extra = []
     if c.chance("decomposed", 0.75):
@@ -155,4 +155,4 @@ def attention(c: Choices) -> list[Value]:
     if len(x.shape) == 4 and c.chance("merge-heads", 0.4):
         batch, heads, queries, width = x.shape
         x = reshape(graph.transpose(x, [0, 2, 1, 3]), [batch, queries, heads * width])
-    return (epilogue(c, x) if c.chance("epilogue", 0.4) else [x]) + extra
+    return maybe_epilogue(c, x) + extra

@@ -6,10 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import anchors
+import indexing
+import networks
 from attention import attention
+from attention_variants import attention_variant
 from choices import Choices, Decisions
+from dag import dag
 from fusions import layout
-from graph import Value, print_module
+from graph import Value, in_order, print_module
+from norms import norm
+from softmaxes import softmax
 from spellings import respell
 
 KINDS: dict[str, Callable[[Choices], list[Value]]] = {
@@ -25,7 +31,27 @@ KINDS: dict[str, Callable[[Choices], list[Value]]] = {
     "conv-gemm": anchors.conv_gemm,
     "attention": attention,
     "pointwise": anchors.pointwise,
+    "norm": norm,
+    "softmax": softmax,
+    "attention-variant": attention_variant,
+    "gated": networks.gated,
+    "side-by-side": networks.side_by_side,
+    "chain": networks.chain,
+    "concat": indexing.concat,
+    "gather": indexing.gather,
+    "dag": dag,
 }
+
+# The kinds with the most forms come up more than once.
+MIX = [
+    *KINDS,
+    "norm",
+    "softmax",
+    "attention-variant",
+    "attention-variant",
+    "dag",
+    "dag",
+]
 
 COPYING_KINDS = ["gemm", "int8", "fp8", "fp4", "gemm-gemm", "attention"]
 
@@ -37,7 +63,8 @@ FEATURES = """
     ops-after-reduction shared-rhs middle-views on-the-right gqa mask causal window
     kv-cache lse flash-decoding int8-scores score-ops config split-k policy hip
     respell implicit-broadcasts broadcasts-by-strides stale-attributes loose-types
-    high-rank converted-scales recip prefix
+    high-rank converted-scales recip prefix epilogue sinks fp8-probabilities query-norm
+    rotary paged deref returned-probabilities shifted-scores long-rows long-chains
 """.split()
 
 # Every simulated family. Those with the most code of their own come up most.
@@ -51,7 +78,7 @@ TARGETS += [f"gfx{n}" for n in (*range(1010, 1014), *range(1030, 1037))]
 class Space:
     """The cases that a campaign draws from."""
 
-    kinds: Sequence[str] = tuple(KINDS)
+    kinds: Sequence[str] = tuple(MIX)
     targets: Sequence[str] = tuple(TARGETS)
     without: frozenset[str] = frozenset()
 
@@ -99,6 +126,11 @@ def _config(c: Choices, has_two_contractions: bool, copies: bool) -> tuple[str, 
     return f"{family}:{','.join(f'{k}={v}' for k, v in fields.items())}", splits
 
 
+def _nests_contractions(results: Sequence[Value]) -> bool:
+    contractions = (x for x in in_order(results) if x.is_contraction)
+    return any(y.is_contraction for x in contractions for y in in_order(x.operands))
+
+
 def generate(space: Space, source: int | Decisions) -> Case:
     """The case of a seed, or of the decisions of an earlier case."""
     c = Choices(source, space.without)
@@ -128,8 +160,7 @@ def generate(space: Space, source: int | Decisions) -> Case:
             attributes.append(f"rock.num_chiplets = {chiplets} : i64")
         flags = [f"--seed={c.number('seed', 1000)}"]
         if c.chance("config", 0.95 if copies else 0.6):
-            is_chain = kind in ("gemm-gemm", "conv-gemm", "attention")
-            config, splits = _config(c, is_chain, copies)
+            config, splits = _config(c, _nests_contractions(results), copies)
             flags.append(f"--perf-config={config}")
             attributes += ["rock.enable_splitk_for_tuning"] if splits > 1 else []
         if c.chance("policy", 0.3):

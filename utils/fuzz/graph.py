@@ -30,6 +30,10 @@ class Value:
         return "i" not in self.element
 
     @property
+    def is_contraction(self) -> bool:
+        return self.op.endswith(("dot", "convolution"))
+
+    @property
     def short_type(self) -> str:
         lengths = "x".join(map(str, self.shape))
         return f"<{lengths}x{self.element}, {'x'.join(map(str, self.strides))}>"
@@ -100,6 +104,23 @@ def reduce(op: str, x: Value, axis: int) -> Value:
     return apply(op, x, shape=with_length(x.shape, axis, 1), axes=[axis])
 
 
+def reduce_axes(op: str, x: Value, axes: Shape) -> Value:
+    shape = [1 if axis in axes else n for axis, n in enumerate(x.shape)]
+    return apply(op, x, shape=shape, axes=axes)
+
+
+def concat(parts: Sequence[Value], axis: int) -> Value:
+    length = sum(part.shape[axis] for part in parts)
+    shape = with_length(parts[0].shape, axis % len(parts[0].shape), length)
+    return apply("concat", *parts, shape=shape, axis=axis)
+
+
+def gather(data: Value, indices: Value, axis: int) -> Value:
+    place = axis % len(data.shape)
+    shape = [*data.shape[:place], *indices.shape, *data.shape[place + 1 :]]
+    return apply("gather", data, indices, shape=shape, element=data.element, axis=axis)
+
+
 def _format_attribute(value: Attribute) -> str:
     if isinstance(value, bool):
         return str(value).lower()
@@ -116,7 +137,7 @@ def _format_op(value: Value, names: dict[Value, str]) -> str:
     types = [operand.short_type for operand in value.operands]
     if value.op.endswith("quantizelinear") or value.op == "quant_dot":
         types[2:] = [operand.full_type for operand in value.operands[2:]]
-    if len(operands) == 4:
+    if value.op == "quant_dot" and len(operands) == 4:
         operands, types = (
             [f"{parts[i]} scaled by {parts[i + 2]}" for i in (0, 1)]
             for parts in (operands, types)
@@ -125,10 +146,10 @@ def _format_op(value: Value, names: dict[Value, str]) -> str:
         f"{name} = {_format_attribute(attribute)}"
         for name, attribute in sorted(value.attributes.items())
     )
+    arrow = "to" if value.op in ("convert", "deref") else "->"
     return (
         f" {', '.join(operands)}{f' {{{attributes}}}' if attributes else ''}"
-        f" : {', '.join(types)} {'to' if value.op == 'convert' else '->'}"
-        f" {value.short_type}"
+        f" : {', '.join(types)} {arrow} {value.short_type}"
     )
 
 

@@ -6,7 +6,7 @@ import math
 import graph
 from choices import Choices
 from fusions import MAX_RANK, TYPES, elementwise, regroup
-from graph import Value, apply
+from graph import Value
 
 REDUCTIONS = ["reduce_sum", "reduce_max", "reduce_mean", "reduce_sum"]
 
@@ -46,8 +46,7 @@ def _reduce_adjacent_axes(c: Choices, op: str, x: Value) -> Value:
 def _reduce_any_axes(c: Choices, op: str, x: Value) -> Value:
     rank = len(x.shape)
     axes = [axis for axis in range(rank) if c.chance("axis")] or [rank - 1]
-    shape = [1 if axis in axes else n for axis, n in enumerate(x.shape)]
-    return apply(op, x, shape=shape, axes=axes)
+    return graph.reduce_axes(op, x, axes)
 
 
 def reduction(c: Choices, x: Value) -> Value:
@@ -64,14 +63,18 @@ def reduction(c: Choices, x: Value) -> Value:
 
 
 def _follows_softmax(x: Value) -> bool:
-    return x.op in ("softmax", "reduce_sum") or any(map(_follows_softmax, x.operands))
+    return any(v.op in ("softmax", "reduce_sum") for v in graph.in_order([x]))
 
 
 def _may_be_returned(x: Value) -> bool:
-    """A softmax may only feed a dot, and the narrowest types are only read."""
+    """Other kinds return probabilities, and the narrowest types are only read."""
     return (
         x.element in TYPES and x.op not in ("", "literal") and not _follows_softmax(x)
     )
+
+
+def maybe_epilogue(c: Choices, x: Value) -> list[Value]:
+    return epilogue(c, x) if c.chance("epilogue", 0.4) else [x]
 
 
 def epilogue(c: Choices, x: Value, reduces: bool = False) -> list[Value]:

@@ -9,7 +9,7 @@ from graph import Value, in_order, row_major
 NOT_ELEMENTWISE = """
     reshape transpose slice broadcast multibroadcast unpack softmax dot quant_dot
     convolution quant_convolution backwards_data_convolution reduce_sum reduce_max
-    reduce_mean
+    reduce_mean concat gather deref
 """.split()
 
 
