@@ -2,14 +2,14 @@
 //
 // Exposes the reference evaluator to tests. For each argument it writes
 // argN.npy, and argN.bin with the memory that a kernel sees. Each resultN.npy
-// is float64, with a last axis of (lowest, highest, may be NaN).
+// is float64, with a last axis of (lowest, highest, may be NaN). A pool of
+// pages is poolA.npy, where A is its address.
 
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Runtime/Runner/Buffers.h"
 #include "pumice/Runtime/Runner/Runner.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
-#include "pumice/Verify/Reference/Inputs.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
@@ -49,16 +49,20 @@ static Error run() {
     return function.takeError();
   if (Error error = reference::checkEvaluable(*function))
     return error;
-  Expected<std::vector<NpyArray>> arguments =
-      inputs.empty() ? reference::makeInputs(*function, seed)
-                     : readArguments(*function, inputs);
-  if (!arguments)
-    return arguments.takeError();
-  auto results = reference::evaluate(*function, *arguments, {splitK, arch});
+  Expected<Inputs> given = getInputs(*function, inputs, seed);
+  if (!given)
+    return given.takeError();
+  auto results = reference::evaluate(*function, given->arguments,
+                                     {splitK, arch, given->pools});
   if (!results)
     return results.takeError();
 
-  for (auto [i, array] : enumerate(*arguments)) {
+  for (const reference::Pool &pool : given->pools)
+    if (Error error = writeNpy(
+            pool.values,
+            formatv("{0}/pool{1}.npy", folder.getValue(), pool.address).str()))
+      return error;
+  for (auto [i, array] : enumerate(given->arguments)) {
     std::string stem = formatv("{0}/arg{1}", folder.getValue(), i);
     auto type = cast<migraphx::MIXRShapedType>(function->getArgumentTypes()[i]);
     std::vector<uint8_t> memory(type.getSpanInBytes());

@@ -9,7 +9,6 @@
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
 #include "pumice/Tiling/Machine.h"
-#include "pumice/Verify/Reference/Inputs.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -55,13 +54,13 @@ static Error writeFiles(const RunResult &result) {
 }
 
 static Error verifyResults(mlir::func::FuncOp function,
-                           const LaunchFile &launch,
-                           ArrayRef<NpyArray> arguments,
+                           const LaunchFile &launch, const Inputs &given,
                            ArrayRef<NpyArray> results, raw_ostream &os) {
   ProgressBar progress("");
   progress.show("Computing the reference...");
-  auto bounds =
-      reference::evaluate(function, arguments, getEvaluateOptions(launch));
+  reference::EvaluateOptions options = getEvaluateOptions(launch);
+  options.pools = given.pools;
+  auto bounds = reference::evaluate(function, given.arguments, options);
   progress.erase();
   if (!bounds)
     return bounds.takeError();
@@ -99,11 +98,9 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
     if (Error error = reference::checkEvaluable(*function))
       return error;
 
-  Expected<std::vector<NpyArray>> arguments =
-      inputs.empty() ? reference::makeInputs(*function, seed.getValue())
-                     : readArguments(*function, inputs);
-  if (!arguments)
-    return arguments.takeError();
+  Expected<Inputs> given = getInputs(*function, inputs, seed);
+  if (!given)
+    return given.takeError();
   ProgressBar progress("workgroups");
   sim::Options simulation;
   simulation.progress = std::ref(progress);
@@ -116,7 +113,7 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
     return device.takeError();
   Expected<RunResult> result =
       runOnDevice(**device, *function, kernel->codeObject, kernel->launch,
-                  *arguments, {misalign});
+                  given->arguments, {misalign, given->pools});
   progress.erase();
   if (!result)
     return result.takeError();
@@ -135,8 +132,7 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
   os.flush();
   if (!verify)
     return Error::success();
-  return verifyResults(*function, kernel->launch, *arguments, result->results,
-                       os);
+  return verifyResults(*function, kernel->launch, *given, result->results, os);
 }
 
 static Error run() {

@@ -18,6 +18,9 @@ VARIANTS = """
     shifted-scores
 """.split()
 
+# With two bits of mantissa, the other types leave little to check.
+STORED = [*FP8[:2] * 2, *FP8]
+
 
 def _rotary(c: Choices, x: Value) -> Value:
     """Turns pairs of features, which are neighbours or half a head apart."""
@@ -105,7 +108,7 @@ def attention_variant(c: Choices) -> list[Value]:
     variants = {c.pick("variant", allowed)}
     variants |= {name for name in VARIANTS if c.chance(name, 0.15)}
     element = c.pick("type", FLOATS)
-    stored = c.pick("fp8", FP8) if "fp8-probabilities" in variants else element
+    stored = c.pick("fp8", STORED) if "fp8-probabilities" in variants else element
 
     batch, kv_heads = c.pick("batch", [1, 2, 3], 0.4), c.pick("kv-heads", [1, 2])
     share = c.pick("share", [2, 3]) if c.chance("gqa", 0.3) else 1

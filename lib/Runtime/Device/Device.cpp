@@ -97,7 +97,8 @@ Device::load(StringRef codeObject, const LaunchFile &file) const {
   return loadChecked(aligned, file);
 }
 
-Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers) {
+Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers,
+                                            ArrayRef<LaunchPool> pools) {
   if (Error error = checkGate(device, file))
     return error;
   auto arguments = getBufferArguments();
@@ -109,7 +110,7 @@ Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers) {
         buffer.bytes.size() < size)
       return invalid(formatv("'{0}' needs {1} bytes, but its buffer has {2}",
                              arg.name, size, buffer.bytes.size()));
-  return launchChecked(buffers);
+  return launchChecked(buffers, pools);
 }
 
 Expected<LaunchReport> LoadedKernel::time(unsigned repeats) {

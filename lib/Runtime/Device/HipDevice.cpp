@@ -103,7 +103,8 @@ public:
   Error load(StringRef codeObject);
 
 private:
-  Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers) override;
+  Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers,
+                                       ArrayRef<LaunchPool> pools) override;
   Expected<LaunchReport> timeChecked(unsigned repeats) override;
 
   Error allocate(size_t size, uint32_t misalignment,
@@ -191,7 +192,12 @@ Expected<double> HipKernel::run(ArrayRef<DeviceBuffer> buffers) {
   return milliseconds * 1e6;
 }
 
-Expected<LaunchReport> HipKernel::launchChecked(ArrayRef<LaunchBuffer> hosts) {
+Expected<LaunchReport> HipKernel::launchChecked(ArrayRef<LaunchBuffer> hosts,
+                                                ArrayRef<LaunchPool> pools) {
+  if (!pools.empty())
+    return unsupported("the pages that 'migraphx.deref' reads can be made only "
+                       "on the simulator; use --device sim, or launch the "
+                       "compiled kernel from the program that owns the pages");
   DeviceScope scope(hip);
   if (Error error = scope.enter(ordinal))
     return error;

@@ -26,8 +26,8 @@ public:
         options(options) {}
 
 private:
-  Expected<LaunchReport>
-  launchChecked(ArrayRef<LaunchBuffer> buffers) override {
+  Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers,
+                                       ArrayRef<LaunchPool> pools) override {
     sim::Launch launch = describeLaunch(file, codeObject);
     for (auto [arg, host, buffer] :
          zip(getBufferArguments(), buffers, launch.buffers)) {
@@ -37,6 +37,12 @@ private:
         buffer.writable = host.writable;
       if (arg.zeroPrefill)
         fill(host.bytes.take_front(arg.getBufferBytes().value_or(SIZE_MAX)), 0);
+    }
+    for (const LaunchPool &pool : pools) {
+      sim::Buffer &buffer = launch.buffers.emplace_back();
+      buffer.name = pool.name;
+      buffer.kernargOffset.reset();
+      buffer.bytes = pool.bytes;
     }
     return toReport(sim::simulate(launch, options));
   }

@@ -51,8 +51,8 @@ Error pumice::checkRunnable(func::FuncOp function) {
   return Error::success();
 }
 
-Expected<std::vector<NpyArray>>
-pumice::readArguments(func::FuncOp function, ArrayRef<std::string> paths) {
+static Expected<std::vector<NpyArray>>
+readArguments(func::FuncOp function, ArrayRef<std::string> paths) {
   if (paths.size() != function.getNumArguments())
     return invalid(llvm::formatv(
         "the function has {0} arguments, but {1} inputs are given; give one "
@@ -77,6 +77,30 @@ pumice::readArguments(func::FuncOp function, ArrayRef<std::string> paths) {
     arrays.push_back(std::move(*array));
   }
   return arrays;
+}
+
+Expected<Inputs> pumice::getInputs(func::FuncOp function,
+                                   ArrayRef<std::string> paths, uint64_t seed) {
+  Inputs inputs;
+  if (!paths.empty()) {
+    if (!function.getOps<migraphx::DerefOp>().empty())
+      return unsupported("a file cannot give the addresses that "
+                         "'migraphx.deref' reads; leave out --input for seeded "
+                         "pages, or pass the pages as an argument and use "
+                         "'migraphx.gather'");
+    if (Error error = readArguments(function, paths).moveInto(inputs.arguments))
+      return error;
+    return inputs;
+  }
+  inputs.arguments = reference::makeInputs(function, seed);
+  auto getAddress = [&](size_t pool) {
+    return sim::getBufferAddress(getBufferTypes(function).size() + pool);
+  };
+  if (Error error =
+          reference::makePools(function, inputs.arguments, seed, getAddress)
+              .moveInto(inputs.pools))
+    return error;
+  return inputs;
 }
 
 /// Poisons what a launch would find as garbage.
@@ -147,8 +171,19 @@ pumice::runOnDevice(const Device &device, func::FuncOp function,
       buffer.writable = {elementBytes, type.getShape(), type.getStrides()};
   }
 
+  std::vector<LaunchPool> pools;
+  for (const reference::Pool &pool : options.pools) {
+    auto type = MIXRShapedType::get(pool.values.shape, {1}, pool.elementType);
+    auto memory = sim::LazyMemory::allocate(type.getSpanInBytes());
+    if (!memory)
+      return memory.takeError();
+    pools.push_back({"the pages of " + file->args[pool.table].name,
+                     memories.emplace_back(std::move(*memory)).getBytes()});
+    packArray(type, pool.values, pools.back().bytes);
+  }
+
   RunResult run;
-  if (Error error = (*kernel)->launch(buffers).moveInto(run.report))
+  if (Error error = (*kernel)->launch(buffers, pools).moveInto(run.report))
     return error;
   for (size_t number = arguments.size(); number < types.size(); ++number) {
     MIXRShapedType type = types[number];

@@ -1,5 +1,6 @@
 add_pumice_library(PumiceReference MLIR
   Cache.cpp
+  Chains.cpp
   Contraction.cpp
   Data.cpp
   Elementwise.cpp
@@ -7,9 +8,12 @@ add_pumice_library(PumiceReference MLIR
   Format.cpp
   Inputs.cpp
   Interval.cpp
+  Pages.cpp
   Reduction.cpp
   Softmax.cpp
+  SoftmaxForms.cpp
   Tensor.cpp
+  Trace.cpp
   Uses.cpp
 
   LINK

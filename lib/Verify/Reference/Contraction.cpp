@@ -261,75 +261,45 @@ Interval Multiplier::getNonFiniteTerms(ArrayRef<Interval> row,
   return sum;
 }
 
-/// The greatest element of each line along `axis`, repeated along it.
-static Tensor getGreatest(const Tensor &tensor, size_t axis) {
-  SmallVector<int64_t> lines = tensor.shape;
-  lines[axis] = 1;
-  Tensor greatest = Tensor::allocate(lines);
-  greatest.shape = tensor.shape;
-  greatest.strides[axis] = 0;
-  Cursor from(tensor.shape, tensor.strides), to(tensor.shape, greatest.strides);
-  for (int64_t left = tensor.size(); left > 0;
-       --left, from.advance(), to.advance())
-    greatest[to.getOffset()].include(tensor[from.getOffset()]);
-  return greatest;
-}
-
-/// Lets the denormals among operand `side` of `op` be zero.
-static Tensor flushOperand(Operation *op, unsigned side,
-                           const Tensor &operand) {
-  double normal = Format::of(op->getOperand(side)).getLeastNormal();
-  if (!operand.areProbabilities || !isa<DotOp>(op))
-    return mapElements(
-        operand, [&](const Interval *x) { return x->flushOrKeep(normal); });
-  // The instruction sees probabilities before they are normalised, when the
-  // greatest of a row is 1 or more.
-  Tensor result = mapElements(
-      {operand, getGreatest(operand, operand.shape.size() - 1 - side)},
-      [&](const Interval *x) {
-        return x[0].flushOrKeep(normal * std::min(x[1].hi, 1.0));
-      });
-  result.areProbabilities = true;
-  return result;
-}
-
-/// Operand `side` of `op` as the matrix unit reads it.
-static Tensor prepareOperand(Operation *op, ArrayRef<Tensor> operands,
-                             unsigned side, const MatrixUnit &unit) {
+Factor reference::prepareFactor(Operation *op, ArrayRef<Tensor> operands,
+                                unsigned side, const MatrixUnit &unit) {
   Format format = Format::of(op->getOperand(side));
   Tensor operand = operands[side];
-  if (format.isFloat && !operand.areProbabilities)
+  // The denormals of bf16 are those of f32, and narrower floats become bf16.
+  bool isFlushed = unit.flushesHalves &&
+                   getShapedType(op->getOperand(side)).getElementType().isF16();
+  double normal = (isFlushed ? format : format.getWorking()).getLeastNormal();
+  if (format.isFloat)
     operand = mapElements(operand, [&](const Interval *x) {
-      return format.flushOrKeep(format.round(*x));
+      return format.round(*x).flushOrKeep(normal);
     });
   if (operands.size() == 4)
     operand =
         mapElements({operand, operands[2 + side]}, [&](const Interval *x) {
           return format.flushOrKeep(x[0] * x[1]);
         });
-  // The denormals of bf16 are those of f32, and narrower floats become bf16.
-  if (unit.flushesHalves &&
-      getShapedType(op->getOperand(side)).getElementType().isF16())
-    operand = flushOperand(op, side, operand);
-  return operand;
+  return {operand};
 }
 
+/// With `dropsMaskedKeys`, `a` holds probabilities.
 static void multiplyBatches(const Tensor &a, const Tensor &b,
-                            const Tensor &result, const Summation &summation) {
+                            const Tensor &result, const Summation &summation,
+                            bool dropsMaskedKeys) {
   size_t batchRank = a.shape.size() - 2;
   int64_t rows = a.shape[batchRank], depth = a.shape.back();
   int64_t columns = b.shape.back();
   Cursor lhs(ArrayRef(a.shape).drop_back(2), a.strides);
   Cursor rhs(ArrayRef(b.shape).drop_back(2), b.strides);
+  Cursor out(ArrayRef(result.shape).drop_back(2), result.strides);
   auto getLhs = [&](int64_t row, int64_t k) {
     return a[lhs.getOffset() + row * a.strides[batchRank] +
              k * a.strides.back()];
   };
-  for (int64_t first = 0, end = result.size(); first < end;
-       first += rows * columns, lhs.advance(), rhs.advance()) {
+  for (int64_t left = result.size(); left > 0;
+       left -= rows * columns, lhs.advance(), rhs.advance(), out.advance()) {
     // A kernel can clear the values of a key only if no row attends to it.
     std::vector<Interval> zeroTerms(depth, Interval::nan());
-    if (a.areProbabilities)
+    if (dropsMaskedKeys)
       for (int64_t k = 0; k < depth; ++k)
         zeroTerms[k] = {0, 0, llvm::any_of(llvm::seq(rows), [&](int64_t row) {
                           return !getLhs(row, k).is(0);
@@ -344,7 +314,8 @@ static void multiplyBatches(const Tensor &a, const Tensor &b,
                column * b.strides.back()];
     };
     auto getResult = [&](int64_t row, int64_t column) -> Interval & {
-      return result[first + row * columns + column];
+      return result[out.getOffset() + row * result.strides[batchRank] +
+                    column * result.strides.back()];
     };
     auto getZeroTerm = [&](int64_t k) { return zeroTerms[k]; };
     Multiplier(
@@ -439,10 +410,16 @@ static Format getSumFormat(Value sum) {
   return format.isFloat && isWidened ? format.getWorking() : format;
 }
 
-Tensor reference::evaluateContraction(Operation *op, ArrayRef<Tensor> operands,
+static Tensor swapLastAxes(Tensor tensor) {
+  std::swap(tensor.shape.end()[-1], tensor.shape.end()[-2]);
+  std::swap(tensor.strides.end()[-1], tensor.strides.end()[-2]);
+  return tensor;
+}
+
+Tensor reference::evaluateContraction(Operation *op, const Factor &lhs,
+                                      const Factor &rhs,
                                       const Accumulation &accumulation) {
-  Tensor a = prepareOperand(op, operands, 0, accumulation.unit);
-  Tensor b = prepareOperand(op, operands, 1, accumulation.unit);
+  Tensor a = lhs.elements, b = rhs.elements;
   Summation summation{
       getSumFormat(op->getResult(0)), accumulation.splitError, {}};
   if (Format factor = Format::of(op->getOperand(0));
@@ -459,7 +436,11 @@ Tensor reference::evaluateContraction(Operation *op, ArrayRef<Tensor> operands,
         size_t missing = a.shape.size() - b.shape.size();
         b.shape.insert(b.shape.begin(), missing, 1);
         b.strides.insert(b.strides.begin(), missing, 0);
-        multiplyBatches(a, b, result, summation);
+        if (rhs.dropsMaskedKeys && !lhs.dropsMaskedKeys)
+          multiplyBatches(swapLastAxes(b), swapLastAxes(a),
+                          swapLastAxes(result), summation, true);
+        else
+          multiplyBatches(a, b, result, summation, lhs.dropsMaskedKeys);
       });
   return result;
 }

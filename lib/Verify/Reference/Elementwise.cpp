@@ -446,14 +446,11 @@ Tensor reference::evaluateElementwise(Operation *op, ArrayRef<Tensor> inputs) {
   auto operands = llvm::map_to_vector<3>(inputs, [&](const Tensor &input) {
     return input.stretch(type.getShape());
   });
-  Format to = Format::of(op->getResult(0));
-  if (!isa<ConvertOp>(op) || !operands[0].areProbabilities || !to.isFloat ||
-      isa<Float8E8M0FNUType>(type.getElementType()))
-    return mapElements(operands, getRule(op));
-  if (to.holds(Format::of(op->getOperand(0))))
-    return operands[0];
-  Tensor result = mapElements(
-      operands, [&](const Interval *x) { return roundProbability(to, *x); });
-  result.areProbabilities = true;
-  return result;
+  // A square is not negative, whatever the signs that its root may have.
+  if (isa<MulOp>(op) && op->getOperand(0) == op->getOperand(1) &&
+      type.getElementType().isFloat())
+    operands.assign(2, mapElements(operands[0], [](const Interval *x) {
+                      return absolute(*x);
+                    }));
+  return mapElements(operands, getRule(op));
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Evaluator.h"
-#include "Ops.h"
+#include "Softmax.h"
 
 #include "pumice/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,8 +13,7 @@ using namespace pumice::reference;
 using llvm::Error;
 using llvm::Expected;
 
-/// Puts the file, line and column of `op` before the message, if it has them.
-static Error at(Operation *op, Error error) {
+Error reference::at(Operation *op, Error error) {
   auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
   if (!place)
     return error;
@@ -69,30 +68,35 @@ namespace {
 /// The evaluation of one op.
 struct Step {
   Operation *op;
-  /// What is read, which for a softmax is its scores.
-  SmallVector<Value> inputs;
-  /// The inputs that no later step reads.
-  SmallVector<Value> lastUses;
+  Reads reads;
+  /// What no later step reads.
+  Reads lastUses;
+  /// A contraction reads the result, or something made of it.
+  bool feedsContraction;
 };
 } // namespace
 
-static std::optional<Softmax> matchRowOp(Operation *op) {
-  std::optional<Softmax> softmax = matchSoftmax(op);
-  return softmax ? softmax : matchExponentials(op);
-}
-
-static std::vector<Step> plan(func::FuncOp function, ValueRange targets) {
-  llvm::DenseSet<Value> needed(targets.begin(), targets.end());
+static std::vector<Step> plan(func::FuncOp function, const SoftmaxForms &forms,
+                              ValueRange targets) {
+  llvm::DenseSet<Value> needed(targets.begin(), targets.end()), swept, feeding;
   std::vector<Step> steps;
   for (Operation &op : llvm::reverse(function.front().without_terminator())) {
-    if (!needed.contains(op.getResult(0)))
+    Value result = op.getResult(0);
+    if (!needed.contains(result) && !swept.contains(result))
       continue;
-    Step step = {&op, op.getOperands(), {}};
-    if (std::optional<Softmax> softmax = matchRowOp(&op))
-      step.inputs = {softmax->scores};
-    for (Value input : step.inputs)
+    Step step = {&op, getReads(&op, forms), {}, feeding.contains(result)};
+    if (!needed.contains(result))
+      step.lastUses.tensors.push_back(result);
+    if (!swept.contains(result))
+      step.lastUses.sweeps.push_back(result);
+    for (Value input : step.reads.tensors)
       if (needed.insert(input).second)
-        step.lastUses.push_back(input);
+        step.lastUses.tensors.push_back(input);
+    for (Value input : step.reads.sweeps)
+      if (swept.insert(input).second)
+        step.lastUses.sweeps.push_back(input);
+    if (step.feedsContraction || op.hasTrait<Contraction>())
+      feeding.insert_range(step.reads.tensors);
     steps.push_back(std::move(step));
   }
   std::reverse(steps.begin(), steps.end());
@@ -111,28 +115,34 @@ static double getSize(Value value) {
 static double getPeakElements(func::FuncOp function) {
   // Views share an allocation, as the tensors themselves do.
   double live = 0;
-  llvm::DenseMap<Value, std::shared_ptr<void>> storage;
+  llvm::DenseMap<Value, std::shared_ptr<void>> tensors, sweeps;
   auto allocate = [&](Value value) {
     live += getSize(value);
-    storage[value] = std::shared_ptr<void>(
+    return std::shared_ptr<void>(
         nullptr, [&live, size = getSize(value)](void *) { live -= size; });
   };
-  llvm::for_each(function.getArguments(), allocate);
+  for (Value argument : function.getArguments())
+    tensors[argument] = allocate(argument);
 
   double peak = live;
-  for (const Step &step : plan(function, getReturned(function))) {
-    if (step.op->hasTrait<View>() && !isa<ReshapeOp>(step.op))
-      storage[step.op->getResult(0)] = storage.lookup(step.inputs[0]);
-    else
-      allocate(step.op->getResult(0));
+  SoftmaxForms forms(function);
+  for (const Step &step : plan(function, forms, getReturned(function))) {
+    Value result = step.op->getResult(0);
+    bool isShared = step.op->hasTrait<View>() && !isa<ReshapeOp>(step.op);
+    tensors[result] =
+        isShared ? tensors.lookup(step.op->getOperand(0)) : allocate(result);
+    if (forms.getProbabilities(step.op))
+      sweeps[result] = allocate(result);
     // A contraction rounds its operands, and then packs them.
     double scratch = 0;
     if (!step.op->hasTrait<View>() && !step.op->hasTrait<Elementwise>())
-      for (Value input : step.inputs)
+      for (Value input : step.reads.tensors)
         scratch += getSize(input) * (step.op->hasTrait<Contraction>() ? 2 : 1);
     peak = std::max(peak, live + scratch);
-    for (Value input : step.lastUses)
-      storage.erase(input);
+    for (Value input : step.lastUses.tensors)
+      tensors.erase(input);
+    for (Value input : step.lastUses.sweeps)
+      sweeps.erase(input);
   }
   double returned = 0;
   for (Value result : getReturned(function))
@@ -150,7 +160,7 @@ Error reference::checkEvaluable(func::FuncOp function) {
       return at(
           &op, unsupported("the reference sums at most 2^37 products in "
                            "one op; verify a smaller module of the same form"));
-    if (!op.hasTrait<View>() && !isa<LiteralOp, ConvertOp>(op) &&
+    if (!op.hasTrait<View>() && !isa<LiteralOp, ConvertOp, ConcatOp>(op) &&
         isa<Float8E8M0FNUType>(getShapedType(op.getResult(0)).getElementType()))
       return at(&op, unsupported("the reference cannot compute in 'f8E8M0FNU'; "
                                  "compute in f32 and convert"));
@@ -171,28 +181,49 @@ Error reference::checkEvaluable(func::FuncOp function) {
 /// A result of 8 bits or fewer always rounds, whatever an op's own steps do.
 static Tensor roundIfNarrow(Operation *op, const Tensor &result) {
   Format format = Format::of(op->getResult(0));
-  if (!format.isFloat || format.bits > 8 || result.areProbabilities)
+  if (!format.isFloat || format.bits > 8)
     return result;
   return mapElements(result,
                      [&](const Interval *x) { return format.round(*x); });
 }
 
-static Tensor evaluateOp(Operation *op, ArrayRef<Tensor> inputs,
-                         const Accumulation &accumulation) {
-  if (std::optional<Softmax> softmax = matchSoftmax(op))
-    return evaluateSoftmax(op, inputs[0], softmax->rows);
-  if (std::optional<Softmax> softmax = matchExponentials(op))
-    return evaluateExponentials(op, inputs[0], softmax->rows);
+static Tensor evaluateOp(Operation *op, const SoftmaxForms &forms,
+                         Values &values, const Accumulation &accumulation,
+                         ArrayRef<Pool> pools) {
+  if (forms.getProbabilities(op)) {
+    auto [tensor, sweep] = evaluateProbabilities(op, forms, values);
+    values.sweeps[op->getResult(0)] = std::move(sweep);
+    return roundIfNarrow(op, tensor);
+  }
+  if (forms.getSummands(op))
+    return roundIfNarrow(op, evaluateOnlineSum(op, forms, values));
+  SmallVector<Tensor> inputs = values.lookUp(op->getOperands());
+  if (std::optional<unsigned> side = forms.getSkippableShift(op))
+    return evaluateSkippableShift(op, *side, inputs);
   if (op->hasTrait<View>())
     return applyView(op, inputs[0]);
   if (op->hasTrait<Elementwise>())
     return roundIfNarrow(op, evaluateElementwise(op, inputs));
-  if (op->hasTrait<Contraction>())
-    return roundIfNarrow(op, evaluateContraction(op, inputs, accumulation));
   if (op->hasTrait<Reduction>())
     return roundIfNarrow(op, evaluateReduction(op, inputs[0]));
+  if (op->hasTrait<Contraction>()) {
+    auto getFactor = [&](unsigned side) {
+      Factor factor = prepareFactor(op, inputs, side, accumulation.unit);
+      admitSweep(factor, op->getOpOperand(side), forms, values,
+                 accumulation.unit);
+      return factor;
+    };
+    return roundIfNarrow(
+        op, evaluateContraction(op, getFactor(0), getFactor(1), accumulation));
+  }
   if (auto unpack = dyn_cast<UnpackOp>(op))
     return evaluateUnpack(unpack, inputs[0]);
+  if (auto concat = dyn_cast<ConcatOp>(op))
+    return evaluateConcat(concat, inputs);
+  if (auto gather = dyn_cast<GatherOp>(op))
+    return evaluateGather(gather, inputs[0], inputs[1]);
+  if (auto deref = dyn_cast<DerefOp>(op))
+    return evaluateDeref(deref, inputs[0], pools);
   return evaluateLiteral(cast<LiteralOp>(op));
 }
 
@@ -211,9 +242,9 @@ static Error checkExact(Operation *op, Value value, const Tensor &tensor) {
 
 Expected<SmallVector<Tensor>>
 reference::evaluateValues(func::FuncOp function, ArrayRef<NpyArray> arguments,
-                          ValueRange targets,
-                          const Accumulation &accumulation) {
-  llvm::DenseMap<Value, Tensor> tensors;
+                          ValueRange targets, const Accumulation &accumulation,
+                          ArrayRef<Pool> pools) {
+  Values values;
   for (auto [argument, array] :
        llvm::zip_equal(function.getArguments(), arguments)) {
     Tensor tensor = Tensor::allocate(getShapedType(argument).getShape());
@@ -222,30 +253,28 @@ reference::evaluateValues(func::FuncOp function, ArrayRef<NpyArray> arguments,
       tensor[i] = Interval::point(array.get(i));
     if (Error error = checkExact(function, argument, tensor))
       return error;
-    tensors[argument] = std::move(tensor);
+    values.tensors[argument] = std::move(tensor);
   }
 
-  auto lookUp = [&](ValueRange values) {
-    return llvm::map_to_vector(values,
-                               [&](Value value) { return tensors.at(value); });
-  };
-  std::vector<Step> steps = plan(function, targets);
-  Operation *lastContraction = nullptr;
-  for (const Step &step : steps)
-    if (step.op->hasTrait<Contraction>())
-      lastContraction = step.op;
-  for (const Step &step : steps) {
-    Tensor result = evaluateOp(step.op, lookUp(step.inputs),
-                               step.op == lastContraction
-                                   ? accumulation
-                                   : Accumulation{accumulation.unit});
+  SoftmaxForms forms(function);
+  for (const Step &step : plan(function, forms, targets)) {
+    if (isa<DerefOp>(step.op) && pools.empty())
+      return at(step.op, unsupported("the reference has no memory for these "
+                                     "addresses; use seeded inputs, for which "
+                                     "pages are made"));
+    Tensor result = evaluateOp(
+        step.op, forms, values,
+        step.feedsContraction ? Accumulation{accumulation.unit} : accumulation,
+        pools);
     if (Error error = checkExact(step.op, step.op->getResult(0), result))
       return error;
-    tensors[step.op->getResult(0)] = std::move(result);
-    for (Value input : step.lastUses)
-      tensors.erase(input);
+    values.tensors[step.op->getResult(0)] = std::move(result);
+    for (Value input : step.lastUses.tensors)
+      values.tensors.erase(input);
+    for (Value input : step.lastUses.sweeps)
+      values.sweeps.erase(input);
   }
-  return lookUp(targets);
+  return values.lookUp(targets);
 }
 
 /// What adding up `splits` parts in `format` loses, relative to their size.
@@ -265,9 +294,9 @@ reference::evaluate(func::FuncOp function, ArrayRef<NpyArray> arguments,
   for (Value result : getReturned(function))
     splitError =
         std::max(splitError, getSplitError(Format::of(result), options.splitK));
-  Expected<SmallVector<Tensor>> tensors =
-      evaluateValues(function, arguments, getReturned(function),
-                     {MatrixUnit::get(options.arch), splitError});
+  Expected<SmallVector<Tensor>> tensors = evaluateValues(
+      function, arguments, getReturned(function),
+      {MatrixUnit::get(options.arch), splitError}, options.pools);
   if (!tensors)
     return tensors.takeError();
 

@@ -9,11 +9,15 @@
 
 namespace pumice::reference {
 
+/// Puts the file, line and column of `op` before the message, if it has them.
+llvm::Error at(mlir::Operation *op, llvm::Error error);
+
 /// Evaluates `targets`, and only what they need, in a function that passes
-/// checkEvaluable. Only the last contraction has a split error.
+/// checkEvaluable. A contraction that another follows has no split error.
 llvm::Expected<llvm::SmallVector<Tensor>>
 evaluateValues(mlir::func::FuncOp function, llvm::ArrayRef<NpyArray> arguments,
-               mlir::ValueRange targets, const Accumulation &accumulation = {});
+               mlir::ValueRange targets, const Accumulation &accumulation = {},
+               llvm::ArrayRef<Pool> pools = {});
 
 } // namespace pumice::reference
 

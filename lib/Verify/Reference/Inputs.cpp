@@ -2,6 +2,7 @@
 
 #include "pumice/Verify/Reference/Inputs.h"
 
+#include "Cache.h"
 #include "Ops.h"
 #include "Uses.h"
 
@@ -31,7 +32,7 @@ DataType reference::getArrayType(Type elementType) {
 }
 
 /// One round of SplitMix64.
-static uint64_t mix(uint64_t x) {
+uint64_t reference::mix(uint64_t x) {
   x += 0x9e3779b97f4a7c15;
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
   x = (x ^ x >> 27) * 0x94d049bb133111eb;
@@ -42,9 +43,24 @@ static double pickWhole(double low, double high, double fraction) {
   return std::floor(low + (high - low + 1) * fraction);
 }
 
+/// One index in 16 is out of range, and 3 count from the end.
+static double pickIndex(double length, double lowest, double fraction) {
+  double sixteenth = std::floor(16 * fraction);
+  double rest = 16 * fraction - sixteenth;
+  if (sixteenth == 0) {
+    double miss = pickWhole(lowest < 0 ? -2 : 0, 1, rest);
+    return miss < 0 ? miss - length : miss + length;
+  }
+  return pickWhole(0, length - 1, rest) -
+         (sixteenth <= 3 && lowest < 0 ? length : 0);
+}
+
 /// `fraction` is uniform in [0, 1).
 static double pickInteger(const Use &use, const Format &format,
                           double fraction) {
+  if (use.kind == Kind::Index)
+    return std::clamp(pickIndex(use.size, format.lowest, fraction),
+                      format.lowest, format.highest);
   double low = std::max(format.lowest, format.bits <= 8 ? -128.0 : -1000.0);
   double high = std::min(format.highest, 1000.0);
   if (use.kind == Kind::Range || use.kind == Kind::Whole) {
@@ -67,6 +83,8 @@ static double pickFloat(const Use &use, const Format &format, double fraction) {
     return use.low + (use.high - use.low) * fraction;
   case Kind::Whole:
     return pickWhole(use.low, use.high, fraction);
+  case Kind::Index:
+    return pickIndex(use.size, format.lowest, fraction);
   case Kind::PowerOfTwo:
     return std::exp2(std::round(std::log2(size)) + pickWhole(-1, 2, fraction));
   case Kind::Any:
@@ -89,8 +107,8 @@ static double pickFloat(const Use &use, const Format &format, double fraction) {
   return std::round(value / step) * step;
 }
 
-static NpyArray makeArray(migraphx::MIXRShapedType type, Use use,
-                          uint64_t seed) {
+NpyArray reference::makeArray(migraphx::MIXRShapedType type, Use use,
+                              uint64_t seed) {
   Format format = Format::get(type.getElementType());
   if (isa<Float8E8M0FNUType>(type.getElementType()))
     use.kind = Kind::PowerOfTwo;
@@ -112,13 +130,15 @@ static NpyArray makeArray(migraphx::MIXRShapedType type, Use use,
 
 std::vector<NpyArray> reference::makeInputs(func::FuncOp function,
                                             uint64_t seed) {
-  SmallVector<Use> uses = findUses(function);
+  llvm::DenseMap<Value, Use> uses = findUses(function);
   std::vector<NpyArray> arrays;
   for (BlockArgument argument : function.getArguments())
     arrays.push_back(makeArray(migraphx::getShapedType(argument),
-                               uses[argument.getArgNumber()],
+                               uses.lookup(argument),
                                mix(mix(seed) + argument.getArgNumber())));
-  if (!llvm::errorToBool(checkEvaluable(function)))
-    spoilUnusedCache(function, arrays);
+  if (llvm::errorToBool(checkEvaluable(function)))
+    return arrays;
+  tameChains(function, arrays);
+  KvCaches(function, arrays).spoilArguments(arrays);
   return arrays;
 }

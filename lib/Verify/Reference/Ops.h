@@ -11,11 +11,17 @@
 
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Verify/Reference/Format.h"
+#include "pumice/Verify/Reference/Pages.h"
 
 namespace pumice::reference {
 
 Tensor evaluateLiteral(migraphx::LiteralOp op);
 Tensor evaluateUnpack(migraphx::UnpackOp op, const Tensor &input);
+Tensor evaluateConcat(migraphx::ConcatOp op, llvm::ArrayRef<Tensor> inputs);
+Tensor evaluateGather(migraphx::GatherOp op, const Tensor &data,
+                      const Tensor &indices);
+Tensor evaluateDeref(migraphx::DerefOp op, const Tensor &addresses,
+                     llvm::ArrayRef<Pool> pools);
 Tensor evaluateElementwise(mlir::Operation *op, llvm::ArrayRef<Tensor> inputs);
 Tensor evaluateReduction(mlir::Operation *op, const Tensor &input);
 
@@ -30,8 +36,20 @@ struct Accumulation {
   double splitError = 0;
 };
 
-Tensor evaluateContraction(mlir::Operation *op, llvm::ArrayRef<Tensor> operands,
-                           const Accumulation &accumulation);
+/// An operand of a contraction, as the matrix unit reads it.
+struct Factor {
+  Tensor elements;
+  /// These are whole rows of probabilities. A key at which they are all 0 does
+  /// not reach the result, even if the other factor is NaN there.
+  bool dropsMaskedKeys = false;
+};
+
+/// Rounds and scales operand `side` of `op`, into a tensor of its own.
+Factor prepareFactor(mlir::Operation *op, llvm::ArrayRef<Tensor> operands,
+                     unsigned side, const MatrixUnit &unit);
+
+Tensor evaluateContraction(mlir::Operation *op, const Factor &lhs,
+                           const Factor &rhs, const Accumulation &accumulation);
 
 /// The most that a sum can lose by `roundings` roundings in any order, if no
 /// partial sum exceeds `largest`.
@@ -42,33 +60,6 @@ inline double getSumError(const Format &format, int64_t roundings,
   double growth = static_cast<double>(roundings) * unit;
   return largest * growth * (growth < 1 ? 1 + growth : std::exp(growth));
 }
-
-/// A row-major tensor seen as rows that a softmax normalises: [outer, length,
-/// inner].
-struct Rows {
-  int64_t outer = 1, length = 1, inner = 1;
-  bool operator==(const Rows &) const = default;
-};
-
-/// A softmax: its own op, or the ops that MIGraphX spells it with.
-struct Softmax {
-  mlir::Value scores;
-  Rows rows;
-};
-
-/// Matches an op that gives `exp(scores - max(scores))`.
-std::optional<Softmax> matchExponentials(mlir::Operation *op);
-/// Matches an op that gives the normalised exponentials.
-std::optional<Softmax> matchSoftmax(mlir::Operation *op);
-
-// Both return row-major tensors of the lengths of `op`'s result.
-Tensor evaluateExponentials(mlir::Operation *op, const Tensor &scores,
-                            const Rows &rows);
-Tensor evaluateSoftmax(mlir::Operation *op, const Tensor &scores,
-                       const Rows &rows);
-
-/// Admits that a probability is rounded to `format` at any scale of its row.
-Interval roundProbability(const Format &format, const Interval &probability);
 
 } // namespace pumice::reference
 

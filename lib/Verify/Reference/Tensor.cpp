@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace pumice;
 using namespace pumice::reference;
 
-static SmallVector<int64_t> getRowMajorStrides(ArrayRef<int64_t> shape) {
+SmallVector<int64_t> reference::getRowMajorStrides(ArrayRef<int64_t> shape) {
   SmallVector<int64_t> strides(shape.size(), 1);
   for (size_t axis = shape.size(); axis-- > 1;)
     strides[axis - 1] = strides[axis] * shape[axis];
@@ -39,7 +39,6 @@ Tensor Tensor::toRowMajor() const {
   if (isRowMajor)
     return *this;
   Tensor copy = allocate(shape);
-  copy.areProbabilities = areProbabilities;
   Cursor cursor(shape, strides);
   for (int64_t i = 0, end = size(); i < end; ++i, cursor.advance())
     copy[i] = (*this)[cursor.getOffset()];

@@ -19,9 +19,6 @@ struct Tensor {
   llvm::SmallVector<int64_t> shape, strides;
   /// Points at the element whose indices are all 0.
   std::shared_ptr<Interval> data;
-  /// These are a softmax's results, whose bounds already admit that they are
-  /// rounded before they are normalised. A masked one is exactly 0.
-  bool areProbabilities = false;
 
   /// A new row-major tensor.
   static Tensor allocate(llvm::ArrayRef<int64_t> shape);
@@ -38,6 +35,8 @@ struct Tensor {
   /// Repeated to `lengths` by NumPy's rule.
   Tensor stretch(llvm::ArrayRef<int64_t> lengths) const;
 };
+
+llvm::SmallVector<int64_t> getRowMajorStrides(llvm::ArrayRef<int64_t> shape);
 
 /// The lengths of a broadcast's result, with 1 on each axis that it repeats its
 /// input along.

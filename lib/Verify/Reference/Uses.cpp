@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A forward pass estimates the size of quantized values, which their type
-// dictates. A backward pass then asks for results of about 1 and hands each
-// op's needs on to its operands.
+// A forward pass estimates the size of quantized and normalised values, which
+// no input changes. A backward pass then asks for results of about 1 and hands
+// each op's needs on to its operands.
 
 #include "Uses.h"
 #include "Ops.h"
+#include "SoftmaxForms.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -20,17 +21,22 @@ class UseAnalysis {
 public:
   explicit UseAnalysis(func::FuncOp function);
   Use getUse(Value value) const { return uses.lookup(value); }
+  llvm::DenseMap<Value, Use> takeUses() { return std::move(uses); }
 
 private:
   void estimate(Value value);
   void ask(Value value, const Use &use);
   void visit(Operation *op, const Use &use);
   void visitContraction(Operation *op, const Use &use);
+  void visitSoftmax(Operation *op, const Probabilities &form);
   void visitProduct(Operation *op, const Use &use);
   void visitComparison(Operation *op);
   void visitQuantization(Operation *op, Value quantized, double scale);
 
-  /// The root mean square of values that come from quantized data.
+  bool isNormalised(Operation *op) const;
+
+  SoftmaxForms forms;
+  /// The root mean square of values that come from quantized data or a norm.
   llvm::DenseMap<Value, double> fixedSizes;
   /// The range of values that come from one literal.
   llvm::DenseMap<Value, Interval> constants;
@@ -52,7 +58,7 @@ static bool keepsValues(Operation *op) {
   return op->hasTrait<View>() || isa<ConvertOp>(op);
 }
 
-UseAnalysis::UseAnalysis(func::FuncOp function) {
+UseAnalysis::UseAnalysis(func::FuncOp function) : forms(function) {
   auto ops = function.front().without_terminator();
   for (Value argument : function.getArguments())
     estimate(argument);
@@ -60,6 +66,16 @@ UseAnalysis::UseAnalysis(func::FuncOp function) {
     estimate(op.getResult(0));
   for (Operation &op : llvm::reverse(ops))
     visit(&op, getUse(op.getResult(0)));
+}
+
+/// Whether `op` divides by the root of a statistic, as a norm does.
+bool UseAnalysis::isNormalised(Operation *op) const {
+  return isa<MulOp, DivOp>(op) &&
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return forms.isStatistic(operand) &&
+                  isa_and_present<SqrtOp, RsqrtOp>(
+                      Trace(operand).throughConverts().getOp());
+         });
 }
 
 void UseAnalysis::estimate(Value value) {
@@ -82,8 +98,10 @@ void UseAnalysis::estimate(Value value) {
     if (op->getNumOperands() == 2)
       fixedSizes[value] = getOperandSize(0) * getOperandSize(1) *
                           std::sqrt(static_cast<double>(getDepth(op)));
-  } else if (matchSoftmax(op)) {
+  } else if (forms.getProbabilities(op) && !isa<ExpOp>(op)) {
     probabilities.insert(value);
+  } else if (isNormalised(op)) {
+    fixedSizes[value] = 1;
   } else if (keepsValues(op) || isa<AddOp, SubOp, ReluOp>(op)) {
     fixedSizes[value] =
         std::max(getOperandSize(0), getOperandSize(op->getNumOperands() - 1));
@@ -125,6 +143,29 @@ void UseAnalysis::visitContraction(Operation *op, const Use &use) {
                 std::sqrt(product) / 4});
 }
 
+void UseAnalysis::visitSoftmax(Operation *op, const Probabilities &form) {
+  // Scores this far apart make the running maximum move.
+  ask(form.scores.getSource(), {.size = 2, .isScore = true});
+  // A sink shows only if it weighs about as much as the rest of its row.
+  double weight = std::log(static_cast<double>(form.rowLength)) + 1;
+  Use sink = range(weight - 2, weight + 2);
+  Operation *scores = form.scores.throughConverts().getOp();
+  if (auto concat = dyn_cast_if_present<ConcatOp>(scores))
+    for (Value part : concat.getInputs())
+      if (getShapedType(part).getDimSize(concat.getJoinedAxis()) == 1 &&
+          !Trace(part).throughConverts().getOp())
+        ask(part, sink);
+  if (const Quotient *quotient = forms.getQuotient(op))
+    for (const Trace &extra : quotient->extras) {
+      Trace term = extra.throughConverts();
+      ask(extra.getSource(), positive(1));
+      if (isa_and_present<ExpOp>(term.getOp()))
+        if (auto sub = dyn_cast_if_present<SubOp>(
+                term.through(0).throughConverts().getOp()))
+          ask(sub.getLhs(), sink);
+    }
+}
+
 void UseAnalysis::visitProduct(Operation *op, const Use &use) {
   for (unsigned i : {0, 1}) {
     Value other = op->getOperand(1 - i);
@@ -163,9 +204,14 @@ void UseAnalysis::visitQuantization(Operation *op, Value quantized,
 }
 
 void UseAnalysis::visit(Operation *op, const Use &use) {
-  if (std::optional<Softmax> softmax = matchSoftmax(op))
-    // Scores this far apart make the running maximum move.
-    return ask(softmax->scores, {.size = 2, .isScore = true});
+  if (const Probabilities *form = forms.getProbabilities(op))
+    return visitSoftmax(op, *form);
+  // The scale of what a norm reads does not reach its result.
+  if (isNormalised(op)) {
+    for (Value operand : op->getOperands())
+      ask(operand, forms.isStatistic(operand) ? positive(1) : any(1));
+    return;
+  }
   if (op->hasTrait<Contraction>())
     return visitContraction(op, use);
 
@@ -188,6 +234,15 @@ void UseAnalysis::visit(Operation *op, const Use &use) {
                           use.size / std::max(fixedSizes.lookup(input), 1.0));
       })
       .Case([&](UnpackOp) { askEach({{Kind::Packed}}); })
+      .Case([&](ConcatOp concat) {
+        for (Value input : concat.getInputs())
+          ask(input, use);
+      })
+      .Case([&](GatherOp gather) {
+        int64_t length =
+            gather.getData().getType().getDimSize(gather.getGatheredAxis());
+        askEach({use, {Kind::Index, static_cast<double>(length)}});
+      })
       .Case([&](WhereOp) { askEach({whole(0, 1), use, use}); })
       .Case([&](ClipOp) {
         askEach({use, isFloat ? range(-1.5, -0.25) : whole(-99, 9),
@@ -215,9 +270,6 @@ void UseAnalysis::visit(Operation *op, const Use &use) {
       });
 }
 
-SmallVector<Use> reference::findUses(func::FuncOp function) {
-  UseAnalysis analysis(function);
-  return llvm::map_to_vector(function.getArguments(), [&](Value argument) {
-    return analysis.getUse(argument);
-  });
+llvm::DenseMap<Value, Use> reference::findUses(func::FuncOp function) {
+  return UseAnalysis(function).takeUses();
 }

@@ -6,6 +6,7 @@
 #define PUMICE_LIB_VERIFY_REFERENCE_USES_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Support/Npy.h"
 
 namespace pumice::reference {
@@ -22,6 +23,9 @@ struct Use {
     Range,
     /// Whole numbers in [low, high].
     Whole,
+    /// Into an axis of `size` elements, from either end and now and then past
+    /// it.
+    Index,
     /// Powers of two near `size`.
     PowerOfTwo,
     /// Any bits.
@@ -36,12 +40,18 @@ struct Use {
   bool isScore = false;
 };
 
-/// The use of each argument.
-llvm::SmallVector<Use> findUses(mlir::func::FuncOp function);
+/// The use of each value that has one.
+llvm::DenseMap<mlir::Value, Use> findUses(mlir::func::FuncOp function);
 
-/// Overwrites with NaN the keys and values that lie past a kv-cache's length.
-void spoilUnusedCache(mlir::func::FuncOp function,
-                      llvm::MutableArrayRef<NpyArray> arguments);
+/// Scrambles the bits of `x`.
+uint64_t mix(uint64_t x);
+
+/// Seeded values that suit `use`.
+NpyArray makeArray(migraphx::MIXRShapedType type, Use use, uint64_t seed);
+
+/// Rewrites the weights of a long chain of dots, so that errors grow slowly.
+void tameChains(mlir::func::FuncOp function,
+                llvm::MutableArrayRef<NpyArray> arguments);
 
 } // namespace pumice::reference
 

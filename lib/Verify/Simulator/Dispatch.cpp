@@ -105,17 +105,19 @@ static Error checkBuffer(const Buffer &buffer, const Kernel &kernel) {
                        Twine(GlobalMemory::kMaxBufferBytes));
   if (buffer.syntheticSize && buffer.bytes.empty())
     return invalid("a synthetic buffer needs some bytes to repeat");
-  if (buffer.kernargOffset + 8ull > kernel.kernargBytes)
-    return invalid("its pointer is at offset " + Twine(buffer.kernargOffset) +
+  if (!buffer.kernargOffset)
+    return Error::success();
+  uint32_t offset = *buffer.kernargOffset;
+  if (offset + 8ull > kernel.kernargBytes)
+    return invalid("its pointer is at offset " + Twine(offset) +
                    ", but the kernel takes only " + Twine(kernel.kernargBytes) +
                    " bytes of arguments");
   if (!kernel.arguments.empty() &&
       none_of(kernel.arguments, [&](const KernelArgument &argument) {
-        return buffer.kernargOffset >= argument.offset &&
-               buffer.kernargOffset + 8 <= argument.offset + argument.size;
+        return offset >= argument.offset &&
+               offset + 8 <= argument.offset + argument.size;
       }))
-    return invalid("the kernel has no pointer at offset " +
-                   Twine(buffer.kernargOffset));
+    return invalid("the kernel has no pointer at offset " + Twine(offset));
   return Error::success();
 }
 
@@ -135,8 +137,9 @@ static Error layOutArguments(const Launch &launch, Dispatch &dispatch) {
   for (const Buffer &buffer : launch.buffers) {
     if (Error error = checkBuffer(buffer, kernel))
       return withPlace("argument '" + buffer.name + "'", std::move(error));
-    write64le(&kernarg[buffer.kernargOffset],
-              dispatch.memory.mapBuffer(buffer));
+    uint64_t address = dispatch.memory.mapBuffer(buffer);
+    if (buffer.kernargOffset)
+      write64le(&kernarg[*buffer.kernargOffset], address);
   }
   return Error::success();
 }

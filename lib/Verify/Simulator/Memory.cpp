@@ -95,10 +95,15 @@ void GlobalMemory::mapConstant(uint64_t base, StringRef name,
   region.bytes = bytes;
 }
 
-uint64_t GlobalMemory::mapBuffer(const Buffer &buffer) {
+uint64_t sim::getBufferAddress(size_t number) {
   // A page below a multiple of 4 GiB, so that a lost carry shows.
+  uint64_t slot = GlobalMemory::kFirstBufferSlot + number;
+  return (slot << GlobalMemory::kSlotBits) + 0xfffff000;
+}
+
+uint64_t GlobalMemory::mapBuffer(const Buffer &buffer) {
   uint64_t base =
-      (regions.size() << kSlotBits) + 0xfffff000 + buffer.misalignment;
+      getBufferAddress(regions.size() - kFirstBufferSlot) + buffer.misalignment;
   Region &region = regions.emplace_back();
   region.name = "'" + buffer.name + "'";
   region.base = base;

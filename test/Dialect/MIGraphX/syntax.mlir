@@ -34,12 +34,12 @@ func.func @attributes(%x: !f) {
 // MIGraphX creates ops by name, with every attribute in one list.
 // CHECK-LABEL: @generic
 // CHECK: migraphx.quant_dot %arg0, %arg0 {perf_config = "gemm:"} : <1x1xsi8, 1x1>, <1x1xsi8, 1x1> -> <1x1xsi32, 1x1>
-// CHECK: "migraphx.gather"(%arg0) {axis = 0 : i64}
+// CHECK: "migraphx.scatter"(%arg0) {axis = 0 : i64}
 !m = !migraphx.shaped<1x1xsi8, 1x1>
 func.func @generic(%a: !m) {
   %0 = "migraphx.quant_dot"(%a, %a) {operandSegmentSizes = array<i32: 1, 1, 0, 0>, perf_config = "gemm:"}
       : (!m, !m) -> !migraphx.shaped<1x1xsi32, 1x1>
-  %1 = "migraphx.gather"(%a) {axis = 0} : (!m) -> !m
+  %1 = "migraphx.scatter"(%a) {axis = 0} : (!m) -> !m
   return
 }
 
@@ -65,5 +65,24 @@ func.func @written_by_hand(%x: !f) {
   %2 = migraphx.slice %0 {axes = [-1], ends = [99], starts = [-3]} : <4x4xsi8, 0x0> -> <4x3xsi8, 0x0>
   %3 = migraphx.mlir.as.logical.shape %x : !f to tensor<2xf32>
   %4 = migraphx.mlir.as.underlying.shape %3 : tensor<2xf32> to !f
+  return
+}
+
+// CHECK-LABEL: @indexing
+// CHECK: migraphx.concat %arg0, %arg0, %arg0 {axis = -1 : i64} : <2xf32, 1>, <2xf32, 1>, <2xf32, 1> -> <6xf32, 1>
+// CHECK: migraphx.concat %arg0 {axis = 0 : i64} : <2xf32, 1> -> <2xf32, 1>
+// CHECK: migraphx.gather %arg1, %arg2 {axis = 0 : i64} : <5x3xf16, 3x1>, <4x2xsi32, 2x1> -> <4x2x3xf16, 6x3x1>
+// CHECK: migraphx.gather %arg1, %arg3 {axis = -1 : i64} : <5x3xf16, 3x1>, <1xui64, 1> -> <5x1xf16, 1x1>
+// CHECK: migraphx.gather %arg1, %arg3 {axis = 1 : i64} : <5x3xf16, 3x1>, <1xui64, 1> -> <5xf16, 1>
+// CHECK: migraphx.deref %arg3 : <1xui64, 1> to <1xbf16, 1>
+!data = !migraphx.shaped<5x3xf16, 3x1>
+!one = !migraphx.shaped<1xui64, 1>
+func.func @indexing(%x: !f, %data: !data, %picks: !migraphx.shaped<4x2xsi32, 2x1>, %one: !one) {
+  %0 = migraphx.concat %x, %x, %x {axis = -1} : !f, !f, !f -> <6xf32, 1>
+  %1 = migraphx.concat %x {axis = 0} : !f -> !f
+  %2 = migraphx.gather %data, %picks {axis = 0} : !data, <4x2xsi32, 2x1> -> <4x2x3xf16, 6x3x1>
+  %3 = migraphx.gather %data, %one {axis = -1} : !data, !one -> <5x1xf16, 1x1>
+  %4 = migraphx.gather %data, %one {axis = 1} : !data, !one -> <5xf16, 1>
+  %5 = migraphx.deref %one : !one to <1xbf16, 1>
   return
 }

@@ -5,6 +5,8 @@ to exclude a kernel that loses one term of any contraction.
 """
 
 import argparse
+import itertools
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,10 @@ from chips import UNITS
 from numpy_model import CONVOLUTIONS, DOTS, Kernel
 
 
+class Arguments(list):
+    """The arrays of the arguments, and in `pools` those of pages by address."""
+
+
 def run_reference(text, *flags):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -22,13 +28,25 @@ def run_reference(text, *flags):
         subprocess.run(
             ["pumice-reference", folder / "m.mlir", folder, *flags], check=True
         )
-        return [
+        arguments, results = [
             [
                 np.load(folder / f"{stem}{i}.npy")
                 for i, _ in enumerate(folder.glob(stem + "*.npy"))
             ]
             for stem in ("arg", "result")
         ]
+        arguments = Arguments(arguments)
+        arguments.pools = {int(p.stem[4:]): np.load(p) for p in folder.glob("pool*")}
+        return arguments, results
+
+
+def bounds_for(text, *arrays):
+    """The (lowest, highest, may be NaN) of the first result, on given inputs."""
+    with tempfile.TemporaryDirectory() as folder:
+        for i, array in enumerate(arrays):
+            np.save(f"{folder}/{i}.npy", np.array(array, np.float64))
+        flags = [f"--input={folder}/{i}.npy" for i in range(len(arrays))]
+        return run_reference(text, *flags)[1][0]
 
 
 def count_outside(results, bounds):
@@ -45,12 +63,19 @@ def count_outside(results, bounds):
 def find_faults(text, splits=1, drop=True, arch=""):
     arguments, bounds = run_reference(text, f"--split-k={splits}", f"--arch={arch}")
     unit = UNITS.get(arch)
-    for rounds in (False, True):
+    ways = (
+        (False, True)
+        if re.search(r"migraphx\.(softmax|reduce_max)", text)
+        else (False,)
+    )
+    for rounds, sweeps in itertools.product((False, True), ways):
         # A chip may also keep a contraction off its matrix unit.
-        kernel = Kernel(text, rounds, splits=splits, unit=unit if rounds else None)
+        kernel = Kernel(
+            text, rounds, splits=splits, unit=unit if rounds else None, sweeps=sweeps
+        )
         results = kernel.run(arguments)
         if count := count_outside(results, bounds):
-            yield f"{count} right elements are out of bounds ({rounds=})"
+            yield f"{count} right elements are out of bounds ({rounds=}, {sweeps=})"
     for op in Kernel(text, True).ops:
         if drop and op.name in DOTS | CONVOLUTIONS:
             results = Kernel(text, True, op.result, splits, unit).run(arguments)

@@ -11,6 +11,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import sweeps
 from chips import flush, get_alignment, truncating_sum
 
 # Significant bits, least normal exponent, largest finite value.
@@ -115,7 +116,7 @@ def parse(text):
             for key, value in re.findall(r"(\w+) = (\[.*?\]|[-+.\de]+)", rest)
         }
         operands = re.findall(r"%\w+", rest)
-        if len(operands) == 4:
+        if name == "quant_dot" and len(operands) == 4:
             operands = operands[::2] + operands[1::2]
         shape = tuple(map(int, lengths.split("x")[:-1]))
         ops.append(
@@ -165,6 +166,26 @@ def view(op, x):
     return np.broadcast_to(x, op.shape)
 
 
+def gather(op, data, indices):
+    axis = op.attributes["axis"] % data.ndim
+    length = data.shape[axis]
+    padded = np.insert(data, length, 0, axis)
+    hits = (-length <= indices) & (indices < length)
+    picks = np.where(hits, indices % length, length).astype(np.int64)
+    return padded.take(picks, axis).reshape(op.shape)
+
+
+def deref(op, addresses, pools):
+    """Garbage outside the pools, but for the page at 0."""
+    size = int(re.search(r"\d+", op.element)[0]) // 8
+    result = np.where(addresses < 2**28, 0, np.nan)
+    for start, values in pools.items():
+        places = ((addresses - start) // size).astype(np.int64)
+        inside = (places >= 0) & (places < len(values))
+        result[inside] = values[places[inside]]
+    return result
+
+
 def convolution_terms(op, x, w):
     """Yields the products of one tap and one channel of each group."""
     a, rank = op.attributes, x.ndim - 2
@@ -201,19 +222,24 @@ class Kernel:
     all stays in f64 that may. `faulty` names a contraction or reduction that
     loses its middle term, and `splits` adds up parts in the result's type.
     `unit` is "flushing" or "truncating" for the matrix units of chips.py.
+    With `sweeps`, a softmax that feeds a contraction along its rows is online.
     """
 
-    def __init__(self, text, rounds, faulty=None, splits=1, unit=None):
-        self.unit = unit
+    def __init__(self, text, rounds, faulty=None, splits=1, unit=None, sweeps=False):
+        self.unit, self.sweeps = unit, sweeps
         self.ops, self.returned = parse(text)
         self.rounds, self.faulty, self.splits = rounds, faulty, splits
-        self.producers = {op.result: op for op in self.ops}
+        self.shapes = {op.result: op.shape for op in self.ops} | {
+            name: tuple(map(int, lengths.split("x")[:-1]))
+            for name, lengths in re.findall(
+                r"(%arg\d+): !migraphx.shaped<((?:\d+x)*)", text
+            )
+        }
         signature = re.findall(r"(%arg\d+): !migraphx.shaped<(?:\d+x)*(\w+)", text)
         self.elements = dict(signature) | {op.result: op.element for op in self.ops}
-        # An online softmax rounds its probabilities before dividing by these.
-        self.divisors = {}
 
     def run(self, arguments):
+        self.pools, self.softmaxes = getattr(arguments, "pools", {}), sweeps.Follower()
         values = {f"%arg{i}": a.astype(np.float64) for i, a in enumerate(arguments)}
         with np.errstate(all="ignore"):
             for op in self.ops:
@@ -222,18 +248,22 @@ class Kernel:
                     x = [np.broadcast_to(operand, op.shape) for operand in x]
                 result = self.apply(op, *x)
                 assert result.shape == op.shape, op
+                self.follow(op, x, result)
                 values[op.result] = result
             return [convert(values[n], self.elements[n]) for n in self.returned]
 
-    def producer(self, name):
-        op = self.producers.get(name)
-        while op and op.name in VIEWS:
-            op = self.producers.get(op.operands[0])
-        return op
-
-    def source(self, name):
-        op = self.producer(name)
-        return op and op.name
+    def follow(self, op, x, result):
+        if op.name in VIEWS:
+            self.softmaxes.move(op, lambda array: view(op, array))
+        elif op.name not in ("convert", "quantizelinear"):
+            self.softmaxes.follow(op, x, result)
+        elif op.element not in FLOATS:
+            return
+        elif op.name == "quantizelinear":
+            self.softmaxes.follow(op, x, result)
+        # Only the last conversion may have 8 bits.
+        elif self.elements[op.operands[0]] not in NARROW:
+            self.softmaxes.move(op, lambda array: np.broadcast_to(array, op.shape))
 
     def finish(self, x, element):
         if element not in FLOATS:
@@ -243,9 +273,21 @@ class Kernel:
             return x
         return convert(convert(x, "f32"), element)
 
-    def round_value(self, name, x, element):
-        divisor = self.divisors.get(name, 1)
-        return convert(x * divisor, element) / divisor
+    def read_operand(self, op, side, x):
+        """What the matrix unit reads, the factor that is applied after it, and
+        the axis along which that is a softmax."""
+        name = op.operands[side]
+        element, p = self.elements[name], self.softmaxes.probabilities.get(name)
+        axis = -1 - side if op.name in DOTS else 1
+        is_pointwise = op.name in DOTS or set(self.shapes[op.operands[1]][2:]) == {1}
+        if not p or not is_pointwise or not p.lie_along(axis):
+            return convert(x, element), 1, None
+        if not self.sweeps:
+            return convert(x, element), 1, axis
+        is_narrow = element in NARROW
+        scale = p.get_running_maxima(axis, 1 if is_narrow else 256)
+        scale = scale / 128 if is_narrow else scale
+        return convert(p.terms / scale, element), scale * p.weight, axis
 
     def accumulate(self, op, terms, count, alignments=None):
         is_single = self.rounds and op.element in FLOATS and op.element != "f64"
@@ -270,18 +312,16 @@ class Kernel:
         return total
 
     def contract(self, op, a, b, *scales):
-        a, b = (
-            self.round_value(name, x, self.elements[name])
-            for name, x in zip(op.operands, (a, b), strict=False)
-        )
+        a, a_factor, keys = self.read_operand(op, 0, a)
+        b, b_factor, _ = self.read_operand(op, 1, b)
         if scales:
             a, b = a * scales[0], b * scales[1]
-        if op.operands[0] in self.divisors:
-            b = np.where(a.any(axis=-2)[..., None], b, 0)
+        if keys == -1:
+            terms = self.softmaxes.probabilities[op.operands[0]].terms
+            b = np.where(terms.any(axis=-2)[..., None], b, 0)
         element = self.elements[op.operands[0]]
-        divisor = self.divisors.get(op.operands[0], 1)
         if self.unit == "flushing" and element == "f16":
-            a, b = flush(a * divisor) / divisor, flush(b)
+            a, b = flush(a), flush(b)
 
         def multiply(a, b):
             if op.name in DOTS:
@@ -295,9 +335,12 @@ class Kernel:
         alignments = None
         if self.unit == "truncating" and element in FLOATS.keys() - {"f32", "f64"}:
             alignments = multiply(
-                get_alignment(a * divisor, element) / divisor, get_alignment(b, element)
+                get_alignment(a, element) * a_factor,
+                get_alignment(b, element) * b_factor,
             )
-        total = self.accumulate(op, multiply(a, b), depth, alignments)
+        total = self.accumulate(
+            op, multiply(a * a_factor, b * b_factor), depth, alignments
+        )
         users = [user for user in self.ops if op.result in user.operands]
         is_converted = any(user.name == "convert" for user in users)
         if is_converted and op.element in FLOATS.keys() - NARROW:
@@ -308,18 +351,16 @@ class Kernel:
         axes = tuple(op.attributes["axes"])
         if op.name == "reduce_max":
             return x.max(axes, keepdims=True)
+        p = self.softmaxes.probabilities.get(op.operands[0])
+        if self.sweeps and op.name == "reduce_sum" and p and (p.weight == 1).all():
+            x = p.terms
         terms = np.moveaxis(x, axes, range(len(axes))).reshape(-1, *op.shape)
         total = self.accumulate(op, terms, len(terms))
         count = len(terms) if op.name == "reduce_mean" else 1
         return self.finish(total / count, op.element)
 
-    def normalise(self, op, exponentials, total):
-        self.divisors[op.result] = total = np.where(total == 0, 1, total)
-        return exponentials / total
-
     def apply(self, op, *x):
         name, a = op.name, op.attributes
-        sources = [self.source(operand) for operand in op.operands]
         if name == "literal":
             return literal(op)
         if name in VIEWS:
@@ -328,23 +369,26 @@ class Kernel:
             return self.contract(op, *x)
         if name.startswith("reduce_"):
             return self.reduce(op, *x)
+        if name == "concat":
+            return np.concatenate(x, a["axis"])
+        if name == "gather":
+            return gather(op, *x)
+        if name == "deref":
+            return deref(op, *x, self.pools)
         if name == "softmax":
-            top = x[0].max(a["axis"], keepdims=True)
-            e = np.exp(x[0] - np.where(top == -np.inf, 0, top))
-            return self.normalise(op, e, e.sum(a["axis"], keepdims=True))
-        if name == "sub" and sources[1] == "reduce_max":
-            return x[0] - np.where(x[1] == -np.inf, 0, x[1])
-        if name == "div" and sources == ["exp", "reduce_sum"]:
-            return self.normalise(op, *x)
-        if name == "mul" and set(sources) == {"exp", "recip"}:
-            terms, inverse = x if sources[0] == "exp" else x[::-1]
-            recip = self.producer(op.operands[sources.index("recip")])
-            if self.source(recip.operands[0]) == "reduce_sum":
-                return self.normalise(op, terms, 1 / inverse)
+            p = sweeps.softmax(x[0], a["axis"])
+            return self.finish(p.terms * p.weight, op.element)
+        # A row that is all -inf gives zeros.
+        known = self.softmaxes
+        if name == "sub" and op.operands[1] in known.rows:
+            return self.finish(sweeps.subtract_maximum(*x), op.element)
+        if name in ("div", "mul") and set(op.operands) & known.probabilities.keys():
+            if set(op.operands) & {*known.sums, *known.inverses}:
+                is_masked = (x[0] == 0) | ((x[1] == 0) & (name == "mul"))
+                exact = np.where(is_masked, 0, FUNCTIONS[name](*x))
+                return self.finish(exact, op.element)
         if name == "convert":
-            if op.operands[0] in self.divisors:
-                self.divisors[op.result] = self.divisors[op.operands[0]]
-            return self.round_value(op.operands[0], x[0], op.element)
+            return convert(x[0], op.element)
         if name == "unpack":
             halves = np.stack([x[0] % 16, x[0] // 16], a["axis"] % x[0].ndim + 1)
             return wrap(

@@ -1,20 +1,14 @@
 """The values that the contract fixes at the edges: NaN, overflow and ties."""
 
-import tempfile
-
 import numpy as np
-from compare import run_reference
+from compare import bounds_for
 from modules import module, one_op, shaped
 
 NAN, INF = np.nan, np.inf
 
 
 def bounds_of(text, *arrays):
-    with tempfile.TemporaryDirectory() as folder:
-        for i, array in enumerate(arrays):
-            np.save(f"{folder}/{i}.npy", np.array(array, np.float64))
-        flags = [f"--input={folder}/{i}.npy" for i in range(len(arrays))]
-        return run_reference(text, *flags)[1][0].reshape(-1, 3).tolist()
+    return bounds_for(text, *arrays).reshape(-1, 3).tolist()
 
 
 def only(value):
@@ -85,8 +79,13 @@ for softmax in (decomposed, [("softmax", ["%arg0"], scores, "axis = -1")]):
     assert empty == only(0) and 2.9999 < low < 3 < high < 3.0001 and not nan
     assert bounds_of(text, [[0, 0], [NAN, 0]], [[3], [NAN]]) == [only(NAN)] * 2
 
+# Without that dot, the log-sum-exp may also be NaN.
 lse = [("log", ["%4"], column, ""), ("add", ["%0", "%5"], column, "")]
-empty, (low, high, _) = bounds_of(module([scores], *decomposed[:5], *lse), masked)
+assert bounds_of(module([scores], *decomposed[:5], *lse), masked)[0] == [-INF, -INF, 1]
+dot = ("dot", ["%6", "%arg1"], column, "")
+lse = [("log", ["%4"], column, ""), ("add", ["%0", "%8"], column, "")]
+text = module([scores, column], *decomposed, dot, *lse)
+empty, (low, high, _) = bounds_of(text, masked, [[3], [1]])
 assert empty == only(-INF) and 4.9999 < low < 5 < high < 5.0001
 
 # A kernel may not keep the 16.75 that f8E4M3FN rounds to 16. In f16 it may keep a sum.

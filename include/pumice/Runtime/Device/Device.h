@@ -39,6 +39,13 @@ struct LaunchBuffer {
   std::optional<sim::ElementLayout> writable = std::nullopt;
 };
 
+/// Memory that a kernel reads at addresses which it finds in its arguments. A
+/// launch's pools lie where the simulator puts the buffers after its last.
+struct LaunchPool {
+  std::string name;
+  llvm::MutableArrayRef<uint8_t> bytes;
+};
+
 /// A GPU measures, and the simulator models.
 struct LaunchReport {
   double nanoseconds = 0;
@@ -78,7 +85,9 @@ public:
 
   /// Runs the kernel once on a buffer for each input and output of its launch
   /// file, after clearing the outputs that ask for it, and waits for the end.
-  llvm::Expected<LaunchReport> launch(llvm::ArrayRef<LaunchBuffer> buffers);
+  /// Only the simulator takes `pools`.
+  llvm::Expected<LaunchReport> launch(llvm::ArrayRef<LaunchBuffer> buffers,
+                                      llvm::ArrayRef<LaunchPool> pools = {});
 
   /// The median of `repeats` launches on synthetic data, prefill included.
   llvm::Expected<LaunchReport> time(unsigned repeats = 20);
@@ -96,7 +105,8 @@ protected:
 
 private:
   virtual llvm::Expected<LaunchReport>
-  launchChecked(llvm::ArrayRef<LaunchBuffer> buffers) = 0;
+  launchChecked(llvm::ArrayRef<LaunchBuffer> buffers,
+                llvm::ArrayRef<LaunchPool> pools) = 0;
   virtual llvm::Expected<LaunchReport> timeChecked(unsigned repeats) = 0;
 
   const Device &device;

@@ -16,13 +16,22 @@ namespace pumice {
 /// big.
 llvm::Error checkRunnable(mlir::func::FuncOp function);
 
-/// Reads one .npy file for each argument of `function`.
-llvm::Expected<std::vector<NpyArray>>
-readArguments(mlir::func::FuncOp function, llvm::ArrayRef<std::string> paths);
+/// All the memory that a kernel reads.
+struct Inputs {
+  std::vector<NpyArray> arguments;
+  std::vector<reference::Pool> pools;
+};
+
+/// Reads one .npy file for each argument of `function`. Without any `paths`,
+/// the inputs are seeded.
+llvm::Expected<Inputs> getInputs(mlir::func::FuncOp function,
+                                 llvm::ArrayRef<std::string> paths,
+                                 uint64_t seed);
 
 struct RunOptions {
   /// Align each buffer only to its elements, which is all that MIGraphX does.
   bool misalign = false;
+  llvm::ArrayRef<reference::Pool> pools = {};
 };
 
 struct RunResult {

@@ -12,6 +12,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "pumice/Support/Npy.h"
 #include "pumice/Verify/Reference/Interval.h"
+#include "pumice/Verify/Reference/Pages.h"
 
 namespace pumice::reference {
 
@@ -30,12 +31,14 @@ llvm::Expected<mlir::func::FuncOp> getFunction(mlir::ModuleOp module);
 llvm::Error checkEvaluable(mlir::func::FuncOp function);
 
 struct EvaluateOptions {
-  /// The number of parts of the last contraction that the kernel adds up in
+  /// The number of parts of each last contraction that the kernel adds up in
   /// its results.
   int64_t splitK = 1;
   /// The chip that runs the kernel, as a launch file names it. Some have matrix
   /// instructions that are less exact than IEEE 754 asks.
   std::string arch;
+  /// The memory that `migraphx.deref` reads.
+  llvm::ArrayRef<Pool> pools = {};
 };
 
 /// One interval for each element of a result, in row-major order.

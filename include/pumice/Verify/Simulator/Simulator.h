@@ -43,7 +43,7 @@ struct ElementLayout {
   std::vector<int64_t> strides;
 };
 
-/// Global memory that a pointer argument refers to.
+/// Global memory that a pointer refers to.
 struct Buffer {
   enum class Role : uint8_t { Input, Output };
   /// The `syntheticSize` of a buffer whose size is not known, and the largest.
@@ -51,8 +51,9 @@ struct Buffer {
 
   std::string name;
   Role role = Role::Input;
-  /// Where the kernel argument segment holds the pointer.
-  uint32_t kernargOffset = 0;
+  /// Where the kernel argument segment holds the pointer. Without one, the
+  /// kernel finds the address in another buffer.
+  std::optional<uint32_t> kernargOffset = 0;
   /// The caller's memory, which is read and written in place.
   llvm::MutableArrayRef<uint8_t> bytes;
   /// If set, the buffer has this size and is synthetic: it reads as `bytes`
@@ -65,6 +66,9 @@ struct Buffer {
   /// The caller clears it before each launch, which adds to the modelled time.
   bool isPrefilled = false;
 };
+
+/// The device address of a launch's buffer `number`, less its misalignment.
+uint64_t getBufferAddress(size_t number);
 
 struct Launch {
   llvm::ArrayRef<uint8_t> codeObject;
