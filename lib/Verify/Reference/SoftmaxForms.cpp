@@ -47,7 +47,7 @@ SoftmaxForms::SoftmaxForms(func::FuncOp function) {
       Trace terms = Trace(op.getOperand(0)).throughConverts();
       if (getExponentials(terms.getOp()))
         summands[&op] = terms;
-    } else if (isa<DivOp, MulOp>(op)) {
+    } else if (isa<DivOp, MulOp>(op) && !exponentials.empty()) {
       matchQuotient(&op);
     } else if (op.hasTrait<Contraction>() && op.getNumOperands() == 2) {
       for (OpOperand &operand : op.getOpOperands())

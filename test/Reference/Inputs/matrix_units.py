@@ -70,20 +70,30 @@ arrays = [random.integers(-3, 4, (4, 6)) * 2.0**-24, random.normal(size=(6, 4))]
 arrays[1] = arrays[1].astype(np.float16)
 check(dot("f16", 6), arrays, "truncating", TRUNCATING + FLUSHING)
 
-# Attention. Only the keys that score 9.7 below the best are flushed, although
-# with 32,768 keys every normalised probability is below the least normal f16.
-keys = 2**15
-text = module(
-    [shaped([1, keys], "f32"), shaped([keys, 1], "f16")],
-    ("softmax", ["%arg0"], shaped([1, keys], "f32"), "axis = 1"),
-    ("convert", ["%0"], shaped([1, keys], "f16"), ""),
-    ("dot", ["%1", "%arg1"], shaped([1, 1], "f32"), ""),
-)
-values = np.zeros((keys, 1))
-values[keys // 2] = 1
-scores = np.zeros((1, keys))
-assert find_outside(text, [scores, values], "gfx90a", unit="flushing", faulty="%2")
+
+def attention(keys):
+    """A module, scores that are all equal, and values that show one key."""
+    text = module(
+        [shaped([1, keys], "f32"), shaped([keys, 1], "f16")],
+        ("softmax", ["%arg0"], shaped([1, keys], "f32"), "axis = 1"),
+        ("convert", ["%0"], shaped([1, keys], "f16"), ""),
+        ("dot", ["%1", "%arg1"], shaped([1, 1], "f32"), ""),
+    )
+    values = np.zeros((keys, 1))
+    values[keys // 2] = 1
+    return text, np.zeros((1, keys)), values
+
+
+# With 8,192 keys every probability is a normal f16, so none may be lost.
+text, *arrays = attention(2**13)
+assert find_outside(text, arrays, "gfx90a", unit="flushing", faulty="%2")
+
+# With 32,768 none is normal. Op by op they are all flushed, and a sweep flushes
+# only the keys that score 9.7 below the best.
+text, scores, values = attention(2**15)
+check(text, [scores, values], "flushing", FLUSHING)
+assert not find_outside(text, [scores, values], "gfx942", unit="flushing", sweeps=True)
 scores[0, 1:] = -np.inf
-scores[0, keys // 2] = -10
-assert not find_outside(text, [scores, values], "gfx90a", unit="flushing")
-assert find_outside(text, [scores, values], "gfx942", unit="flushing")
+scores[0, 2**14] = -10
+assert not find_outside(text, [scores, values], "gfx90a", unit="flushing", sweeps=True)
+assert find_outside(text, [scores, values], "gfx942", unit="flushing", sweeps=True)
