@@ -203,6 +203,9 @@ Attempt TryConfigsPass::attemptFirstChoice(const Kernel &kernel,
   auto getRegisters = [&](const PerfConfig &config) {
     return Estimate::get(kernel.getSchedule(config)).registers;
   };
+  SmallVector<PerfConfig> all(ranked);
+  all.append(rankUnlikelyConfigs(kernel.getLeading(), kernel.machine));
+  ranked = all;
   std::optional<PerfConfig> config = first->config;
   for (int64_t tries = 0;; ++tries) {
     int64_t limit = getRegisters(*config) - kRegisterStep;

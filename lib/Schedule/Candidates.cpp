@@ -22,6 +22,7 @@ public:
 
   void addContractionConfigs();
   void addStreamingConfigs();
+  void addUnlikelyConfigs();
   SmallVector<PerfConfig> take();
 
 private:
@@ -152,6 +153,21 @@ void Ranking::addStreamingConfigs() {
   }
 }
 
+void Ranking::addUnlikelyConfigs() {
+  constexpr int64_t kTiles[] = {16, 32, 64, 128, 256};
+  for (int64_t rows : kTiles)
+    for (int64_t columns : kTiles)
+      for (int64_t k : kTiles)
+        for (int64_t waves : {4, 8, 2, 1})
+          for (int64_t stages : {2, 3, 1})
+            consider({.isChained = graph.getProducer() != nullptr,
+                      .mPerBlock = rows,
+                      .nPerBlock = columns,
+                      .kPerBlock = k,
+                      .numWaves = waves,
+                      .numStages = stages});
+}
+
 SmallVector<PerfConfig> Ranking::take() {
   llvm::stable_sort(ranked, llvm::less_first());
   SmallVector<PerfConfig> configs(make_second_range(ranked));
@@ -167,6 +183,13 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
     ranking.addContractionConfigs();
   else
     ranking.addStreamingConfigs();
+  return ranking.take();
+}
+
+SmallVector<PerfConfig> pumice::rankUnlikelyConfigs(const Graph &graph,
+                                                    const Machine &machine) {
+  Ranking ranking(graph, machine);
+  ranking.addUnlikelyConfigs();
   return ranking.take();
 }
 

@@ -30,15 +30,19 @@ static double addDot(const Schedule &schedule, const WaveTile &dot,
     else if (!producer)
       outside = bytes;
   }
+  // Waves that share rows trade what a producer gives them.
+  double traded = 0;
+  if (std::optional<unsigned> producer = dot.contraction->getProducer();
+      producer && dot.sharesRows)
+    traded = kRowStateBytes +
+             2 * static_cast<double>(schedule.getTileSize(
+                     schedule.graph->contractions[*producer].result));
   if (dot.isPrefetched)
-    use.lasting += staged;
-  else
-    use.passing = std::max(use.passing, staged);
-  // Waves trade the results of rows that they share, and partial sums.
+    use.lasting += std::exchange(staged, 0);
+  use.passing = std::max(use.passing, staged + traded);
+  // Slices meet there at the end.
   auto results =
       static_cast<double>(schedule.getTileSize(dot.contraction->result));
-  if (dot.contraction->hasConsumer && dot.sharesRows)
-    use.passing = std::max(use.passing, 2 * results + kRowStateBytes);
   return dot.slices > 1 ? 4 * dot.slices * results : outside;
 }
 

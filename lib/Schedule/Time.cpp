@@ -215,7 +215,12 @@ void Model::addContraction(const WaveTile &dot) {
   }
   if (dot.isPrefetched) {
     // Nothing hides the first trip's loads, and the last stores for nothing.
+    // A loop within a loop starts again and again.
+    const Loop &loop = schedule.loops[dot.loop];
+    double starts = loop.trips > 1 ? dot.trips / static_cast<double>(loop.trips) : 1;
     ends.add(fetch, 1);
+    loops.add(fetch, starts - 1);
+    loops.latency += (starts - 1) * costs.prefetch;
     double tripsAhead = std::max(std::min(dot.operands[0].isResident
                                               ? INFINITY
                                               : dot.operands[0].buffers,

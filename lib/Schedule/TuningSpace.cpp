@@ -30,33 +30,6 @@ static Outcome getOutcome(const Schedule &schedule) {
   return outcome;
 }
 
-/// The model ranks only configs that are likely to win, which for some problems
-/// are few. These are all others with tiles of powers of two, the best first.
-static SmallVector<PerfConfig>
-rankUnlikelyConfigs(const Kernel &kernel) {
-  constexpr int64_t kTiles[] = {16, 32, 64, 128, 256};
-  const Graph &graph = kernel.getLeading();
-  SmallVector<std::pair<double, PerfConfig>, 0> ranked;
-  for (int64_t rows : kTiles)
-    for (int64_t columns : kTiles)
-      for (int64_t k : kTiles)
-        for (int64_t waves : {4, 8, 2, 1})
-          for (int64_t stages : {2, 3, 1}) {
-            PerfConfig config{.isChained = graph.getProducer() != nullptr,
-                              .mPerBlock = rows,
-                              .nPerBlock = columns,
-                              .kPerBlock = k,
-                              .numWaves = waves,
-                              .numStages = stages};
-            Estimate estimate =
-                Estimate::get(kernel.getSchedule(config));
-            if (estimate.fits())
-              ranked.emplace_back(estimate.cycles, config);
-          }
-  llvm::stable_sort(ranked, llvm::less_first());
-  return SmallVector<PerfConfig>(make_second_range(ranked));
-}
-
 /// Where the model ranks no direct copies, the best few configs are each
 /// followed by a twin that makes them, so that the hardware can judge.
 static void addCopyingTwins(const Kernel &kernel,
@@ -99,6 +72,6 @@ SmallVector<PerfConfig> pumice::getTuningSpace(const Kernel &kernel,
                : kind == SpaceKind::Full ? kFullSize
                                          : SIZE_MAX);
   if (kind != SpaceKind::Quick && space.size() < kFullSize)
-    fill(rankUnlikelyConfigs(kernel), kFullSize);
+    fill(rankUnlikelyConfigs(graph, kernel.machine), kFullSize);
   return space;
 }

@@ -36,8 +36,12 @@ struct Estimate {
 /// The vector registers of a thread, as likely too few as too many.
 double estimateRegisters(const Schedule &schedule, const RegisterCosts &costs);
 
-/// Configs that should fit, the best first.
+/// The configs that are likely to win and should fit, the best first.
 SmallVector<PerfConfig> rankConfigs(const Graph &graph, const Machine &machine);
+
+/// For some graphs those are few. These are all with tiles of powers of two.
+SmallVector<PerfConfig> rankUnlikelyConfigs(const Graph &graph,
+                                            const Machine &machine);
 
 /// A config that needs less than the schedule's; none if that is the smallest.
 std::optional<PerfConfig> shrinkConfig(const Schedule &schedule,
