@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Evaluates the config model for `fit_costs.py`. Each line of the list holds a
-// module, an arch and configs, separated by tabs. For each `CycleCosts` on
-// standard input, this writes the estimated cycles of all those configs. Both
-// are raw doubles.
+// Evaluates an estimate for the scripts that fit its constants. Each line of
+// the list holds a module, an arch and configs, separated by tabs. This writes
+// the estimates of all those configs, first under the built-in constants, and
+// then under each table on standard input. Both are raw doubles.
 
+#include "pumice/Schedule/Estimate.h"
 #include "mlir/Parser/Parser.h"
 #include "pumice/Driver/Compile.h"
 #include "pumice/Support/InputFile.h"
-#include "pumice/Schedule/Estimate.h"
 #include "llvm/Support/LineIterator.h"
 
 #include <cstdio>
@@ -20,7 +20,7 @@ namespace {
 struct Space {
   OwningOpRef<ModuleOp> module;
   std::optional<Kernel> kernel;
-  std::vector<Schedule> plans;
+  std::vector<Schedule> schedules;
 
   llvm::Error read(StringRef line, MLIRContext &context);
 };
@@ -36,42 +36,63 @@ llvm::Error Space::read(StringRef line, MLIRContext &context) {
     return invalid("cannot parse " + fields[0]);
   for (auto function : module->getOps<func::FuncOp>())
     function->setAttr(rock::kArchAttr, StringAttr::get(&context, fields[1]));
-  if (!(kernel = lowerToKernel(*module)))
+  kernel = lowerToKernel(*module);
+  if (!kernel)
     return invalid("cannot lower " + fields[0]);
   for (StringRef text : drop_begin(fields, 2)) {
     llvm::Expected<PerfConfig> config = PerfConfig::parse(text);
     if (!config)
       return config.takeError();
-    plans.push_back(
-        kernel->getSchedule(*config));
+    schedules.push_back(kernel->getSchedule(*config));
   }
   return llvm::Error::success();
 }
 
+static double estimate(const Schedule &schedule, const CycleCosts *costs) {
+  return (costs ? Estimate::get(schedule, *costs) : Estimate::get(schedule))
+      .cycles;
+}
+
+static double estimate(const Schedule &schedule, const RegisterCosts *costs) {
+  return estimateRegisters(schedule,
+                           costs ? *costs : RegisterCosts::get(schedule));
+}
+
+template <typename Costs>
+static void serve(const std::deque<Space> &spaces) {
+  Costs costs = {};
+  const Costs *given = nullptr;
+  do {
+    for (const Space &space : spaces) {
+      for (const Schedule &schedule : space.schedules) {
+        double result = estimate(schedule, given);
+        std::fwrite(&result, sizeof(result), 1, stdout);
+      }
+    }
+    std::fflush(stdout);
+    given = &costs;
+  } while (std::fread(&costs, sizeof(costs), 1, stdin) == 1);
+}
+
 int main(int argc, char **argv) {
-  if (argc != 2) {
-    llvm::errs() << "usage: pumice-estimate LIST\n";
+  StringRef quantity = argc == 3 ? argv[1] : "";
+  if (quantity != "cycles" && quantity != "registers") {
+    llvm::errs() << "usage: pumice-estimate cycles|registers LIST\n";
     return 1;
   }
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   llvm::ExitOnError check("pumice-estimate: ");
-  // Plans point into their space, which therefore must not move.
+  // Schedules point into their space, which therefore must not move.
   std::deque<Space> spaces;
-  auto list = check(readTextFile(argv[1], "list", /*maxMiB=*/64));
+  auto list = check(readTextFile(argv[2], "list", /*maxMiB=*/64));
   for (llvm::line_iterator line(*list); !line.is_at_end(); ++line)
     check(spaces.emplace_back().read(*line, context));
 
-  for (CycleCosts costs; std::fread(&costs, sizeof(costs), 1, stdin) == 1;) {
-    for (const Space &space : spaces) {
-      for (const Schedule &plan : space.plans) {
-        double cycles =
-            Estimate::get(plan, costs).cycles;
-        std::fwrite(&cycles, sizeof(cycles), 1, stdout);
-      }
-    }
-    std::fflush(stdout);
-  }
+  if (quantity == "cycles")
+    serve<CycleCosts>(spaces);
+  else
+    serve<RegisterCosts>(spaces);
   return 0;
 }

@@ -9,26 +9,12 @@ build/fitting, so delete that after a change to the kernels or to the simulator.
 import argparse
 import json
 import re
-import subprocess
-import tempfile
-import textwrap
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from layers import draw_layer
-from measuring import MODELS, ROOT, TOOLS, build, time_space
-from numpy.typing import NDArray
+from fitting import FOLDER, Estimator, Space, Table, Vector, list_spaces
+from measuring import build, time_space
 
-Vector = NDArray[np.float64]
-
-SOURCE = ROOT / "lib" / "Tuning" / "CycleCosts.cpp"
-FOLDER = ROOT / "build" / "fitting"
-TABLES = {
-    "kBesideMatrixUnit": ("gfx942", "gfx950"),
-    "kInVectorUnit": ("gfx1100", "gfx1201"),
-}
-FITTED_SEEDS, HELD_OUT_SEEDS = range(192), range(192, 228)
+TABLES = {"kCdna": ("gfx942", "gfx950"), "kRdna": ("gfx1100", "gfx1201")}
 # The models have fusions that no layer has.
 WEIGHTS = {"models": 4, "layers": 1, "held out": 0}
 # The config model counts time in cycles of a clock that never changes.
@@ -43,36 +29,16 @@ RANKING, SCALE, INERTIA = 6.0, 0.3, 4e-4
 OUTLIER = 0.15
 
 
-@dataclass
-class Space:
-    module: Path
-    target: str
-    group: str
-    microseconds: dict[str, float]
-
-
-def sample(module: Path, target: str, group: str) -> Space:
-    """The Full space at first, and later also what the model has come to favour."""
-    path = FOLDER / f"{module.stem}.{target}.json"
+def sample(space: Space) -> Space:
+    """Microseconds of the Full space, and later also of what has come into favour."""
+    path = FOLDER / f"{space.module.stem}.{space.target}.json"
     times = json.loads(path.read_text()) if path.exists() else {}
-    for time, config in time_space(module, target, "quick" if times else "full"):
+    kind = "quick" if times else "full"
+    for time, config in time_space(space.module, space.target, kind):
         times[config] = time
     path.write_text(json.dumps(times))
-    return Space(module, target, group, times)
-
-
-def sample_all(targets: tuple[str, str]) -> list[Space]:
-    FOLDER.mkdir(exist_ok=True)
-    models = sorted(MODELS.glob("*.mlir"))
-    spaces = [sample(model, target, "models") for model in models for target in targets]
-    for group, seeds in (("layers", FITTED_SEEDS), ("held out", HELD_OUT_SEEDS)):
-        for seed in seeds:
-            layer = draw_layer(seed)
-            module = FOLDER / f"{layer.name}.mlir"
-            module.write_text(layer.print())
-            # Each kind of layer comes round every six seeds.
-            spaces.append(sample(module, targets[seed // 6 % 2], group))
-    return spaces
+    space.truth = times
+    return space
 
 
 def soften(errors: Vector) -> tuple[Vector, Vector]:
@@ -85,26 +51,13 @@ class Model:
     """The estimates for some spaces. Cycles and constants are logarithms here."""
 
     def __init__(self, spaces: list[Space]) -> None:
-        self.folder = tempfile.TemporaryDirectory()
-        listing = Path(self.folder.name, "spaces.tsv")
-        rows = ["\t".join([str(s.module), s.target, *s.microseconds]) for s in spaces]
-        listing.write_text("\n".join(rows))
-        self.process = subprocess.Popen(
-            [TOOLS / "pumice-estimate", listing],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        times = [time for space in spaces for time in space.microseconds.values()]
-        self.truth = np.log(np.multiply(times, CYCLES_IN_A_MICROSECOND))
-        sizes = [len(space.microseconds) for space in spaces]
+        self.estimator = Estimator("cycles", spaces)
+        self.truth = np.log(self.estimator.truth * CYCLES_IN_A_MICROSECOND)
+        sizes = [len(space.truth) for space in spaces]
         self.members = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
 
     def estimate(self, constants: Vector) -> Vector:
-        assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(np.exp(constants).tobytes())
-        self.process.stdin.flush()
-        cycles = np.frombuffer(self.process.stdout.read(self.truth.nbytes))
-        estimates: Vector = np.log(cycles)
+        estimates: Vector = np.log(self.estimator(np.exp(constants)))
         return estimates
 
     def get_losses(self, constants: Vector) -> Vector:
@@ -121,14 +74,15 @@ class Model:
         total, gradient = 0.0, np.zeros_like(estimates)
         for i in self.members:
             behind = np.minimum(self.truth[i] - self.truth[i].min(), 0.5)
-            odds = np.exp((estimates[i].min() - estimates[i]) / SOFTNESS)
-            odds /= odds.sum()
+            chance = np.exp((estimates[i].min() - estimates[i]) / SOFTNESS)
+            chance /= chance.sum()
             error = estimates[i] - self.truth[i]
             own, own_slope = soften(error - error.mean())
             shared, shared_slope = soften(error.mean(keepdims=True))
-            total += odds @ behind + RANKING * own.mean() + SCALE * shared[0]
+            total += chance @ behind + RANKING * own.mean() + SCALE * shared[0]
             pull = RANKING * (own_slope - own_slope.mean()) + SCALE * shared_slope
-            gradient[i] = odds * (odds @ behind - behind) / SOFTNESS + pull / len(i)
+            regret = chance * (chance @ behind - behind) / SOFTNESS
+            gradient[i] = regret + pull / len(i)
         return total / len(self.members), gradient / len(self.members)
 
     def fit(self, start: Vector, steps: int) -> Vector:
@@ -166,34 +120,11 @@ def drop_unranked(spaces: list[Space], constants: Vector) -> None:
     """The model ranks no deep pipelines, and nothing that it expects not to fit."""
     fits = iter(np.isfinite(Model(spaces).estimate(constants)))
     for space in spaces:
-        space.microseconds = {
+        space.truth = {
             config: time
-            for config, time in space.microseconds.items()
+            for config, time in space.truth.items()
             if next(fits) and re.search("numStages=[123]", config)
         }
-
-
-def find_table(name: str) -> re.Match[str]:
-    match = re.search(rf"{name} = {{\n(.*?)}};", SOURCE.read_text(), re.DOTALL)
-    assert match, f"{SOURCE} has no {name}"
-    return match
-
-
-def read_table(name: str) -> dict[str, float]:
-    fields = re.findall(r"\.(\w+) = ([\d.]+)", find_table(name)[1])
-    return {field: float(value) for field, value in fields}
-
-
-def write_table(name: str, table: dict[str, float]) -> None:
-    fields = ", ".join(
-        f".{field}={np.format_float_positional(value, trim='-')}"
-        for field, value in table.items()
-    )
-    # The spaces around "=" take room, but no line may break at them.
-    text = textwrap.fill(fields.replace("=", "~=~"), 74).replace("~", " ")
-    match = find_table(name)
-    before, after = match.string[: match.start(1)], match.string[match.end(1) :]
-    SOURCE.write_text(before + textwrap.indent(text, "    ") + after)
 
 
 def report(spaces: list[Space], old: Vector, new: Vector) -> None:
@@ -213,15 +144,14 @@ def main() -> None:
 
     build("pumice", "pumice-estimate")
     for name, targets in TABLES.items():
-        spaces, table = sample_all(targets), read_table(name)
-        old = np.log(list(table.values()))
+        spaces = list(map(sample, list_spaces(targets)))
+        table = Table("CycleCosts.cpp", name)
+        old = np.log(table.read())
         drop_unranked(spaces, old)
         fitted = [space for space in spaces for _ in range(WEIGHTS[space.group])]
-        new = Model(fitted).fit(old, args.steps)
-        rounded = [float(f"{value:.3g}") for value in np.exp(new)]
-        write_table(name, dict(zip(table, rounded, strict=True)))
+        table.write(np.exp(Model(fitted).fit(old, args.steps)))
         print(" and ".join(targets))
-        report(spaces, old, np.log(rounded))
+        report(spaces, old, np.log(table.read()))
 
 
 if __name__ == "__main__":

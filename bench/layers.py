@@ -51,11 +51,21 @@ class Layer:
         name, _, attributes = op.partition(" ")
         names = ", ".join(operand.name for operand in operands)
         types = ", ".join(operand.type for operand in operands)
+        arrow = "to" if name == "convert" else "->"
         self.lines.append(
             f"{self.last.name} = migraphx.{name} {names} {attributes} : "
-            f"{types} -> {self.last.type}"
+            f"{types} {arrow} {self.last.type}"
         )
         return self.last
+
+    def literal(self, number: float, like: Tensor) -> Tensor:
+        result = Tensor(f"%{len(self.lines)}", like.lens, like.element, like.strides)
+        tensor = f"tensor<{'x'.join(map(str, like.lens))}x{like.element}>"
+        self.lines.append(
+            f"{result.name} = migraphx.literal(dense<{number:e}> : {tensor}) : "
+            + result.type
+        )
+        return result
 
     def add_bias(self, axis: int) -> None:
         result = self.last

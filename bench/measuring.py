@@ -16,9 +16,11 @@ MODELS = ROOT / "test" / "corpus" / "models"
 TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
 
 
-def run(*command: object) -> str:
+def run(*command: object, quiet: bool = False) -> str:
     """Return what a command prints; end the script if it fails."""
-    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    if done.returncode or not quiet:
+        print(done.stderr, end="", file=sys.stderr)
     if done.returncode:
         sys.exit(done.returncode)
     return done.stdout

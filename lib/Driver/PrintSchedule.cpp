@@ -28,11 +28,10 @@ namespace {
 struct PrintSchedulePass : pumice::impl::PrintScheduleBase<PrintSchedulePass> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>()) {
-      llvm::outs() << "schedule of @" << function.getName() << '\n';
-      if (failed(printSchedule(function, llvm::outs())))
+      llvm::errs() << "schedule of @" << function.getName() << '\n';
+      if (failed(printSchedule(function, llvm::errs())))
         return signalPassFailure();
     }
-    llvm::outs().flush();
     markAllAnalysesPreserved();
   }
 };

@@ -253,7 +253,7 @@ Attempt TryConfigsPass::attemptGiven(const Kernel &kernel,
                     "read as ")
         << usable.str();
   if (usable.splitKFactor != given.splitKFactor)
-    emitRemark(loc, "this kernel cannot split its depth, so splitKFactor "
+    emitRemark(loc, "this kernel cannot split K, so splitKFactor "
                     "became 1");
   if (result.config != usable)
     emitRemark(loc, "the config does not fit ")

@@ -2,6 +2,8 @@
 
 #include "pumice/Schedule/Kernel.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 using namespace pumice;
 
 FailureOr<Kernel> Kernel::get(func::FuncOp function) {
@@ -40,11 +42,22 @@ int64_t Kernel::getNominalLdsBytes(const PerfConfig &config) const {
   const Graph &graph = getLeading();
   if (!graph.suitsMatrixUnit())
     return 0;
-  PerfConfig unstaged = config;
-  unstaged.numStages = 1;
+  PerfConfig sized = config;
   // A chain's columns have no size of their own, unless the config gives one.
   if (!config.nPerBlockG1)
-    unstaged.nPerBlockG1 = 16;
-  return Schedule::get(graph, machine, unstaged, Schedule::Extents::Unlimited)
-      .getLdsBytes();
+    sized.nPerBlockG1 = 16;
+  double most = 0;
+  for (const WaveTile &dot :
+       Schedule::get(graph, machine, sized, Schedule::Extents::Unlimited)
+           .waveTiles) {
+    const Contraction &contraction = *dot.contraction;
+    auto getBytes = [&](unsigned side) {
+      Type type = getElementTypeOrSelf(contraction.op->getOperand(side));
+      return dot.operands[side].elements *
+             (contraction.isScaled ? 4 : type.getIntOrFloatBitWidth()) / 8;
+    };
+    // The rows of a chain stay in registers, and its contractions take turns.
+    most = std::max(most, (graph.getProducer() ? 0 : getBytes(0)) + getBytes(1));
+  }
+  return static_cast<int64_t>(std::min(most, 0x1p62));
 }

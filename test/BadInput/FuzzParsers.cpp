@@ -13,7 +13,7 @@
 #include "pumice/Driver/Compile.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
-#include "pumice/Driver/Compile.h"
+#include "pumice/Support/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
   // CHECK-NOT: remark
   // CHECK: {{^}}-
   showLog(buildGemmAddRelu("gfx942"), "gemm:mPerBlock=64");
-  // CHECK-NEXT: remark: this kernel cannot split its depth, so splitKFactor became 1
+  // CHECK-NEXT: remark: this kernel cannot split K, so splitKFactor became 1
   // CHECK-NEXT: -
   showLog(allowSplitK(buildGemmAddRelu("gfx942")), "gemm:splitKFactor=3");
   // CHECK-NEXT: remark: the config is for another kind of kernel, so it was read as attn:mPerBlockG0=64,

@@ -65,8 +65,8 @@ def a_config_that_overflows_lds_is_shrunk():
 
 
 @case
-def a_third_contraction_is_refused():
-    refused(then_dot(then_dot(matmul(32, 32, 32), 32), 32), "three contractions")
+def a_third_contraction():
+    verify(then_dot(then_dot(matmul(32, 32, 32), 32), 32))
 
 
 main()

@@ -69,10 +69,10 @@ def reshapes_of_an_operand_may_cut_across_its_axes():
 
 
 @case
-def two_views_of_one_result_cannot_meet():
+def two_views_of_one_result_meet():
     x = matmul(32, 32, 16)
-    refused(apply("add", x, swap_last(x)), "two different views")
-    refused(apply("sub", x, spread(reduce("reduce_max", x, 1), x.shape)), "broadcast")
+    verify(apply("add", x, swap_last(x)))
+    verify(apply("sub", x, spread(reduce("reduce_max", x, 1), x.shape)))
 
 
 main()

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Whether a kernel fits its target's LDS, with the figures and the reason.
-// These calls run no LLVM, change no module and report no diagnostic.
+// These calls change no module and report no diagnostic.
 
 #ifndef PUMICE_C_LDS_H
 #define PUMICE_C_LDS_H
@@ -32,6 +32,7 @@ MLIR_CAPI_EXPORTED PumiceLdsUsage pumiceGetLdsUsage(int64_t gemmO,
 /// For a module on its own target, before or after the high-level pipeline. If
 /// it fits, `bytesNeeded` is the LDS size in its code object. A `perf_config`
 /// is judged as written, though the compiler would shrink one that is too big.
+/// Without one, the answer takes as long as compiling does.
 MLIR_CAPI_EXPORTED PumiceLdsUsage pumiceGetModuleLdsUsage(MlirModule module);
 
 #ifdef __cplusplus

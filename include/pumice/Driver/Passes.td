@@ -36,7 +36,7 @@ def PrintSchedule : Pass<"rock-print-schedule", "::mlir::ModuleOp"> {
   let summary = "Print the schedule of each kernel";
   let description = [{
     Expects fused `rock` kernels with a `rock.perf_config`, and changes nothing.
-    Writes to standard output what `pumice compile --emit schedule` does.
+    Writes to standard error what `pumice compile --emit schedule` does.
   }];
 }
 

@@ -29,8 +29,9 @@ struct Kernel {
   /// One for each graph.
   SmallVector<Schedule, 1> getSchedules(const PerfConfig &config) const;
 
-  /// The LDS of one stage of `config`, if the tensors filled its tiles. Clients
-  /// expect a config to be judged by that, however small their module.
+  /// The operand tiles of `config`, if the tensors filled them and all were
+  /// staged once. Clients expect a config to be judged by that, however small
+  /// their module.
   int64_t getNominalLdsBytes(const PerfConfig &config) const;
 
   int64_t getAvailableLdsBytes() const {

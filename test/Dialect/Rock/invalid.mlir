@@ -109,3 +109,53 @@ func.func @f(%a: tensor<8x4xf32>) {
   %0 = rock.reduce sum %a : tensor<8x4xf32> -> tensor<8x2xf32>
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<8x2xf32>) {
+  // expected-error @below {{cannot repeat 'tensor<8x2xf32>' to fill 'tensor<8x4xf32>'}}
+  %0 = rock.broadcast %a : tensor<8x2xf32> -> tensor<8x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<8x2xf32>) {
+  // expected-error @below {{with a coordinate for each axis of 'tensor<8x2xf32>'}}
+  %0 = rock.view %a <(8) -> (d0)> : tensor<8x2xf32> -> tensor<8xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<8x2xf32>) {
+  // expected-error @below {{must keep the number of elements}}
+  %0 = rock.reshape %a : tensor<8x2xf32> -> tensor<15xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<8x2xf32>, %i: tensor<3x4xi64>) {
+  // expected-error @below {{a source that differs from it only along the axis}}
+  %0 = rock.take %a[%i] along 0 : tensor<8x2xf32>, tensor<3x4xi64> -> tensor<3x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%offsets: tensor<8xi64>) {
+  // expected-error @below {{cannot address less than a byte}}
+  %0 = rock.gather %offsets <(8) -> 0> : tensor<8xi64> -> tensor<8xi4>
+  return
+}
+
+// -----
+
+// expected-error @below {{'rows' is not a key}}
+func.func private @f() attributes {rock.perf_config = #rock.config<"gemm:rows=64">}
+
+// -----
+
+// expected-error @below {{unknown target 'gfx9999'}}
+func.func private @f() attributes {rock.arch = #rock.target<"gfx9999">}

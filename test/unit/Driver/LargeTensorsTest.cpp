@@ -105,7 +105,7 @@ void LargeTensors::compile(StringRef text, StringRef config) {
   auto module = mlir::parseSourceString<ModuleOp>(text, &context);
   ASSERT_TRUE(module);
   ASSERT_FALSE(llvm::errorToBool(
-      compileKernel(*module, {GetParam(), config.str()}).moveInto(kernel)));
+      compileKernel(*module, {{}, GetParam(), config.str()}).moveInto(kernel)));
 
   const LaunchArgument &output = kernel.launch.args.back();
   type = output.dtype.value_or(type);
