@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
                  << file.getError().message() << "\n";
     return 1;
   }
-  CompileOptions options{argv[2], argc > 3 ? argv[3] : ""};
+  CompileOptions options{{}, argv[2], argc > 3 ? argv[3] : ""};
   double best = INFINITY;
   // The first run warms up.
   for (int run = 0; run < 4; ++run) {

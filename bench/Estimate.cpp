@@ -8,6 +8,7 @@
 #include "pumice/Schedule/Estimate.h"
 #include "mlir/Parser/Parser.h"
 #include "pumice/Driver/Compile.h"
+#include "pumice/Support/Error.h"
 #include "pumice/Support/InputFile.h"
 #include "llvm/Support/LineIterator.h"
 

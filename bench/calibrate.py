@@ -3,7 +3,8 @@
 
 The times are those that a checkout of ROCm/aiter lists for its assembly kernels. Half
 of the code objects are fitted to, and the error is that on the other half. This
-rewrites the fitted values in lib/Verify/Simulator/Model/Constants.def, and the plot in docs.
+rewrites the fitted values in lib/Verify/Simulator/Model/Constants.def, and the plot in
+docs.
 """
 
 import argparse

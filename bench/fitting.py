@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from layers import draw_layer
 from measuring import MODELS, ROOT, TOOLS
 from numpy.typing import NDArray
+from seeded_layers import draw_layer
 
 Vector = NDArray[np.float64]
 

@@ -45,6 +45,8 @@ static void readDebugFlags() {
   llvm::erase_if(flags, [](StringRef flag) {
     return !flag.starts_with("-") || !flag.ltrim('-').starts_with("mlir-");
   });
+  for (const char *&flag : flags)
+    flag = saver.save(resolvePrintFlag(flag)).data();
   flags.insert(flags.begin(), "ROCMLIR_DEBUG_FLAGS");
   llvm::cl::ParseCommandLineOptions(static_cast<int>(flags.size()),
                                     flags.data(), "", &llvm::errs());

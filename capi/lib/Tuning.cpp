@@ -61,8 +61,7 @@ static std::optional<std::string> getKey(MlirModule module) {
   std::optional<std::string> key;
   if (module.ptr)
     guardMemory(unwrap(module), [&] {
-      if (FailureOr<Kernel> kernel = getKernel(module);
-          succeeded(kernel))
+      if (FailureOr<Kernel> kernel = getKernel(module); succeeded(kernel))
         key = getTuningKey(*kernel);
     });
   return key;

@@ -4,10 +4,10 @@
 
 #include "Input.h"
 #include "mlir/IR/Verifier.h"
-#include "pumice/Target/ThreadKernel.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/Hip/Hip.h"
+#include "pumice/Target/ThreadKernel.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -3,8 +3,8 @@
 #include "pumice/Driver/Fit.h"
 
 #include "pumice/Dialect/Tile/Transforms/LdsPlan.h"
-#include "pumice/Support/Diagnostics.h"
 #include "pumice/Driver/Compile.h"
+#include "pumice/Support/Diagnostics.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace pumice;
@@ -63,7 +63,8 @@ LdsFit pumice::getChainLdsFit(int64_t width, StringRef archName, Type element) {
 // From a module
 //===----------------------------------------------------------------------===//
 
-/// Takes a copy of `module` to tiles as the compiler does, and asks the planner.
+/// Takes a copy of `module` to tiles as the compiler does, and asks the
+/// planner.
 static FailureOr<int64_t> getPlannedBytes(ModuleOp module, Stage from,
                                           const PipelineOptions &options = {}) {
   OwningOpRef<ModuleOp> copy = module.clone();
@@ -76,7 +77,8 @@ static FailureOr<int64_t> getPlannedBytes(ModuleOp module, Stage from,
 }
 
 static FailureOr<int64_t> getLdsBytes(ModuleOp module, const Kernel &kernel) {
-  FailureOr<std::optional<PerfConfig>> config = rock::getConfig(kernel.function);
+  FailureOr<std::optional<PerfConfig>> config =
+      rock::getConfig(kernel.function);
   if (failed(config))
     return failure();
   if (config->has_value()) {
@@ -111,6 +113,7 @@ bool pumice::compilesWith(ModuleOp module, StringRef config) {
     return false;
   kernel->function->setAttr(rock::kPerfConfigAttr,
                             StringAttr::get(module.getContext(), config));
-  FailureOr<int64_t> bytes = getPlannedBytes(*copy, Stage::Rock, {.allowsScratch = true});
+  FailureOr<int64_t> bytes =
+      getPlannedBytes(*copy, Stage::Rock, {.allowsScratch = true});
   return succeeded(bytes) && *bytes <= kernel->getAvailableLdsBytes();
 }

@@ -15,6 +15,7 @@
 #include "pumice/Fusion/Passes.h"
 #include "pumice/Target/Hip/Hip.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace pumice;
 
@@ -91,11 +92,14 @@ void pumice::addPasses(OpPassManager &passes, Stage from, Stage to,
     return;
   }
   TryConfigsOptions lists;
-  // On the HIP route it is clang that allocates registers, if it is there at all.
+  // On the HIP route it is clang that allocates registers, if it is there at
+  // all.
   lists.allowScratch = options.allowsScratch || options.route == Route::Hip;
-  auto fill = [&](SmallVectorImpl<OpPassManager> &list, Stage first, Stage last) {
+  auto fill = [&](SmallVectorImpl<OpPassManager> &list, Stage first,
+                  Stage last) {
     if (first < last)
-      addPasses(list.emplace_back(ModuleOp::getOperationName()), first, last, options);
+      addPasses(list.emplace_back(ModuleOp::getOperationName()), first, last,
+                options);
   };
   fill(lists.passes, Stage::Schedule, to);
   fill(lists.trial, to, lists.allowScratch ? Stage::Tile : Stage::Binary);
@@ -162,4 +166,20 @@ void pumice::registerPasses() {
                              [](OpPassManager &passes) {
                                addPasses(passes, Stage::Tile, Stage::Binary);
                              });
+}
+
+std::string pumice::resolvePrintFlag(StringRef flag) {
+  static constexpr std::array<StringLiteral, 3> kPipelines[] = {
+      {"migraphx-to-rock", "migraphx-import", "rock-fold-softmax"},
+      {"rock-select-config", "rock-try-configs", "rock-try-configs"},
+      {"tile-to-thread", "tile-expand", "thread-schedule-instructions"}};
+  auto [name, value] = flag.split('=');
+  bool isAfter = name.ltrim('-') == "mlir-print-ir-after";
+  if (value.empty() || (!isAfter && name.ltrim('-') != "mlir-print-ir-before"))
+    return flag.str();
+  SmallVector<StringRef> passes(llvm::split(value, ','));
+  for (auto [pipeline, first, last] : kPipelines)
+    llvm::replace(passes, StringRef(pipeline),
+                  StringRef(isAfter ? last : first));
+  return (name + "=" + llvm::join(passes, ",")).str();
 }

@@ -118,7 +118,8 @@ private:
 };
 } // namespace
 
-LogicalResult TryConfigsPass::runOn(ModuleOp module, ArrayRef<OpPassManager> pipelines) {
+LogicalResult TryConfigsPass::runOn(ModuleOp module,
+                                    ArrayRef<OpPassManager> pipelines) {
   // A nested pipeline can run only on an op inside the pass's own.
   getOperation()->getRegion(0).front().push_front(module);
   bool works = all_of(pipelines, [&](OpPassManager pipeline) {
@@ -132,16 +133,17 @@ Attempt TryConfigsPass::attempt(const Kernel &kernel, const PerfConfig &config,
                                 bool checksScratch) {
   using Outcome = Attempt::Outcome;
   func::FuncOp function = kernel.function, copy = function.clone();
-  copy->setAttr(rock::kArchAttr,
-                rock::TargetAttr::get(&getContext(), rock::getArchName(function),
-                                      *rock::getArch(function)));
+  copy->setAttr(rock::kArchAttr, rock::TargetAttr::get(
+                                     &getContext(), rock::getArchName(function),
+                                     *rock::getArch(function)));
   copy->setAttr(rock::kPerfConfigAttr,
                 rock::ConfigAttr::get(&getContext(), config));
   OwningOpRef<ModuleOp> module = ModuleOp::create(function.getLoc());
   module->push_back(copy);
 
   Attempt attempt{config};
-  auto judge = [&](ModuleOp module, ArrayRef<OpPassManager> pipelines, Outcome failure) {
+  auto judge = [&](ModuleOp module, ArrayRef<OpPassManager> pipelines,
+                   Outcome failure) {
     MutedDiagnostics muted(&getContext());
     if (succeeded(runOn(module, pipelines))) {
       attempt.outcome =
@@ -166,7 +168,8 @@ Attempt TryConfigsPass::attempt(const Kernel &kernel, const PerfConfig &config,
 
 /// If even the smallest config does not fit, the passes are left to say so.
 Attempt TryConfigsPass::attemptShrinking(const Kernel &kernel,
-                                         PerfConfig config, bool checksScratch) {
+                                         PerfConfig config,
+                                         bool checksScratch) {
   while (true) {
     Schedule culprit = kernel.getSchedule(config);
     bool lacksRegisters = false;
@@ -174,7 +177,8 @@ Attempt TryConfigsPass::attemptShrinking(const Kernel &kernel,
         kernel.getNominalLdsBytes(config) <= kernel.getAvailableLdsBytes();
     for (Schedule &schedule : kernel.getSchedules(config)) {
       if (Estimate estimate = Estimate::get(schedule); !estimate.fits()) {
-        std::tie(fits, lacksRegisters) = std::pair(false, !estimate.fitsRegisters);
+        std::tie(fits, lacksRegisters) =
+            std::pair(false, !estimate.fitsRegisters);
         culprit = std::move(schedule);
         break;
       }
@@ -232,8 +236,7 @@ Attempt TryConfigsPass::attemptGiven(const Kernel &kernel,
   PerfConfig usable = dropUnusable(kernel, given);
   // A client that does not tune passes the first entry of the tuning space, and
   // must get the kernel that no config would give.
-  bool checksScratch =
-      !allowScratch && !trial.empty() && rank()[0] == usable;
+  bool checksScratch = !allowScratch && !trial.empty() && rank()[0] == usable;
   Attempt result =
       attemptShrinking(kernel, cutToExtents(kernel, usable), checksScratch);
   if (!result.compiles()) {

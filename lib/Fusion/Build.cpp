@@ -206,7 +206,8 @@ Value NodeBuilder::buildRead(const Node &node, VariableSet dims,
   if (!used)
     return create<rock::GatherOp>(type, buffer, map, operands[0]);
 
-  VariableSet over = nodes.getDims(used) | (gather ? node.operands[0]->dims : 0);
+  VariableSet over =
+      nodes.getDims(used) | (gather ? node.operands[0]->dims : 0);
   Value offsets = evaluate(
       buffer ? moving : moving * (type.getElementTypeBitWidth() / 8), over);
   Value isValid = create<arith::AndIOp>(isInRange(used, over),
@@ -242,10 +243,9 @@ Value NodeBuilder::buildReduction(const Node &node,
       Value isIncluded = evaluate(node.validity, rock::getVaryingDims(operand));
       operand = create<arith::SelectOp>(
           isIncluded, operand,
-          rock::createIdentity(builder, loc,
-                               reduce ? reduce.getCombiner()
-                                      : rock::Combiner::Sum,
-                               operand.getType()));
+          rock::createIdentity(
+              builder, loc, reduce ? reduce.getCombiner() : rock::Combiner::Sum,
+              operand.getType()));
     }
   Type type = getType(node.dims, getElementTypeOrSelf(node.element.value));
   if (reduce)

@@ -56,9 +56,9 @@ static std::optional<Match> match(rock::ContractOp op) {
   // The sweep rounds its exponentials to the type of the values.
   if (!type || type != op.getRhs().getType().getElementType())
     return std::nullopt;
-  double limit = std::min(
-      APFloat::getLargest(type.getFloatSemantics()).convertToDouble(),
-      kMaxFactor);
+  double limit =
+      std::min(APFloat::getLargest(type.getFloatSemantics()).convertToDouble(),
+               kMaxFactor);
   for (unsigned side : {0, 1}) {
     Value operand = op.getOperand(side);
     if (auto repeated = operand.getDefiningOp<rock::BroadcastOp>())
@@ -120,9 +120,9 @@ static void fold(const Match &match, bool givesStatistics,
   Type statistics = exponential.max.getType();
   auto attention = rock::AttentionOp::create(
       rows.builder, rows.loc,
-      op.getType().clone(rock::keepDims(
-          getShape(op),
-          rock::getVaryingDims(scores) | rock::getVaryingDims(values))),
+      op.getType().clone(
+          rock::keepDims(getShape(op), rock::getVaryingDims(scores) |
+                                           rock::getVaryingDims(values))),
       statistics, statistics, scores, values);
 
   Value max = attention.getMax(), sum = attention.getSum();
@@ -130,9 +130,9 @@ static void fold(const Match &match, bool givesStatistics,
     max = rows.apply<arith::AddFOp>(max, shift);
   if (exponential.shift)
     sum = rows.apply<arith::MulFOp>(
-        sum, math::ExpOp::create(
-                 rows.builder, rows.loc,
-                 rows.apply<arith::SubFOp>(max, exponential.shift)));
+        sum,
+        math::ExpOp::create(rows.builder, rows.loc,
+                            rows.apply<arith::SubFOp>(max, exponential.shift)));
   if (givesStatistics) {
     replacements.insert({exponential.max, max});
     for (Operation &other : *op->getBlock())
@@ -148,10 +148,10 @@ static void fold(const Match &match, bool givesStatistics,
                                                 arith::FastMathFlags::arcp)
                     : sum);
   if (probability.factor != 1)
-    output =
-        rows.apply<arith::MulFOp>(output, rows.like(output, probability.factor));
-  replacements.insert(
-      {op, rock::createBroadcast(rows.builder, rows.loc, output, getShape(op))});
+    output = rows.apply<arith::MulFOp>(output,
+                                       rows.like(output, probability.factor));
+  replacements.insert({op, rock::createBroadcast(rows.builder, rows.loc, output,
+                                                 getShape(op))});
 }
 
 static void foldContractions(func::FuncOp kernel) {
@@ -177,8 +177,8 @@ static void foldContractions(func::FuncOp kernel) {
   rock::eraseDeadOps(kernel);
 }
 
-/// In a row that is all -inf, both -inf - max and 0 / sum are NaN. A floor under
-/// each gives zeros, and changes no other row.
+/// In a row that is all -inf, both -inf - max and 0 / sum are NaN. A floor
+/// under each gives zeros, and changes no other row.
 static void guardEmptyRows(func::FuncOp kernel) {
   SmallVector<Probability> found;
   for (Operation &op : kernel.front())

@@ -129,7 +129,8 @@ SmallVector<Value> StoreGroup::getStoredRoots() const {
   });
   if (any_of(ops, rock::isContraction))
     return {largest};
-  erase_if(roots, [&](Value root) { return getShape(root) != getShape(largest); });
+  erase_if(roots,
+           [&](Value root) { return getShape(root) != getShape(largest); });
   return roots;
 }
 
@@ -141,7 +142,8 @@ SmallVector<Value> StoreGroup::getStoredRoots() const {
 static bool coversValue(const Node &node, const Space &space) {
   const auto &[value, coordinates, validity] = node.element;
   return validity.isAlways() &&
-         !((getUsedVariables(coordinates) | node.dims) & ~space.getRootDims()) &&
+         !((getUsedVariables(coordinates) | node.dims) &
+           ~space.getRootDims()) &&
          getDenseExtent(linearize(coordinates, getShape(value))) ==
              getNumElements(value);
 }

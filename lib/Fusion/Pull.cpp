@@ -173,9 +173,9 @@ void Nodes::expandTake(Node &node, rock::TakeOp take, const Path &path) {
                           "the kernel gathers by more than " +
                               Twine(variables.size()) +
                               " different indices; split the module here");
-    variable = &variables.emplace_back(RunTimeVariable{
-        unsigned(kMaxVariables - 1 - variables.size()), extent,
-        node.operands[0]});
+    variable = &variables.emplace_back(
+        RunTimeVariable{unsigned(kMaxVariables - 1 - variables.size()), extent,
+                        node.operands[0]});
   }
   node.bound = variableBit(variable->id);
   coordinates[take.getAxis()] = IndexExpr::variable(variable->id, extent);

@@ -59,7 +59,8 @@ public:
   ArrayRef<Node *> getOrder() const { return order; }
   ArrayRef<RunTimeVariable> getVariables() const { return variables; }
 
-  /// The dimensions among `used`, and those that its run-time variables vary in.
+  /// The dimensions among `used`, and those that its run-time variables vary
+  /// in.
   VariableSet getDims(VariableSet used) const;
 
 private:

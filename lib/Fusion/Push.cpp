@@ -106,8 +106,8 @@ Operation *Placements::push(ArrayRef<Operation *> ops) {
     std::optional<Placement> placement = pushThrough(op, *lookup(*placed));
     if (!placement) {
       // What needs a broadcast or padding usually has its own path to the root.
-      if (!obstacle && (op->hasTrait<OpTrait::Elementwise>() ||
-                        isa<rock::ReduceOp>(op)))
+      if (!obstacle &&
+          (op->hasTrait<OpTrait::Elementwise>() || isa<rock::ReduceOp>(op)))
         obstacle = op;
       continue;
     }

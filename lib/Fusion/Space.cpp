@@ -12,7 +12,8 @@ IndexExpr Space::addAxis(AxisId id, int64_t extent, unsigned nesting,
                          Location loc) {
   auto known = options.splits.find(id);
   SmallVector<int64_t> digits = {extent};
-  if (known != options.splits.end() && llvm::product_of(known->second) == extent)
+  if (known != options.splits.end() &&
+      llvm::product_of(known->second) == extent)
     digits = known->second;
   if (extents.size() + digits.size() > rock::kMaxDims) {
     isFull = true;

@@ -9,11 +9,27 @@
 
 using namespace pumice;
 
+namespace {
+/// What a partial sum of floats may be scaled by. An infinite factor can turn
+/// two parts into infinities that add to NaN, so it needs the client's consent.
+enum class Factors : uint8_t { Finite, Any };
+} // namespace
+
+static bool isScaling(Operation *op, unsigned partial, Factors factors) {
+  if (isa<arith::MulIOp>(op))
+    return true;
+  if (!isa<arith::MulFOp>(op) && !(isa<arith::DivFOp>(op) && partial == 0))
+    return false;
+  std::optional<double> factor =
+      rock::getConstantFloat(op->getOperand(1 - partial));
+  return factors == Factors::Any || (factor && std::isnormal(*factor));
+}
+
 /// Follows `seeds` to the stores. Fails unless every op on the way is linear in
 /// them, and every store that is reached can add atomically.
 static std::optional<Accumulation> follow(const Graph &graph,
                                           ArrayRef<Value> seeds,
-                                          VariableSet dims) {
+                                          VariableSet dims, Factors factors) {
   Accumulation chain{{seeds.begin(), seeds.end()}, {}, dims};
   for (Operation *op : graph.ops) {
     size_t count = count_if(op->getOperands(), [&](Value operand) {
@@ -32,9 +48,9 @@ static std::optional<Accumulation> follow(const Graph &graph,
       for (OpOperand &operand : op->getOpOperands())
         if (!chain.partial.contains(operand.get()))
           chain.addends.insert(&operand);
-    } else if (count != 1 || !(isa<arith::MulFOp, arith::MulIOp>(op) ||
-                               (isa<arith::DivFOp>(op) &&
-                                chain.partial.contains(op->getOperand(0))))) {
+    } else if (count != 1 ||
+               !isScaling(op, !chain.partial.contains(op->getOperand(0)),
+                          factors)) {
       return std::nullopt;
     }
     chain.partial.insert(op->getResult(0));
@@ -62,12 +78,14 @@ std::optional<Accumulation> pumice::findSplitSums(const Graph &graph) {
     dims = step.reduced;
     sums.push_back(reduce);
   }
-  return !dims || (dims & others) ? std::nullopt : follow(graph, sums, dims);
+  return !dims || (dims & others) ? std::nullopt
+                                  : follow(graph, sums, dims, Factors::Finite);
 }
 
 std::optional<Accumulation> pumice::findSplitK(const Graph &graph) {
   const Contraction *leading = graph.getLeading();
   if (!leading || !isa<rock::ContractOp>(leading->op) || leading->getProducer())
     return std::nullopt;
-  return follow(graph, leading->op->getResult(0), leading->getContracted());
+  return follow(graph, leading->op->getResult(0), leading->getContracted(),
+                Factors::Any);
 }

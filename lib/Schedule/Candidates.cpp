@@ -44,13 +44,12 @@ void Ranking::consider(const PerfConfig &config) {
 /// Tries the tile of `config` with each pipeline, split and instruction.
 void Ranking::considerPipelines(PerfConfig config, int64_t m) {
   const Family &family = machine.target->family;
-  bool hasLargeForm =
-      graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
-      config.nPerBlock % 32 == 0 &&
-      any_of(family.matrixInstructions,
-             [](const MatrixInstruction &instruction) {
-               return instruction.form->getExtent('m') == 32;
-             });
+  bool hasLargeForm = graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
+                      config.nPerBlock % 32 == 0 &&
+                      any_of(family.matrixInstructions,
+                             [](const MatrixInstruction &instruction) {
+                               return instruction.form->getExtent('m') == 32;
+                             });
   // Direct copies gain nothing where they must check their pointers first.
   int64_t mostStages =
       family.copyAlignment && family.pointerAlignment >= family.copyAlignment
@@ -64,7 +63,8 @@ void Ranking::considerPipelines(PerfConfig config, int64_t m) {
         for (int64_t width : {0, 64}) {
           config.matrixInstrNonkdim = rows;
           config.nPerBlockG1 = width;
-          if ((!width || (config.isChained && graph.getExtent(graph.n) > 128)) &&
+          if ((!width ||
+               (config.isChained && graph.getExtent(graph.n) > 128)) &&
               (!rows || hasLargeForm) &&
               // In a chain each wave owns whole rows, if there are enough.
               (!config.isChained || m < 64 || graph.hasSweeps ||
@@ -120,7 +120,8 @@ void Ranking::addContractionConfigs() {
         continue;
       for (int64_t kTile : kSizes) {
         if ((isChain && !wantsRows && kTile < std::min<int64_t>(k, 128)) ||
-            (llvm::isPowerOf2_64(kTile) && !isChain ? rows + columns : columns) *
+            (llvm::isPowerOf2_64(kTile) && !isChain ? rows + columns
+                                                    : columns) *
                     kTile * bytes >
                 machine.target->family.ldsBytes)
           continue;
@@ -214,7 +215,7 @@ std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
   };
   // A patch is worth keeping, as long as another extent can give way.
   bool keepsK = schedule.patch && schedule.axes.back().tile <= 16 &&
-                    std::max(config.mPerBlock, config.nPerBlock) > 16;
+                std::max(config.mPerBlock, config.nPerBlock) > 16;
   for (int64_t *field : {&config.kPerBlock, &config.nPerBlock,
                          &config.mPerBlock, &config.nPerBlockG1})
     if (*field > 16 && !(keepsK && field == k) &&

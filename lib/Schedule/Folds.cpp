@@ -24,7 +24,8 @@ static Value dropScale(Value value, double &scale) {
     return value;
   for (unsigned side = divides; side < 2; ++side) {
     std::optional<double> factor = rock::getConstantFloat(op->getOperand(side));
-    if (factor && std::isnormal(*factor)) {
+    // A count times the scale must be a normal f32, and so must its reciprocal.
+    if (factor && std::abs(std::log2(std::abs(*factor))) <= 60) {
       scale *= divides ? 1 / *factor : *factor;
       return op->getOperand(1 - side);
     }
@@ -36,9 +37,9 @@ static Value dropScale(Value value, double &scale) {
 static std::optional<Fold> matchShifted(ReducerKind kind, Value value,
                                         VariableSet dims) {
   auto difference = value.getDefiningOp<arith::SubFOp>();
-  auto repeated =
-      difference ? difference.getRhs().getDefiningOp<rock::BroadcastOp>()
-                 : nullptr;
+  auto repeated = difference
+                      ? difference.getRhs().getDefiningOp<rock::BroadcastOp>()
+                      : nullptr;
   if (!repeated || (rock::getVaryingDims(repeated.getSource()) & dims))
     return std::nullopt;
   return Fold{kind, difference.getLhs(), repeated.getSource()};
@@ -64,7 +65,8 @@ static std::optional<Fold> findMoments(rock::ReduceOp op) {
       matchShifted(ReducerKind::Moments, square.getLhs(), dims);
   if (!fold || none_of(rock::getSlice(fold->shift), [&](Operation *other) {
         double ignored = 1;
-        return isa<rock::ReduceOp>(other) &&
+        auto sum = dyn_cast<rock::ReduceOp>(other);
+        return sum && sum.getCombiner() == rock::Combiner::Sum &&
                rock::getReducedDims(other) == dims &&
                dropScale(other->getOperand(0), ignored) == fold->element;
       }))

@@ -53,7 +53,8 @@ static void findContractions(Graph &graph) {
       source = Access::getLargest(operand);
       for (Operation *other : getSlice(operand))
         if (isContraction(other))
-          graph.contractions[*(producer = indices.at(other))].hasConsumer = true;
+          graph.contractions[*(producer = indices.at(other))].hasConsumer =
+              true;
     }
     indices[op] = graph.contractions.size();
     graph.contractions.push_back(contraction);
@@ -68,9 +69,8 @@ static void findContractions(Graph &graph) {
   DenseSet<Operation *> needed;
   for (Operation *op : reverse(graph.ops)) {
     if (isContraction(op) && !needed.contains(op) &&
-        (!graph.leading ||
-         graph.getExtent(getVaryingDims(op->getResult(0))) >
-             graph.getExtent(graph.getLeading()->result)))
+        (!graph.leading || graph.getExtent(getVaryingDims(op->getResult(0))) >
+                               graph.getExtent(graph.getLeading()->result)))
       graph.leading = indices.at(op);
     if (isContraction(op) || needed.contains(op))
       for (Value operand : op->getOperands())
@@ -111,8 +111,9 @@ static void findRoles(Graph &graph) {
   }
   for (const Step &step : graph.steps)
     if (step.followsContraction && isa<ReduceOp>(step.op))
-      graph.hasSweeps |= step.reduced & ~leading->result ||
-                         step.reduced & getVaryingDims(graph.getWidestStore().getValue());
+      graph.hasSweeps |=
+          step.reduced & ~leading->result ||
+          step.reduced & getVaryingDims(graph.getWidestStore().getValue());
   graph.hasSweeps &= graph.contractions.size() > 2 ||
                      any_of(graph.ops, llvm::IsaPred<BroadcastOp>);
 }

@@ -57,7 +57,8 @@ int64_t Kernel::getNominalLdsBytes(const PerfConfig &config) const {
              (contraction.isScaled ? 4 : type.getIntOrFloatBitWidth()) / 8;
     };
     // The rows of a chain stay in registers, and its contractions take turns.
-    most = std::max(most, (graph.getProducer() ? 0 : getBytes(0)) + getBytes(1));
+    most =
+        std::max(most, (graph.getProducer() ? 0 : getBytes(0)) + getBytes(1));
   }
   return static_cast<int64_t>(std::min(most, 0x1p62));
 }

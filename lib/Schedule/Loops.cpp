@@ -156,13 +156,14 @@ void LoopBuilder::addReducer(const Step &step, Place place) {
                                                      : ReducerKind::Combine;
   bool isSplit = schedule.accumulation &&
                  schedule.accumulation->partial.contains(step.value);
-  VariableSet dims =
-      isSplit && !step.contraction ? step.reduced & ~schedule.gridDims
-                                   : step.reduced;
+  VariableSet dims = isSplit && !step.contraction
+                         ? step.reduced & ~schedule.gridDims
+                         : step.reduced;
   // Attention skips tiles, and a split contraction sees only some.
-  unsigned index = kind == ReducerKind::Attention || (isSplit && step.contraction)
-                       ? addLoop(place.loop, dims, isSplit ? schedule.splits : 1)
-                       : findOrAddLoop(place, dims);
+  unsigned index =
+      kind == ReducerKind::Attention || (isSplit && step.contraction)
+          ? addLoop(place.loop, dims, isSplit ? schedule.splits : 1)
+          : findOrAddLoop(place, dims);
   Loop &loop = loops[index];
   bool isFolded = step.fold && loop.tiledDims && !isSplit;
   loop.reducers.insert(loop.reducers.begin(),
@@ -205,7 +206,9 @@ int64_t LoopBuilder::getSpareLds() const {
   constexpr int64_t kConversionBytes = 12 * 1024;
   int64_t operands = 0;
   for (auto [contraction, dot] : zip(graph.contractions, schedule.dots))
-    operands = std::max(operands, dot.getOperandBytes(schedule.getTileSize(contraction.lhs) + schedule.getTileSize(contraction.rhs)));
+    operands = std::max(
+        operands, dot.getOperandBytes(schedule.getTileSize(contraction.lhs) +
+                                      schedule.getTileSize(contraction.rhs)));
   return schedule.getFamily().ldsBytes - kConversionBytes -
          operands * (schedule.config.numStages > 2 ? 2 : 1);
 }
@@ -262,11 +265,11 @@ void LoopBuilder::widen(Loop &loop) {
     size = std::max(
         size, schedule.getTileSize(reducer.step->dims | reducer.step->reduced));
   int64_t tiles = schedule.axes[schedule.getInnermostAxis(loop)].getNumTiles();
-  loop.widening =
-      std::min(floorPowerOfTwo(2 * kReducedPerThread *
-                               schedule.getNumThreads() / size),
-               floorPowerOfTwo(2 * tiles - 1));
-  loop.trips = loop.trips / tiles * llvm::divideCeilSigned(tiles, loop.widening);
+  loop.widening = std::min(
+      floorPowerOfTwo(2 * kReducedPerThread * schedule.getNumThreads() / size),
+      floorPowerOfTwo(2 * tiles - 1));
+  loop.trips =
+      loop.trips / tiles * llvm::divideCeilSigned(tiles, loop.widening);
   loop.executions =
       loops[loop.parent].executions * static_cast<double>(loop.trips);
 }

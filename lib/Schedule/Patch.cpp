@@ -106,8 +106,8 @@ void PatchPlanner::shapePatch(Patch &patch) {
     if (index == sizes.size()) {
       double count = 1, pixels = 1;
       for (auto [side, tile] : zip(patch.sides, sizes)) {
-        count *= static_cast<double>(
-            llvm::divideCeilSigned(schedule.axes[side.axis].group.extent, tile));
+        count *= static_cast<double>(llvm::divideCeilSigned(
+            schedule.axes[side.axis].group.extent, tile));
         pixels *= static_cast<double>(
             getExtent(side, tile) +
             (side.window && side.window->isContiguous ? kLinePixels : 0));
@@ -117,8 +117,9 @@ void PatchPlanner::shapePatch(Patch &patch) {
           none_of(drop_end(patch.sides),
                   [](const Patch::Side &side) { return side.window; }))
         pixels *= 2;
-      double work = count * (static_cast<double>(size + schedule.config.mPerBlock) +
-                             pixels / 4);
+      double work =
+          count *
+          (static_cast<double>(size + schedule.config.mPerBlock) + pixels / 4);
       if (size % 16 == 0 && size / getPowerOfTwoPart(size) <= kMaxOddFactor &&
           sizes.back() > 1 && (best.empty() || work < leastWork))
         std::tie(best, leastWork) = std::pair(sizes, work);
@@ -236,8 +237,9 @@ bool PatchPlanner::run() {
     schedule.axes[findAxis(window.tap)].tile = graph.extents[window.tap];
   }
   tiles.distribute(graph.n, schedule.config.nPerBlock,
-             schedule.config.matrixInstrNonkdim == 32 ? 32 : 16);
-  schedule.dots = {tiles.chooseDot(*graph.getLeading(), schedule.axes.back().tile)};
+                   schedule.config.matrixInstrNonkdim == 32 ? 32 : 16);
+  schedule.dots = {
+      tiles.chooseDot(*graph.getLeading(), schedule.axes.back().tile)};
   const MatrixInstruction *instruction = schedule.dots[0].instruction;
   if (!instruction ||
       instruction->form->getExtent('k') > schedule.axes.back().tile ||
@@ -248,7 +250,7 @@ bool PatchPlanner::run() {
   // Lanes that each hold less than a vector get it from one read that they
   // share.
   size_t kLanes = instruction->form->a.lanes.count('k') -
-                      llvm::Log2_32(128 / target.family.operandRunBits);
+                  llvm::Log2_32(128 / target.family.operandRunBits);
   patch.vector = std::min<int64_t>(128 / getBitWidth(instruction->a),
                                    schedule.axes.back().tile >> kLanes);
   shapePatch(patch);
@@ -257,4 +259,6 @@ bool PatchPlanner::run() {
   return true;
 }
 
-bool pumice::tileAsPatch(TileChooser &tiles) { return PatchPlanner(tiles).run(); }
+bool pumice::tileAsPatch(TileChooser &tiles) {
+  return PatchPlanner(tiles).run();
+}

@@ -7,7 +7,8 @@
 
 using namespace pumice;
 
-/// One read of one operand stays, and the other streams past it, read well ahead.
+/// One read of one operand stays, and the other streams past it, read well
+/// ahead.
 static double getFragments(const WaveTile &dot, const Family &family,
                            const RegisterCosts &costs, bool isChained) {
   auto [narrow, wide] = std::minmax(dot.own[0], dot.own[1]);
@@ -16,7 +17,9 @@ static double getFragments(const WaveTile &dot, const Family &family,
     double cycles = narrow / dot.block * dot.kPerRead /
                     dot.instruction->form->getExtent('k') *
                     dot.instruction->cycles;
-    streamed = dot.block * std::max(3.0, 1 + static_cast<double>(family.simd.ldsLead) / cycles);
+    streamed =
+        dot.block *
+        std::max(3.0, 1 + static_cast<double>(family.simd.ldsLead) / cycles);
   }
   double reads = dot.k / dot.kPerRead;
   double staying = isChained ? 0 : narrow * costs.staying;
@@ -45,13 +48,13 @@ static double getDrained(const WaveTile &dot, const Family &family) {
 }
 
 /// What the loads of one trip hold.
-static double getLoaded(const WaveTile &dot, unsigned side,
-                        bool isPatch, const RegisterCosts &costs) {
+static double getLoaded(const WaveTile &dot, unsigned side, bool isPatch,
+                        const RegisterCosts &costs) {
   const OperandTile &operand = dot.operands[side];
   double each = std::max(operand.loadBytes / 4, 1.0) *
-                (!dot.isPrefetched ? costs.loaded
-                 : operand.skipsLds()  ? costs.fragments
-                                     : costs.prefetched);
+                (!dot.isPrefetched    ? costs.loaded
+                 : operand.skipsLds() ? costs.fragments
+                                      : costs.prefetched);
   // A copy keeps only its address.
   if (operand.isCopied())
     each = 1;
@@ -141,8 +144,8 @@ static double getStreamed(const Schedule &schedule, const Loop &loop) {
   for (const Step *step : loop.steps)
     if (!schedule.graph->leading ||
         (!step->followsContraction && step->reduced))
-      largest = std::max(largest,
-                         schedule.getTileSize(step->dims | step->reduced, loop));
+      largest = std::max(
+          largest, schedule.getTileSize(step->dims | step->reduced, loop));
   return 2 * static_cast<double>(largest) /
          static_cast<double>(schedule.getNumThreads());
 }

@@ -148,8 +148,8 @@ SmallVector<Step, 0> StepFinder::run() {
     if (isa<rock::StoreOp>(op) ||
         (isa<arith::ConstantOp>(op) && !separate.contains(op->getResult(0))))
       continue;
-    unsigned owner = rock::isReduction(op) ? addReduction(op)
-                                           : *findOwner(op->getResult(0));
+    unsigned owner =
+        rock::isReduction(op) ? addReduction(op) : *findOwner(op->getResult(0));
     addWork(steps[owner], op);
     addUses(op, owner);
   }

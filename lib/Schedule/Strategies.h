@@ -21,7 +21,8 @@ inline int64_t floorPowerOfTwo(int64_t value) {
 }
 
 /// The least extent that covers `extent`, or else the greatest within `budget`.
-/// It is `granule`, a power of two, times a power of two and a small odd factor.
+/// It is `granule`, a power of two, times a power of two and a small odd
+/// factor.
 int64_t fitTile(int64_t extent, int64_t budget, int64_t granule);
 
 /// Gives each axis its tile, and each contraction its instruction.

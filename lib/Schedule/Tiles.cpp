@@ -138,18 +138,19 @@ void TileChooser::tileWithoutMatrices() {
   }
   // Enough for each thread to have work, where the tensors have it.
   int64_t budget = floorPowerOfTwo(config.mPerBlock * config.nPerBlock);
-  distribute(graph.parallel, budget,
-             std::min(floorPowerOfTwo(graph.getExtent(graph.parallel)), budget));
+  distribute(
+      graph.parallel, budget,
+      std::min(floorPowerOfTwo(graph.getExtent(graph.parallel)), budget));
 }
 
 void TileChooser::tileMatrices() {
   // A side that is narrower than the instruction is copied across its lanes.
   auto getGranule = [&](VariableSet dims, int64_t budget, bool mustFill) {
-    int64_t rows = config.matrixInstrNonkdim == 32 && budget % 32 == 0
-                       ? 32
-                       : kMatrixRows;
+    int64_t rows =
+        config.matrixInstrNonkdim == 32 && budget % 32 == 0 ? 32 : kMatrixRows;
     int64_t covering = floorPowerOfTwo(2 * graph.getExtent(dims) - 1);
-    return std::min(rows, mustFill ? std::max(covering, kMatrixRows) : covering);
+    return std::min(rows,
+                    mustFill ? std::max(covering, kMatrixRows) : covering);
   };
   bool isChain = graph.getProducer();
   int64_t columns = !isChain             ? config.nPerBlock
@@ -210,10 +211,10 @@ void TileChooser::tileContracted(unsigned index) {
   int64_t given = getPowerOfTwoSize(dims & chosen);
   VariableSet open = dims & ~chosen;
 
-  DotPlan &dot = schedule.dots[index] = chooseDot(
-      contraction, !open         ? given
-                   : hasProducer ? std::max(budget, kMatrixRows)
-                                 : budget);
+  DotPlan &dot = schedule.dots[index] =
+      chooseDot(contraction, !open         ? given
+                             : hasProducer ? std::max(budget, kMatrixRows)
+                                           : budget);
   const MatrixForm *form = dot.instruction ? dot.instruction->form : nullptr;
   int64_t granule = form ? form->getExtent('k') : 1;
   if (hasProducer)
@@ -274,9 +275,9 @@ void TileChooser::limitTiles() {
       if (axis.group.set & contraction.getContracted())
         k *= getPowerOfTwoPart(axis.tile);
     auto isTooLarge = [&, &dot = dot, &contraction = contraction] {
-      return dot.instruction &&
-             (dot.instruction->form->getExtent('k') > k ||
-              dot.instruction->form->getExtent('m') > getLongerSide(contraction));
+      return dot.instruction && (dot.instruction->form->getExtent('k') > k ||
+                                 dot.instruction->form->getExtent('m') >
+                                     getLongerSide(contraction));
     };
     for (int64_t budget : {k, int64_t(0)})
       if (isTooLarge())
@@ -301,6 +302,7 @@ void TileChooser::run() {
     else if (step.reduced)
       tileReduced(step);
   }
-  if (graph.contractions.size() > 1 || (graph.leading && graph.shapes.size() > 3))
+  if (graph.contractions.size() > 1 ||
+      (graph.leading && graph.shapes.size() > 3))
     limitTiles();
 }

@@ -168,8 +168,8 @@ void Model::addContraction(const WaveTile &dot) {
     if (operand.skipsLds()) {
       // Each row of a fragment is in another line, and reaches into a second if
       // taps take turns in it.
-      double requests = operand.loads * waves * dot.block *
-                        (operand.interleaved > 1 ? 2 : 1);
+      double requests =
+          operand.loads * waves * dot.block * (operand.interleaved > 1 ? 2 : 1);
       fetch.requests += costs.fragmentRequest * requests;
       trip.vector += dot.isPrefetched * costs.fragmentCopy * registers;
       // They are asked for late in a trip, once their registers are free.
@@ -184,8 +184,8 @@ void Model::addContraction(const WaveTile &dot) {
     double read =
         getLdsCycles(registers * 4 * threads * (dot.instruction ? 1 : 0.25));
     if (schedule.patch && side == 0) {
-      written *= 1 + costs.conflict *
-                         static_cast<double>(schedule.patch->writersPerBank - 1);
+      written *= 1 + costs.conflict * static_cast<double>(
+                                          schedule.patch->writersPerBank - 1);
       // The lanes' pixels lie in one row, or in rows that must share the banks.
       const Patch::Side &row = schedule.patch->sides.back();
       int64_t inRow = std::gcd(schedule.axes[row.axis].tile, Patch::kReaders);
@@ -217,16 +217,16 @@ void Model::addContraction(const WaveTile &dot) {
     // Nothing hides the first trip's loads, and the last stores for nothing.
     // A loop within a loop starts again and again.
     const Loop &loop = schedule.loops[dot.loop];
-    double starts = loop.trips > 1 ? dot.trips / static_cast<double>(loop.trips) : 1;
+    double starts =
+        loop.trips > 1 ? dot.trips / static_cast<double>(loop.trips) : 1;
     ends.add(fetch, 1);
     loops.add(fetch, starts - 1);
-    loops.latency += (starts - 1) * costs.prefetch;
-    double tripsAhead = std::max(std::min(dot.operands[0].isResident
-                                              ? INFINITY
-                                              : dot.operands[0].buffers,
-                                          dot.operands[1].buffers) -
-                                     1,
-                                 1.0);
+    double tripsAhead =
+        std::max(std::min(dot.operands[0].isResident ? INFINITY
+                                                     : dot.operands[0].buffers,
+                          dot.operands[1].buffers) -
+                     1,
+                 1.0);
     loops.least =
         std::max(loops.least, dot.trips * costs.prefetch / tripsAhead);
   } else {
@@ -276,11 +276,10 @@ void Model::addStream(const Loop &loop, Demand &demand) {
   bool waits = false;
   for (const Step *step : loop.steps) {
     // Beside a dot, only a loop that reduces what it loads counts here.
-    if (graph.leading &&
-        (step->followsContraction || loop.reducers.empty() ||
-         any_of(loop.reducers, [](const Reducer &reducer) {
-           return reducer.step->followsContraction;
-         })))
+    if (graph.leading && (step->followsContraction || loop.reducers.empty() ||
+                          any_of(loop.reducers, [](const Reducer &reducer) {
+                            return reducer.step->followsContraction;
+                          })))
       continue;
     for_each(step->loads, addAccess);
     waits |= !step->loads.empty();
@@ -292,7 +291,8 @@ void Model::addStream(const Loop &loop, Demand &demand) {
     auto elements = static_cast<double>(
         schedule.getTileSize(step->dims | step->reduced, loop));
     double results = getTile(step->dims);
-    double holders = std::min(threads / std::min(results, waves), elements / results);
+    double holders =
+        std::min(threads / std::min(results, waves), elements / results);
     trip.vector += elements / threads +
                    2 * std::log2(holders) * std::ceil(results / waves);
     trip.latency += holders > family.waveSize ? 2 * costs.singleBarrier : 0;
@@ -329,7 +329,7 @@ void Model::addArithmetic() {
 void Model::addStores() {
   const MatrixInstruction *last = schedule.dots[*graph.leading].instruction;
   constexpr double kAtomicCost = 16;
-  double factor = schedule.splits > 1                      ? kAtomicCost
+  double factor = schedule.splits > 1                       ? kAtomicCost
                   : last && last->form->getExtent('m') > 16 ? costs.wideStore
                                                             : costs.store;
   for (rock::StoreOp store : graph.stores)
@@ -373,9 +373,9 @@ double Model::getBusyCycles(const Demand &demand, double count, double power,
 
 /// For `count` workgroups side by side.
 double Model::getCycles(const Demand &demand, double count) const {
-  double power = (&demand == &ends     ? costs.inEnds
+  double power = (&demand == &ends      ? costs.inEnds
                   : graph.getProducer() ? costs.inChain
-                                       : costs.inWave) +
+                                        : costs.inWave) +
                  (waves > 4) * costs.perWave;
   double alone =
       getBusyCycles(demand, 1, power, getIssueCycles(demand)) + demand.latency;
@@ -433,7 +433,8 @@ double Model::getLaunchCycles(double inGrid) const {
       waves * (all.matrix * (isWide ? costs.wideEnergy : costs.matrixEnergy) +
                all.vector * costs.vectorEnergy) +
       all.lds * costs.ldsEnergy + all.bytes * costs.byteEnergy;
-  double tiles = static_cast<double>(schedule.getGridSize()) * schedule.getNumRounds();
+  double tiles =
+      static_cast<double>(schedule.getGridSize()) * schedule.getNumRounds();
 
   double bytes = 0;
   auto kernel = graph.stores.front()->getParentOfType<func::FuncOp>();
@@ -483,7 +484,8 @@ Estimate Model::run() {
   addArithmetic();
   if (graph.leading)
     addStores();
-  auto byLds = static_cast<double>(family.unitLdsBytes / std::max<int64_t>(ldsBytes, 1));
+  auto byLds =
+      static_cast<double>(family.unitLdsBytes / std::max<int64_t>(ldsBytes, 1));
   double most = std::min(byLds, getResident(registers - kRegisterDoubt));
   double least = std::min(byLds, getResident(registers + kRegisterDoubt));
   estimate.cycles = getLaunchCycles(

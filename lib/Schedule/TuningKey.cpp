@@ -95,11 +95,11 @@ static std::string describeScales(const Graph &graph) {
     types[side] = getTypeName(getElementTypeOrSelf(source->getResult(0)));
     auto load = dyn_cast<rock::LoadOp>(source);
     transposed[side] =
-        load && isTransposed(side ? k : graph.m, side ? graph.n : k,
-                             [&](unsigned dim) {
-                               return load.getMap().getValue().getTypicalStride(
-                                   dim, k & variableBit(dim) ? kScaleRun : 1);
-                             });
+        load &&
+        isTransposed(side ? k : graph.m, side ? graph.n : k, [&](unsigned dim) {
+          return load.getMap().getValue().getTypicalStride(
+              dim, k & variableBit(dim) ? kScaleRun : 1);
+        });
   }
   return formatv(" -scaledGemm -scale_a_dtype {0} -scale_b_dtype {1} "
                  "-transScaleA {2} -transScaleB {3}",
@@ -116,13 +116,14 @@ static std::string describeGemm(const Graph &graph) {
       getTypeName(getElementTypeOrSelf(graph.getWidestStore().getValue())),
       isTransposed(gemm, 0, graph.m, k), isTransposed(gemm, 1, k, graph.n),
       isOutputTransposed(graph), gemm.isScaled ? describeScales(graph) : "",
-      getBatch(graph), graph.getExtent(graph.m),
-      graph.getExtent(graph.n), graph.getExtent(k));
+      getBatch(graph), graph.getExtent(graph.m), graph.getExtent(graph.n),
+      graph.getExtent(k));
 }
 
 /// The flags from -n on.
 static std::string describeSizes(rock::ConvolutionAttr conv) {
-  std::string text = formatv("-n {0} -c {1}", conv.getBatch(), conv.getChannels());
+  std::string text =
+      formatv("-n {0} -c {1}", conv.getBatch(), conv.getChannels());
   llvm::raw_string_ostream os(text);
   // Further axes follow the second, each after an x; a missing one is
   // `neutral`.
@@ -160,8 +161,10 @@ static std::string describeConvolution(const Graph &graph,
                  describeSizes(conv));
 }
 
-static std::string describeChain(const Graph &graph, rock::ConvolutionAttr conv) {
-  const Contraction &first = *graph.getProducer(), &second = *graph.getLeading();
+static std::string describeChain(const Graph &graph,
+                                 rock::ConvolutionAttr conv) {
+  const Contraction &first = *graph.getProducer(),
+                    &second = *graph.getLeading();
   VariableSet m = graph.m, n = second.getContracted(), o = graph.n;
   VariableSet k = first.getContracted();
   bool isFedOnLeft = second.producers[0].has_value();
@@ -185,8 +188,8 @@ static std::string describeChain(const Graph &graph, rock::ConvolutionAttr conv)
     return formatv("-t {0} -transA {1} -transB {2} -transC {3} -transO {4} "
                    "-g {5} -m {6} -n {7} -k {8} -gemmO {9}",
                    types, transA, transB, transC, transO, getBatch(graph),
-                   graph.getExtent(m), graph.getExtent(n),
-                   graph.getExtent(k), graph.getExtent(o));
+                   graph.getExtent(m), graph.getExtent(n), graph.getExtent(k),
+                   graph.getExtent(o));
   return formatv("-t {0} -f {1} -I {2} -transC {3} -transO {4} {5} -gemmO {6}",
                  types, conv.getFilterOrder(), conv.getInputOrder(), transC,
                  transO, describeSizes(conv), graph.getExtent(o));

@@ -11,12 +11,13 @@ using namespace pumice;
 /// A client compiles and times every entry while its user waits.
 static constexpr size_t kQuickSize = 6, kFullSize = 48;
 
-/// What a schedule makes of a config: the choices that it takes as they are, and
-/// the extents and instructions that come of the others.
+/// What a schedule makes of a config: the choices that it takes as they are,
+/// and the extents and instructions that come of the others.
 using Outcome = std::pair<PerfConfig, std::vector<int64_t>>;
 
 static Outcome getOutcome(const Schedule &schedule) {
-  Outcome outcome = {schedule.config, {schedule.splits, schedule.patch.has_value()}};
+  Outcome outcome = {schedule.config,
+                     {schedule.splits, schedule.patch.has_value()}};
   auto &[config, numbers] = outcome;
   config.mPerBlock = config.nPerBlock = config.kPerBlock = config.nPerBlockG1 =
       config.matrixInstrNonkdim = config.splitKFactor = 0;

@@ -68,18 +68,18 @@ static double countDivisions(const Schedule &schedule, VariableSet masked,
 }
 
 static OperandTile getOperand(const Schedule &schedule, const Family &family,
-                               const WaveTile &dot, unsigned side) {
+                              const WaveTile &dot, unsigned side) {
   const Contraction &contraction = *dot.contraction;
   const Access &source = contraction.sources[side];
   VariableSet k = contraction.getContracted();
   VariableSet dims = side ? contraction.rhs : contraction.lhs;
-  auto threads = static_cast<double>(schedule.config.numWaves * family.waveSize);
+  auto threads =
+      static_cast<double>(schedule.config.numWaves * family.waveSize);
   bool isPatch = schedule.patch && side == 0;
   OperandTile operand;
-  operand.elements =
-      isPatch
-          ? static_cast<double>(schedule.patch->numPixels * schedule.axes.back().tile)
-          : getTile(schedule, dims);
+  operand.elements = isPatch ? static_cast<double>(schedule.patch->numPixels *
+                                                   schedule.axes.back().tile)
+                             : getTile(schedule, dims);
   operand.footprint = Footprint::get(schedule, source);
 
   double bytes = source.elementBits / 8.0, width = 1;
@@ -114,8 +114,8 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   double each = std::max(operand.elements / threads, 1.0);
   operand.loads = each / width;
   operand.loadBytes = width * bytes;
-  operand.writes = each / std::min(operand.isShuffled ? held / width : held,
-                                   16 / dot.bytes);
+  operand.writes =
+      each / std::min(operand.isShuffled ? held / width : held, 16 / dot.bytes);
   operand.isGathered = !isPatch && (source.masked & k);
   if (operand.isGathered)
     operand.divisions = countDivisions(schedule, source.masked, k);
@@ -133,7 +133,8 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
     operand.route = OperandTile::Route::SkipsLds;
     operand.isShuffled = false;
   }
-  if (family.copyAlignment && dot.isPrefetched && schedule.config.numStages > 3 &&
+  if (family.copyAlignment && dot.isPrefetched &&
+      schedule.config.numStages > 3 &&
       contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>() &&
       bytes == dot.bytes && operand.loadBytes == 16 && !isPatch &&
       !operand.skipsLds() && !operand.isShuffled && operand.interleaved == 1) {
@@ -141,8 +142,9 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
     operand.writes = 0;
   }
   if (dot.isPrefetched && schedule.config.numStages > 2)
-    operand.buffers =
-        operand.isCopied() ? static_cast<double>(schedule.config.numStages - 2) : 2;
+    operand.buffers = operand.isCopied()
+                          ? static_cast<double>(schedule.config.numStages - 2)
+                          : 2;
   return operand;
 }
 
@@ -217,8 +219,8 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
     VariableSet dims = side ? contraction.rhs : contraction.lhs;
     bool hasRows = graph.m ? dims & graph.m : side == 0;
     operand.isResident =
-        contraction.producers[side] || (contraction.hasConsumer && hasRows &&
-                                        schedule.loops[loop].trips == 1);
+        contraction.producers[side] ||
+        (contraction.hasConsumer && hasRows && schedule.loops[loop].trips == 1);
   }
   return dot;
 }

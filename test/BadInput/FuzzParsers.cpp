@@ -107,9 +107,10 @@ static void fuzzTuningTable(StringRef text) {
     StringRef config = kernel.getAttrOfType<StringAttr>(rock::kPerfConfigAttr);
     require(text.contains(config), "a hit comes from the table");
     bool parses = !errorToBool(PerfConfig::parse(config).takeError());
-    require(!parses ||
-                !errorToBool(printKernel(*module, TextForm::Tile, {}).takeError()),
-            "a config that parses can be tiled with");
+    require(
+        !parses ||
+            !errorToBool(printKernel(*module, TextForm::Tile, {}).takeError()),
+        "a config that parses can be tiled with");
   }
   mlirRockTuningTableDestroy(table);
 }

@@ -1,7 +1,7 @@
 // RUN: pumice-opt %s --migraphx-to-rock --split-input-file --verify-diagnostics
 
 // Valid modules that are refused. Through `pumice`, that is exit status 2.
-// RUN: sed -n '/^func.func @two_views/,/^}/p' %s | %exits 2 pumice compile - --emit rock
+// RUN: sed -n '/^func.func @overlapping_result/,/^}/p' %s | %exits 2 pumice compile - --emit rock
 // RUN: sed -n '/^func.func @double/,/^}/p' %s | %exits 2 pumice compile - --emit rock
 
 // A module with no kernel is invalid instead.
@@ -34,47 +34,6 @@ func.func @overlapping_result(%a: !migraphx.shaped<8x8xf32, 8x1>) -> !migraphx.s
   // expected-error @below {{share addresses, such as}}
   %0 = migraphx.relu %a : <8x8xf32, 8x1> -> <8x8xf32, 0x1>
   return %0 : !migraphx.shaped<8x8xf32, 0x1>
-}
-
-// -----
-
-func.func @two_views(%a: !migraphx.shaped<8x8xf32, 8x1>) -> !migraphx.shaped<8x8xf32, 8x1> {
-  %0 = migraphx.dot %a, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  %1 = migraphx.transpose %0 {permutation = [1, 0]} : <8x8xf32, 8x1> -> <8x8xf32, 1x8>
-  // expected-error @below {{unsupported: migraphx.add combines two different views of one result}}
-  %2 = migraphx.add %0, %1 : <8x8xf32, 8x1>, <8x8xf32, 1x8> -> <8x8xf32, 8x1>
-  return %2 : !migraphx.shaped<8x8xf32, 8x1>
-}
-
-// -----
-
-func.func @reduction_broadcast_back(%a: !migraphx.shaped<8x8xf32, 8x1>) -> !migraphx.shaped<8x8xf32, 8x1> {
-  %0 = migraphx.dot %a, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  %1 = migraphx.reduce_sum %0 {axes = [1]} : <8x8xf32, 8x1> -> <8x1xf32, 1x1>
-  %2 = migraphx.multibroadcast %1 {out_lens = [8, 8]} : <8x1xf32, 1x1> -> <8x8xf32, 1x0>
-  // expected-error @below {{unsupported: migraphx.sub meets a reduction that is broadcast back}}
-  %3 = migraphx.sub %0, %2 : <8x8xf32, 8x1>, <8x8xf32, 1x0> -> <8x8xf32, 8x1>
-  return %3 : !migraphx.shaped<8x8xf32, 8x1>
-}
-
-// -----
-
-func.func @three_contractions(%a: !migraphx.shaped<8x8xf32, 8x1>) -> !migraphx.shaped<8x8xf32, 8x1> {
-  // expected-error @below {{unsupported: this is the first of three contractions in a chain}}
-  %0 = migraphx.dot %a, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  %1 = migraphx.dot %0, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  %2 = migraphx.dot %1, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  return %2 : !migraphx.shaped<8x8xf32, 8x1>
-}
-
-// -----
-
-func.func @softmax_of_the_other_axis(%a: !migraphx.shaped<8x8xf32, 8x1>) -> !migraphx.shaped<8x8xf32, 8x1> {
-  %0 = migraphx.dot %a, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  %1 = migraphx.softmax %0 {axis = 0 : i64} : <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  // expected-error @below {{unsupported: this dot must contract exactly the axis of the softmax}}
-  %2 = migraphx.dot %1, %a : <8x8xf32, 8x1>, <8x8xf32, 8x1> -> <8x8xf32, 8x1>
-  return %2 : !migraphx.shaped<8x8xf32, 8x1>
 }
 
 // -----

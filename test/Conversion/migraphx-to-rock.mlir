@@ -50,9 +50,9 @@ func.func @rounds_before_floor(%a: !migraphx.shaped<8x8xf16, 8x1>) -> !migraphx.
 
 // Padding is a validity. exp(0) is 1, so the padding must be zeroed again.
 // CHECK-LABEL: func @padding_after_arithmetic
-// CHECK: rock.load %arg0 <{{.*}} - 1 where [[INSIDE:.* in \[1, 10\]]]>
+// CHECK: %[[VALID:.*]] = rock.valid <{{.*}} where [[INSIDE:.* in \[1, 10\]]]>
+// CHECK: rock.load %arg0 <{{.*}} - 1 where [[INSIDE]]>
 // CHECK: %[[EXP:.*]] = math.exp
-// CHECK: %[[VALID:.*]] = rock.valid <{{.*}} where [[INSIDE]]>
 // CHECK: arith.select %[[VALID]], %[[EXP]]
 // CHECK: rock.contract
 func.func @padding_after_arithmetic(%x: !migraphx.shaped<1x2x10xf32, 20x10x1>, %w: !migraphx.shaped<4x2x3xf32, 6x3x1>) -> !migraphx.shaped<1x4x10xf32, 40x10x1> {
@@ -127,7 +127,10 @@ func.func @narrow_sum(%a: !migraphx.shaped<8x8xf8E4M3FN, 8x1>) -> !migraphx.shap
 // The tuning key names every spatial axis, in the order of the argument behind
 // a transpose, which may count its axes from the end.
 // CHECK-LABEL: func @four_spatial_axes
-// CHECK-SAME: -f GNC0123 -I N0123GC -O NGC0123 -n 1 -c 2 -H 3 -W 4x5x6
+// KEY: -f GNC0123 -I N0123GC -O NGC0123 -n 1 -c 2 -H 3 -W 4x5x6
+// RUN: sed -n '/^func.func @four_spatial_axes/,/^}/p' %s | pumice tune - --arch gfx942 --key \
+// RUN:   | FileCheck %s --check-prefix=KEY
+// CHECK-SAME: inputOrder = "N0123GC"
 func.func @four_spatial_axes(%x: !migraphx.shaped<1x3x4x5x6x2xf32, 720x240x60x12x2x1>, %w: !migraphx.shaped<1x2x1x1x1x1xf32, 2x1x1x1x1x1>) -> !migraphx.shaped<1x1x3x4x5x6xf32, 360x360x120x30x6x1> {
   %0 = migraphx.transpose %x {permutation = [0, -1, 1, 2, 3, 4]} : <1x3x4x5x6x2xf32, 720x240x60x12x2x1> -> <1x2x3x4x5x6xf32, 720x360x120x30x6x1>
   %1 = migraphx.convolution %0, %w {dilation = [1, 1, 1, 1], group = 1, padding = [0, 0, 0, 0, 0, 0, 0, 0], stride = [1, 1, 1, 1]} : <1x2x3x4x5x6xf32, 720x360x120x30x6x1>, <1x2x1x1x1x1xf32, 2x1x1x1x1x1> -> <1x1x3x4x5x6xf32, 360x360x120x30x6x1>

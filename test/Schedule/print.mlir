@@ -4,8 +4,8 @@
 // CHECK-LABEL: config gemm:mPerBlock=2,nPerBlock=1024
 // CHECK:      grid over b in 4 tiles of 2: 4 workgroups of 4 waves
 // CHECK-NEXT:   loop over r in 1 tile of 1024
-// CHECK-NEXT:     reducer max (line [[@LINE+9]])
-// CHECK-NEXT:   loop over r in 1 tile of 1024
+// CHECK-NEXT:     loop over r in 1 tile of 1024
+// CHECK-NEXT:       reducer max (line [[@LINE+8]])
 // CHECK-NEXT:     reducer sum
 // CHECK-NEXT:   store to argument 1
 // CHECK-NEXT: estimated:

@@ -6,7 +6,7 @@
 // RUN: %cc %s -o %t && %t 2>%t.err | FileCheck %s && count 0 <%t.err
 // RUN: env ROCMLIR_DEBUG_FLAGS='--help --mlir-print-ir-after=migraphx-to-rock' \
 // RUN:   %t >%t.out 2>&1 && FileCheck %s --check-prefix=DEBUG <%t.out
-// DEBUG: IR Dump After MIGraphXToRock
+// DEBUG: IR Dump After FoldSoftmax
 
 #include "Inputs/modules.h"
 

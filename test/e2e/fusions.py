@@ -8,6 +8,7 @@ need not.
 
 import re
 
+import numpy as np
 from graph import (
     apply,
     concat,
@@ -20,7 +21,7 @@ from graph import (
     spread,
     swap_last,
 )
-from harness import TWO_TARGETS, attn, case, emit, gemm, main, module, verify
+from harness import TWO_TARGETS, attn, case, compute, emit, gemm, main, module, verify
 from ops import arg, attend, causal, conv, dot, matmul, plus, times
 
 SHORT_TILES = gemm(2, 64, 16, 1)
@@ -88,13 +89,32 @@ def a_softmax_alone_over_any_axis():
 def statistics_of_long_rows_take_one_sweep():
     x = arg([3, 1000], "f32")
     for y, kinds in [
-        (softmax(x, 1), ["maximum", "exp-sum"]),
+        (softmax(x, 1), ["max", "exp-sum"]),
         (layer_norm(x), ["sum", "moments"]),
     ]:
         schedule = emit(y, "schedule", "gfx942", SHORT_TILES)
         assert re.findall(r"reducer (\S+)", schedule) == kinds, schedule
         assert schedule.count("loop over") == 2, schedule
         verify(y, configs=[None, SHORT_TILES])
+
+
+@case
+def moments_overflow_no_sooner_than_the_module():
+    x = arg([2, 1000], "f32")
+    centred = back("sub", x, reduce("reduce_mean", x, 1))
+    variance = reduce("reduce_sum", times(apply("mul", centred, centred), 1e-3), 1)
+    assert "moments" in reducers(variance, SHORT_TILES)
+    rows = np.tile(np.float32([1e19, -1e19]), (2, 500))
+    [result] = compute(variance, [rows], "gfx942", SHORT_TILES)
+    assert np.allclose(result, 1e38, rtol=1e-4), result
+
+
+@case
+def a_factor_that_may_be_infinite_applies_to_the_whole_sum():
+    y = apply("div", reduce("reduce_sum", arg([2, 1000], "f32"), 1), arg([2, 1], "f32"))
+    rows = np.tile(np.linspace(-1, 2, 1000, dtype=np.float32), (2, 1))
+    [result] = compute(y, [rows, np.float32([[0], [1]])], "gfx942", SHORT_TILES)
+    assert np.isinf(result[0, 0]), result
 
 
 @case

@@ -3,7 +3,7 @@
 """Gemm+gemm and conv+gemm."""
 
 from graph import apply, convert, cut, reduce, reshape, swap_last, transpose
-from harness import MAIN_TARGETS, attn, build, case, emit, main, refused, verify
+from harness import MAIN_TARGETS, attn, build, case, emit, main, verify
 from ops import arg, conv, dot, matmul, with_bias
 
 CONFIGS = [None, attn(32, 32, 32, numStages=2)]

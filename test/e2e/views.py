@@ -3,7 +3,7 @@
 """Strides, and views before and after a contraction."""
 
 from graph import apply, convert, cut, reduce, reshape, spread, swap_last, transpose
-from harness import case, gemm, main, refused, verify
+from harness import case, gemm, main, verify
 from ops import arg, conv, dot, matmul, strided, with_bias
 
 CONFIGS = [None, gemm(64, 32, 32, numStages=2)]

@@ -8,9 +8,9 @@
 #include "mlir/Parser/Parser.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Driver/SelectKernel.h"
+#include "pumice/Schedule/Machine.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Support/InputFile.h"
-#include "pumice/Schedule/Machine.h"
 #include "llvm/Support/Regex.h"
 
 using namespace pumice;
@@ -107,7 +107,9 @@ ModuleFlags::ModuleFlags(Command &command)
 llvm::Expected<std::unique_ptr<ModuleInput>>
 ModuleFlags::open(StringRef defaultArch) const {
   return ModuleInput::open(path, kernel,
-                           {{layoutPolicy, !noNarrowLoads}, arch.empty() ? defaultArch.str() : arch.getValue(), perfConfig});
+                           {{layoutPolicy, !noNarrowLoads},
+                            arch.empty() ? defaultArch.str() : arch.getValue(),
+                            perfConfig});
 }
 
 RouteFlag::RouteFlag(Command &command)

@@ -6,9 +6,9 @@
 
 #include "pumice/Runtime/Runner/Runner.h"
 #include "pumice/Runtime/Runner/Verify.h"
+#include "pumice/Schedule/Machine.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/OutputFile.h"
-#include "pumice/Schedule/Machine.h"
 #include "pumice/Verify/Reference/Inputs.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -9,9 +9,9 @@
 #include "mlir/Parser/Parser.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
+#include "pumice/Schedule/TuningSpace.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Support/OutputFile.h"
-#include "pumice/Schedule/TuningSpace.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
 

@@ -7,8 +7,8 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "pumice/Driver/Pipelines.h"
-#include "pumice/Schedule/Kernel.h"
 #include "pumice/Runtime/LaunchFile.h"
+#include "pumice/Schedule/Kernel.h"
 
 namespace pumice {
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Whether a kernel fits its target. None of these functions changes a module or lets a diagnostic out.
+// Whether a kernel fits its target. None of these functions changes a module or
+// lets a diagnostic out.
 
 #ifndef PUMICE_DRIVER_FIT_H
 #define PUMICE_DRIVER_FIT_H

@@ -45,6 +45,10 @@ void registerDialects(DialectRegistry &registry);
 /// Pumice's passes and pipelines, and the upstream passes that they use.
 void registerPasses();
 
+/// MLIR's `--mlir-print-ir-before` and `-after` take only passes. In such a
+/// flag this replaces a pipeline that was once a pass by its first or last.
+std::string resolvePrintFlag(llvm::StringRef flag);
+
 /// From `migraphx` to a fused `rock` kernel. It needs no target.
 void addHighLevelPipeline(OpPassManager &passes);
 void addFusionPasses(OpPassManager &passes);

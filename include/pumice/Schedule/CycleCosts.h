@@ -35,8 +35,8 @@ struct CycleCosts {
   /// requests, and the further ones of fragments and of interleaved taps; on
   /// its misses; and on stores from 16 and from 32 rows, and the rest of their
   /// lines.
-  double lds, conflict, request, fragmentRequest, interleaving, miss, store, wideStore,
-      partialStore;
+  double lds, conflict, request, fragmentRequest, interleaving, miss, store,
+      wideStore, partialStore;
   /// The factor on conflicts where 32 pixels are read from rows of a patch that
   /// were arranged for 16.
   double wideConflict;

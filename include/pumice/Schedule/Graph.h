@@ -74,9 +74,9 @@ enum class ReducerKind : uint8_t {
   Moments,
 };
 
-/// A sum of `scale * f(element - shift)`, whose shift comes of another reduction
-/// along the same row. A reducer of this kind needs the shift only when it
-/// finishes, so the two can share one sweep.
+/// A sum of `scale * f(element - shift)`, whose shift comes of another
+/// reduction along the same row. A reducer of this kind needs the shift only
+/// when it finishes, so the two can share one sweep.
 struct Fold {
   ReducerKind kind;
   Value element, shift;

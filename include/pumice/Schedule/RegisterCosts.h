@@ -18,8 +18,8 @@ struct RegisterCosts {
   double prefetched, loaded, fragments;
   /// For each load: of a gathered vector, of a gathered element, of a patch.
   double gathered, gatheredSingly, patch;
-  /// For each register of the operand that stays and of the fragments that stream
-  /// past it, and for each read along K, up to four.
+  /// For each register of the operand that stays and of the fragments that
+  /// stream past it, and for each read along K, up to four.
   double staying, streaming, read;
   /// For each register of fragments that one buffer forces out early, and for
   /// each that an operand takes once it is widened.

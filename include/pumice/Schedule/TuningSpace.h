@@ -15,8 +15,7 @@ enum class SpaceKind : uint8_t { Quick, Full, Exhaustive };
 
 /// Configs that give different kernels, the best by the model first. The first
 /// is the one that the compiler picks when it is given none.
-SmallVector<PerfConfig> getTuningSpace(const Kernel &kernel,
-                                       SpaceKind kind);
+SmallVector<PerfConfig> getTuningSpace(const Kernel &kernel, SpaceKind kind);
 
 /// The arch, the CUs, the chiplets and the problem, separated by tabs. A kernel
 /// without a contraction has none.

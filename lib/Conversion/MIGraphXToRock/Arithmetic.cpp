@@ -148,7 +148,8 @@ Value Arithmetic::narrow(Value computed, Type element) {
     return extension.getIn();
   // Most fp8 types have no infinity to overflow to.
   if (getBits(element) < 16)
-    computed = rock::createSaturation(builder, loc, computed, cast<FloatType>(element));
+    computed = rock::createSaturation(builder, loc, computed,
+                                      cast<FloatType>(element));
   return create<arith::TruncFOp>(type, computed);
 }
 

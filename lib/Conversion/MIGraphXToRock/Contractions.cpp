@@ -75,10 +75,10 @@ static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
   ConvGeometry geometry = conv.getGeometry();
   ArrayRef<int64_t> imageShape = getLengths(conv.getInput());
   ArrayRef<int64_t> filterShape = getLengths(conv.getFilter());
-  int64_t depth = filterShape[0] / geometry.groups;
+  int64_t channels = filterShape[0] / geometry.groups;
   Coordinates grouped =
       delinearize(coordinates[1], {geometry.groups, filterShape[1]});
-  IndexExpr channel = grouped[0] * depth + newDimension(depth);
+  IndexExpr channel = grouped[0] * channels + newDimension(channels);
   Factor image{{conv.getInput(), {coordinates[0], channel}}, {}, {}};
   Factor filter{{conv.getFilter(), {channel, grouped[1]}}, {}, {}};
   for (auto [axis, output] : enumerate(coordinates.drop_front(2))) {

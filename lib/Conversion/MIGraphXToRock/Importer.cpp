@@ -117,9 +117,9 @@ Value Importer::importLiteral(LiteralOp op) {
   if (const auto *splat = std::get_if<SplatLiteral>(&form))
     return math.constant(splat->value);
   if (const auto *band = std::get_if<BandLiteral>(&form)) {
-    Value isInside = isValid(
-        shape, Bound(coordinates[band->column] - coordinates[band->row],
-                     band->band.lo, band->band.hi));
+    Value isInside =
+        isValid(shape, Bound(coordinates[band->column] - coordinates[band->row],
+                             band->band.lo, band->band.hi));
     Value inside = math.constant(band->inside);
     return math.create<arith::SelectOp>(isInside, inside,
                                         math.constant(band->outside));
@@ -137,10 +137,10 @@ Value Importer::importLiteral(LiteralOp op) {
 
   Type stored = getStorageType(element);
   int64_t size = op.getElements().size();
-  Value buffer = rock::LiteralOp::create(
-      builder, loc, MemRefType::get({size}, stored),
-      op.getElements().bitcast(stored).reshape(
-          RankedTensorType::get({size}, stored)));
+  Value buffer =
+      rock::LiteralOp::create(builder, loc, MemRefType::get({size}, stored),
+                              op.getElements().bitcast(stored).reshape(
+                                  RankedTensorType::get({size}, stored)));
   return read(buffer, element, shape, linearize(coordinates, shape));
 }
 
@@ -185,11 +185,11 @@ Value Importer::importConcat(ConcatOp op) {
     map.coordinates[axis] = position - start;
     piece =
         view(staysNarrow ? piece.getDefiningOp()->getOperand(0) : piece, map);
-    result = result ? arith::SelectOp::create(
-                          builder, loc,
-                          isValid(shape, Bound::within(position, end)), piece,
-                          result)
-                    : piece;
+    result =
+        result ? arith::SelectOp::create(
+                     builder, loc, isValid(shape, Bound::within(position, end)),
+                     piece, result)
+               : piece;
     end = start;
   }
   return staysNarrow ? widenLike(builder, widened, result) : result;
@@ -200,13 +200,11 @@ Value Importer::importGather(GatherOp op) {
   int64_t axis = op.getGatheredAxis();
   int64_t length =
       std::exchange(shape[axis], op.getIndices().getType().getNumElements());
-  Value indices =
-      over(getLengths(op.getIndices()))
-          .wrapIndex(values.at(op.getIndices()),
-                     getElementType(op.getIndices()), length);
-  indices =
-      view(reshape(indices, shape[axis]),
-           {shape, {IndexExpr::variable(axis, shape[axis])}, {}});
+  Value indices = over(getLengths(op.getIndices()))
+                      .wrapIndex(values.at(op.getIndices()),
+                                 getElementType(op.getIndices()), length);
+  indices = view(reshape(indices, shape[axis]),
+                 {shape, {IndexExpr::variable(axis, shape[axis])}, {}});
 
   // A narrow load gives its zeros for nothing, if its type has any.
   Value data = values.at(op.getData()), source = data;
@@ -275,12 +273,10 @@ Value Importer::importDeref(DerefOp op) {
                                             math.constant(i64, 0));
   pages = math.create<arith::SelectOp>(isNull, math.constant(i64, -1), pages);
   Type element = getElementType(op);
-  return math.widen(
-      math.create<rock::GatherOp>(math.getType(getStorageType(element)),
-                                  Value(),
-                                  getMap(builder.getContext(), shape, index),
-                                  pages),
-      element);
+  return math.widen(math.create<rock::GatherOp>(
+                        math.getType(getStorageType(element)), Value(),
+                        getMap(builder.getContext(), shape, index), pages),
+                    element);
 }
 
 //===----------------------------------------------------------------------===//
@@ -438,7 +434,8 @@ void Importer::store(Value value, Value buffer, MIXRShapedType type,
                      int64_t first) {
   // Stored one by one, each piece is computed only where it lies.
   if (auto concat = value.getDefiningOp<ConcatOp>();
-      concat && concat.getInputs().size() <= kMaxStoredPieces && getLengths(value) == type.getShape() && concat.getInputs().size() > 1) {
+      concat && concat.getInputs().size() <= kMaxStoredPieces &&
+      getLengths(value) == type.getShape() && concat.getInputs().size() > 1) {
     int64_t axis = concat.getJoinedAxis();
     for (Value piece : concat.getInputs()) {
       store(piece, buffer, type, first);

@@ -12,7 +12,7 @@ static SmallVector<int64_t> getAlignedLengths(Operation *broadcast) {
 }
 
 Coordinates migraphx::pullThroughView(Operation *view,
-                                   ArrayRef<IndexExpr> coordinates) {
+                                      ArrayRef<IndexExpr> coordinates) {
   ArrayRef<int64_t> source = getLengths(view->getOperand(0));
   if (isa<ReshapeOp>(view))
     return reshape(coordinates, getLengths(view->getResult(0)), source);

@@ -123,8 +123,9 @@ void AttentionEmitter::finish(ValueRange state) {
   Value inverse = emit<SelectOp>(
       isEmpty, zero,
       emit<arith::DivFOp>(like(sum, 1), sum, arith::FastMathFlags::arcp));
-  tiler.remember(op.getOutput(), emit<MulFOp>(output, tiler.broadcast(
-                                                          inverse, getShape(output))));
+  tiler.remember(
+      op.getOutput(),
+      emit<MulFOp>(output, tiler.broadcast(inverse, getShape(output))));
   tiler.remember(op.getMax(), times(state[0], masks.getScale()));
   tiler.remember(op.getSum(), raise ? times(sum, std::exp2(-raise)) : sum);
 }

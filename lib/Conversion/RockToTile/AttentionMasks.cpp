@@ -60,8 +60,7 @@ AttentionMasks::getLinearForm(Value value, unsigned depth) {
     IndexExpr index = map.index.substitute(coordinates);
     Validity validity = map.validity.substitute(coordinates) &
                         tiler.getEdges(map.getUsedVariables());
-    if ((index.getVariables() | validity.getVariables()) &
-        tiler.getTileDims())
+    if ((index.getVariables() | validity.getVariables()) & tiler.getTileDims())
       return std::nullopt;
     IndexValueMap bound = tiler.bind({}, index, validity);
     Value scalar =
@@ -294,9 +293,8 @@ void AttentionMasks::emitLiveKeyLimits() {
       if (!limit.runtime || (keys && ofKeys.isConstant()) ||
           (ofKeys.getVariables() & ~keys) || liveKeyLimits.size() == 2)
         continue;
-      IndexExpr rest =
-          getExtreme((limit.expr - ofKeys).substitute(coordinates),
-                     tiler.getTileDims(), true);
+      IndexExpr rest = getExtreme((limit.expr - ofKeys).substitute(coordinates),
+                                  tiler.getTileDims(), true);
       // Clamped to where it makes a difference, and shifted to start at 0.
       IndexRange range = ofKeys.getRange();
       int64_t least = -range.hi - 1, extent = range.hi - range.lo + 2;

@@ -27,8 +27,9 @@ public:
   /// Whether the scores are a plain product, whose scale may wait.
   bool arePlain() const { return unscaled != nullptr; }
 
-  /// The keys that some row of the tile keeps, by the limits that are known only
-  /// at run time. The rest of a cache may hold NaN, and 0 times NaN is NaN.
+  /// The keys that some row of the tile keeps, by the limits that are known
+  /// only at run time. The rest of a cache may hold NaN, and 0 times NaN is
+  /// NaN.
   Validity getLiveKeys();
   /// Zeroes the values of dead keys that those limits cannot tell.
   Value hideDeadKeys(Value values);

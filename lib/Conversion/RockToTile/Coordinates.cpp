@@ -74,7 +74,8 @@ void Tiler::setTileNumbers(VariableSet dims, const IndexExpr &number) {
 }
 
 void Tiler::locateWorkgroup(Value workgroup) {
-  int64_t size = schedule.getGridSize(), chiplets = schedule.machine->numChiplets;
+  int64_t size = schedule.getGridSize(),
+          chiplets = schedule.machine->numChiplets;
   IndexExpr number = addSymbol(workgroup, size);
   // Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and
   // so each L2 cache, a run of neighbouring tiles.
@@ -95,8 +96,8 @@ void Tiler::locateWorkgroup(Value workgroup) {
               columns = graph.n & schedule.gridDims;
   VariableSet batch = schedule.gridDims & ~rows & ~columns;
   int64_t down = schedule.getNumTiles(rows);
-  int64_t panel =
-      std::min(schedule.config.gridGroupSize ? schedule.config.gridGroupSize : 4, down);
+  int64_t panel = std::min(
+      schedule.config.gridGroupSize ? schedule.config.gridGroupSize : 4, down);
   while (down % panel)
     --panel;
   SmallVector<IndexExpr> digits =
@@ -104,8 +105,9 @@ void Tiler::locateWorkgroup(Value workgroup) {
                            down / panel, schedule.getNumTiles(columns), panel});
   // Under a causal mask the last rows take longest, so they start first.
   if (graph.hasUnequalRows && schedule.splits == 1) {
-    SmallVector<IndexExpr> byRow = delinearize(
-        number, {down, schedule.getNumTiles(batch), schedule.getNumTiles(columns)});
+    SmallVector<IndexExpr> byRow =
+        delinearize(number, {down, schedule.getNumTiles(batch),
+                             schedule.getNumTiles(columns)});
     digits = {byRow[1], 0, 0, byRow[2], IndexExpr(down - 1) - byRow[0]};
   }
   setTileNumbers(batch, digits[0]);

@@ -93,8 +93,9 @@ void Tiler::emitLoop(unsigned index) {
   auto reducers = map_to_vector(loop.reducers, [&](const Reducer &reducer) {
     return ReducerEmitter::create(*this, reducer, loop);
   });
-  const KeptValue *kept = find_if(
-      schedule.kept, [&](const KeptValue &kept) { return kept.writer == index; });
+  const KeptValue *kept = find_if(schedule.kept, [&](const KeptValue &kept) {
+    return kept.writer == index;
+  });
   Value buffer;
   if (kept != schedule.kept.end())
     buffer = buffers[kept->step->value] = LdsAllocOp::create(
@@ -106,7 +107,8 @@ void Tiler::emitLoop(unsigned index) {
   SmallVector<Value> state;
   SmallVector<size_t> sizes;
   auto emitTrip = [&](const IndexExpr &trip, ValueRange before) {
-    setTileNumbers(loop.dims, loop.splits > 1 ? split * loop.trips + trip : trip);
+    setTileNumbers(loop.dims,
+                   loop.splits > 1 ? split * loop.trips + trip : trip);
     open.push_back({index, loop.children});
     emitStores(loop);
     if (buffer) {

@@ -20,12 +20,13 @@ Value Tiler::emitZeroed(Value original, const Validity &validity) {
   Operation *op = original.getDefiningOp();
   if (isKept(original))
     return mask(emit(original), validity, {});
-  if (isa<rock::LoadOp, rock::GatherOp>(op) && !isa<Float8E8M0FNUType>(getElementTypeOrSelf(original)))
+  if (isa<rock::LoadOp, rock::GatherOp>(op) &&
+      !isa<Float8E8M0FNUType>(getElementTypeOrSelf(original)))
     return emitRead(op, validity);
   if (isa<arith::ExtFOp, arith::TruncFOp, arith::ExtSIOp, arith::ExtUIOp,
           arith::TruncIOp>(op) &&
-      isa<rock::LoadOp, rock::GatherOp, arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(
-          op->getOperand(0).getDefiningOp()))
+      isa<rock::LoadOp, rock::GatherOp, arith::ExtFOp, arith::ExtSIOp,
+          arith::ExtUIOp>(op->getOperand(0).getDefiningOp()))
     return cloneOnTiles(op, emitZeroed(op->getOperand(0), validity));
   if (auto select = dyn_cast<arith::SelectOp>(op);
       select && isZero(select.getFalseValue()))
@@ -97,8 +98,10 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
     extents.push_back(side.extent);
     read.push_back(getLocal(axes[side.axis].tileDim));
     if (side.window)
-      read.back() = read.back() * side.window->stride +
-                    getLocal(axes[side.tapAxis].tileDim) * side.window->dilation + side.lead;
+      read.back() =
+          read.back() * side.window->stride +
+          getLocal(axes[side.tapAxis].tileDim) * side.window->dilation +
+          side.lead;
   }
 
   int64_t width = extents.back();
@@ -163,8 +166,8 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
 /// The exponent of the scale of each run along `dims`, which are contracted.
 Value Tiler::emitScaleExponents(Value scale, VariableSet dims) {
   Scope scope(*this, dims);
-  AxisState &k =
-      *find_if(axes, [&](const AxisState &axis) { return axis.group.set & dims; });
+  AxisState &k = *find_if(
+      axes, [&](const AxisState &axis) { return axis.group.set & dims; });
   int64_t runs = tileExtents[k.tileDim] / kScaleRun;
   SmallVector<IndexExpr> variables = getVariables(tileExtents);
   variables[k.tileDim] = IndexExpr::variable(k.tileDim, runs) * kScaleRun;

@@ -63,7 +63,8 @@ public:
     return {reduceRows(op.getCombiner(), tiler.emit(op.getSource()))};
   }
   State merge(ValueRange a, ValueRange b) override {
-    return {rock::createCombination(builder, loc, op.getCombiner(), a[0], b[0])};
+    return {
+        rock::createCombination(builder, loc, op.getCombiner(), a[0], b[0])};
   }
   void finish(ValueRange state) override { tiler.remember(op, state[0]); }
 
@@ -71,8 +72,8 @@ private:
   rock::ReduceOp op = cast<rock::ReduceOp>(step.op);
 };
 
-/// The state is a maximum, and the sum of exp(x - maximum). The maximum is never
-/// -inf, which could not be subtracted from itself.
+/// The state is a maximum, and the sum of exp(x - maximum). The maximum is
+/// never -inf, which could not be subtracted from itself.
 class ExpSumEmitter : public MergingEmitter {
 public:
   using MergingEmitter::MergingEmitter;
@@ -95,12 +96,14 @@ public:
 
 private:
   Value rescale(ValueRange state, Value max) {
-    return emit<MulFOp>(state[1], emit<math::ExpOp>(emit<SubFOp>(state[0], max)));
+    return emit<MulFOp>(state[1],
+                        emit<math::ExpOp>(emit<SubFOp>(state[0], max)));
   }
 };
 
 /// The state is a count, a mean, and the sum of squared deviations from that
-/// mean. They merge by the formula of Chan, Golub and LeVeque.
+/// mean. They merge by the formula of Chan, Golub and LeVeque. Each element
+/// counts as the fold's scale, lest a sum overflow that the module has scaled.
 class MomentsEmitter : public MergingEmitter {
 public:
   using MergingEmitter::MergingEmitter;
@@ -114,22 +117,27 @@ public:
                       : reduceRows(Combiner::Sum, tiler.like(x, 1));
     Value mean = divide(reduceRows(Combiner::Sum, x), count);
     Value deviation = subtractRows(x, mean);
-    return {count, mean,
-            reduceRows(Combiner::Sum, emit<MulFOp>(deviation, deviation))};
+    Value squares = emit<MulFOp>(deviation, weigh(deviation));
+    return {weigh(count), mean, reduceRows(Combiner::Sum, squares)};
   }
   State merge(ValueRange a, ValueRange b) override {
     Value count = emit<AddFOp>(a[0], b[0]), gap = emit<SubFOp>(b[1], a[1]);
     Value move = emit<MulFOp>(gap, divide(b[0], count));
     Value mean = emit<AddFOp>(a[1], move), both = emit<AddFOp>(a[2], b[2]);
-    return {count, mean, emit<math::FmaOp>(emit<MulFOp>(gap, a[0]), move, both)};
+    return {count, mean,
+            emit<math::FmaOp>(emit<MulFOp>(gap, a[0]), move, both)};
   }
   void finish(ValueRange state) override {
     Value gap = emit<SubFOp>(state[1], emitShift());
-    Value sum = emit<math::FmaOp>(emit<MulFOp>(gap, state[0]), gap, state[2]);
-    tiler.remember(step.value, emit<MulFOp>(sum, fill(step.fold->scale)));
+    tiler.remember(step.value, emit<math::FmaOp>(emit<MulFOp>(gap, state[0]),
+                                                 gap, state[2]));
   }
 
 private:
+  Value weigh(Value tile) {
+    double scale = step.fold->scale;
+    return scale == 1 ? tile : emit<MulFOp>(tile, tiler.like(tile, scale));
+  }
   Value divide(Value a, Value b) {
     return emit<arith::DivFOp>(a, b, arith::FastMathFlags::arcp);
   }

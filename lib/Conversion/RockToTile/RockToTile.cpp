@@ -29,14 +29,16 @@ static LogicalResult checkLimits(const Schedule &schedule) {
   for (VariableSet dims : graph.shapes)
     size = std::max(size, schedule.getTileSize(dims));
   if (trips >= int64_t(1) << 30)
-    return emitUnsupported(loc) << "the kernel has " << trips << " tiles in its "
-                                << "grid or in a loop; the limit is 2^30";
+    return emitUnsupported(loc)
+           << "the kernel has " << trips << " tiles in its "
+           << "grid or in a loop; the limit is 2^30";
   if (size > kMaxTileElements)
     return emitUnsupported(loc) << "a tile has " << size << " elements; choose "
                                 << "a config with at most " << kMaxTileElements;
   if (schedule.isTooLarge)
     return emitUnsupported(loc)
-           << "computing the kernel's reductions again wherever they are needed "
+           << "computing the kernel's reductions again wherever they are "
+              "needed "
               "takes too many loops, or nests them too deep; split the module";
   return success();
 }
@@ -47,7 +49,8 @@ static void remarkOnRepeats(const Schedule &schedule) {
             step.kind == Step::Kind::Reduction ? schedule.getRepeats(step) : 0;
         repeats >= 2)
       emitRemark(step.op->getLoc()) << llvm::formatv(
-          "this {0} is computed {1:F0} times over, as its results do not fit on "
+          "this {0} is computed {1:F0} times over, as its results do not fit "
+          "on "
           "the chip; that is right but slow, and a kernel of its own would "
           "avoid it",
           step.contraction ? "contraction" : "reduction", repeats);

@@ -6,7 +6,8 @@
 // every tile, with extent 1 where the tensor does not vary along it. So an
 // elementwise op is cloned on a smaller type, and an access gets the same map
 // with each coordinate replaced by its tile's origin plus a position in the
-// tile. Values are emitted on demand. So are loops, but in the schedule's order.
+// tile. Values are emitted on demand. So are loops, but in the schedule's
+// order.
 
 #ifndef PUMICE_LIB_CONVERSION_ROCKTOTILE_TILER_H
 #define PUMICE_LIB_CONVERSION_ROCKTOTILE_TILER_H

@@ -153,10 +153,10 @@ void Tiler::emitOp(Operation *op) {
     SmallVector<Value> inputs;
     for (OpOperand &operand : op->getOpOperands()) {
       inputs.push_back(getTile(operand.get()));
-      if (schedule.accumulation && schedule.accumulation->addends.contains(&operand))
-        inputs.back() = mask(
-            inputs.back(),
-            isFirstWorkgroup(schedule.accumulation->dims), {});
+      if (schedule.accumulation &&
+          schedule.accumulation->addends.contains(&operand))
+        inputs.back() = mask(inputs.back(),
+                             isFirstWorkgroup(schedule.accumulation->dims), {});
     }
     tile = cloneOnTiles(op, inputs);
   }
@@ -171,10 +171,11 @@ void Tiler::emitStore(rock::StoreOp store) {
   const IndexMap &map = store.getMap().getValue();
   Coordinates coordinates = getCoordinates();
   Validity validity = map.validity.substitute(coordinates) & getEdges(dims);
-  // Of the workgroups that all have the same value, one writes it. A partial sum
-  // is the same only in those that did not share the sum.
-  validity = validity & (accumulates ? isFirstTile(~dims & ~schedule.accumulation->dims)
-                                     : isFirstWorkgroup(~dims));
+  // Of the workgroups that all have the same value, one writes it. A partial
+  // sum is the same only in those that did not share the sum.
+  validity = validity &
+             (accumulates ? isFirstTile(~dims & ~schedule.accumulation->dims)
+                          : isFirstWorkgroup(~dims));
   IndexValueMap bound =
       bind(getShape(tile), map.index.substitute(coordinates), validity);
   StoreOp::create(builder, store.getLoc(), tile, store.getBuffer(),

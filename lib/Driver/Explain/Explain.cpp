@@ -10,9 +10,9 @@
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
+#include "pumice/Schedule/Machine.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/RegisterUse.h"
-#include "pumice/Schedule/Machine.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -154,8 +154,8 @@ static LogicalResult tileAgain(ModuleOp module, const LaunchFile &launch,
   MutedDiagnostics muted(module.getContext());
   if (!options.arch.empty())
     retarget(kernel, options.arch);
-  kernel->setAttr(rock::kPerfConfigAttr,
-                  Builder(module).getStringAttr(launch.perfConfig.value_or("")));
+  kernel->setAttr(rock::kPerfConfigAttr, Builder(module).getStringAttr(
+                                             launch.perfConfig.value_or("")));
   std::string text;
   llvm::raw_string_ostream os(text);
   FailureOr<Kernel> fused = lowerToKernel(module);

@@ -12,14 +12,14 @@
 
 namespace pumice {
 
-/// A wish rather than an order: tiling follows it as far as the problem allows.
+/// A schedule follows it as far as the extents and instructions allow.
 struct PerfConfig {
-  /// Written `attn:`, for two contractions in a chain; otherwise `gemm:`.
+  /// Written `attn:`, for a chain of contractions; otherwise `gemm:`.
   bool isChained = false;
 
-  /// The tile of the (first) contraction's result, and its depth.
+  /// The tile of the (first) contraction's result, and its K.
   int64_t mPerBlock = 32, nPerBlock = 32, kPerBlock = 16;
-  /// The tile width of the second contraction's result; 0 is all of it.
+  /// The tile width of the last contraction's result; 0 is all of it.
   int64_t nPerBlockG1 = 0;
 
   int64_t numWaves = 4;

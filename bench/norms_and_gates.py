@@ -11,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from layers import Layer, Tensor, packed
 from measuring import TARGETS, build, compile_module, simulate
+from seeded_layers import Layer, Tensor, packed
 
 Rewrite = Callable[[Layer, Tensor], Tensor]
 
