@@ -221,6 +221,7 @@ void Model::addContraction(const WaveTile &dot) {
         loop.trips > 1 ? dot.trips / static_cast<double>(loop.trips) : 1;
     ends.add(fetch, 1);
     loops.add(fetch, starts - 1);
+    loops.latency += (starts - 1) * costs.prefetch;
     double tripsAhead =
         std::max(std::min(dot.operands[0].isResident ? INFINITY
                                                      : dot.operands[0].buffers,
