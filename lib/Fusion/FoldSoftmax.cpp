@@ -218,8 +218,8 @@ struct FoldSoftmaxPass : pumice::impl::FoldSoftmaxBase<FoldSoftmaxPass> {
     func::FuncOp kernel = getOperation();
     if (failed(rock::verifyKernel(kernel)))
       return signalPassFailure();
-    foldContractions(kernel);
     guardEmptyRows(kernel);
+    foldContractions(kernel);
     // Until now, these have marked the softmax of a lone key.
     for (rock::ReduceOp reduce : kernel.getOps<rock::ReduceOp>())
       if (!rock::getReducedDims(reduce))

@@ -53,13 +53,40 @@ static Value skipFloor(Value value, double floor) {
   return value;
 }
 
+/// Whether the two are equal wherever both are defined. Fusion builds a value
+/// anew for each set of dimensions that it is needed over.
+static bool areEqual(Value a, Value b, unsigned steps) {
+  std::tie(a, b) = std::pair(skipRoundings(a), skipRoundings(b));
+  Operation *x = a.getDefiningOp(), *y = b.getDefiningOp();
+  if (a == b || !x || !y || !steps || x->getName() != y->getName() ||
+      getElementTypeOrSelf(a) != getElementTypeOrSelf(b))
+    return a == b;
+  if (auto constant = dyn_cast<arith::ConstantOp>(x))
+    return cast<SplatElementsAttr>(constant.getValue())
+               .getSplatValue<Attribute>() ==
+           cast<SplatElementsAttr>(cast<arith::ConstantOp>(y).getValue())
+               .getSplatValue<Attribute>();
+  if (isa<rock::LoadOp, rock::IndexOp, rock::ValidOp>(x)) {
+    const IndexMap &first = x->getAttrOfType<rock::MapAttr>("map").getValue(),
+                   &second = y->getAttrOfType<rock::MapAttr>("map").getValue();
+    return first.index == second.index && first.validity == second.validity &&
+           llvm::equal(x->getOperands(), y->getOperands());
+  }
+  return x->hasTrait<OpTrait::Elementwise>() &&
+         x->getAttrDictionary() == y->getAttrDictionary() &&
+         llvm::all_of_zip(
+             x->getOperands(), y->getOperands(),
+             [&](Value p, Value q) { return areEqual(p, q, steps - 1); });
+}
+
 /// A maximum of `scores` that `value` is no less than.
 static rock::ReduceOp findMax(Value value, Value scores, unsigned steps) {
   Operation *op = skipRoundings(value).getDefiningOp();
   if (auto max = dyn_cast<rock::ReduceOp>(op))
     return max.getCombiner() != rock::Combiner::Sum &&
-                   rock::getShape(max.getSource()) == rock::getShape(scores) &&
-                   skipRoundings(max.getSource()) == skipRoundings(scores)
+                   !(rock::getVaryingDims(scores) &
+                     ~rock::getVaryingDims(max.getSource())) &&
+                   areEqual(max.getSource(), scores, kMaxSteps)
                ? max
                : nullptr;
   if (isMaximum(op) && steps)
@@ -82,6 +109,11 @@ std::optional<Exponential> Exponential::match(Value value) {
       !getElementTypeOrSelf(shift).isF32())
     return std::nullopt;
   return Exponential{difference, max, shift == max ? Value() : shift};
+}
+
+Value Exponential::getScores() const {
+  Value scores = difference->getOperand(0), rows = max->getOperand(0);
+  return rock::getShape(scores) == rock::getShape(rows) ? scores : rows;
 }
 
 bool Exponential::isSummedBy(Operation *op) const {

@@ -12,6 +12,7 @@ import numpy as np
 from graph import (
     apply,
     concat,
+    constant,
     convert,
     cut,
     gather,
@@ -22,7 +23,7 @@ from graph import (
     swap_last,
 )
 from harness import TWO_TARGETS, attn, case, compute, emit, gemm, main, module, verify
-from ops import arg, attend, causal, conv, dot, matmul, plus, times
+from ops import arg, attend, cached, causal, conv, dot, matmul, plus, times
 
 SHORT_TILES = gemm(2, 64, 16, 1)
 
@@ -153,6 +154,23 @@ def a_softmax_of_shifted_scores():
 def a_softmax_over_the_queries():
     y = weigh(softmax(scores_of(arg([2, 40, 32])), 1))
     verify(y, configs=[None, attn(32, 32, 32)])
+
+
+@case
+def rows_with_no_key_left_give_zeros():
+    for keys in (1, 150):
+        weights = softmax(cached(scores_of(arg([6, 5, 32]), keys)), 2)
+        v = np.full([6, keys, 32], np.nan, np.float16)
+        q, k = (np.ones([6, n, 32], np.float16) for n in (5, keys))
+        lengths = np.full([6, 1, 1], -1, np.int32)
+        for y in compute([weigh(weights), weights], [lengths, q, k, v], "gfx942"):
+            assert not y.any(), y
+
+
+@case
+def scores_that_are_all_minus_infinity():
+    y = weigh(softmax(constant(-np.inf, arg([2, 5, 40], "f32")), 2))
+    verify(y)
 
 
 @case

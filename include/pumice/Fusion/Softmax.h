@@ -21,7 +21,8 @@ struct Exponential {
 
   static std::optional<Exponential> match(Value value);
 
-  Value getScores() const { return difference->getOperand(0); }
+  /// Over whole rows, even if they are the same all along a row.
+  Value getScores() const;
   /// The dimensions along a row.
   VariableSet getKeys() const { return rock::getReducedDims(max); }
   /// Whether `op` sums its rows.

@@ -22,7 +22,13 @@ static SmallVector<int64_t> getLoadStrides(Value value) {
     } else if (!op->hasTrait<Elementwise>() && !isa<SliceOp>(op)) {
       break;
     }
-    value = op->getOperand(0);
+    // An elementwise operand may have fewer axes.
+    auto source = find_if(op->getOperands(), [&](Value operand) {
+      return getShapedType(operand).getRank() == std::ssize(axes);
+    });
+    if (source == op->operand_end())
+      break;
+    value = *source;
   }
   return map_to_vector(axes, [&](int64_t axis) {
     return getShapedType(value).getStrides()[axis];

@@ -185,15 +185,18 @@ static Value getScaled(Value value, double &scale) {
 /// Finds the masks whose -inf reaches the softmax unchanged. They can all be
 /// applied last.
 void AttentionMasks::findMasks(Value scores) {
-  for (SmallVector<Value> worklist = {scores}; !worklist.empty();) {
-    Value value = worklist.pop_back_val();
-    double ignored = 1;
-    if (!value.hasOneUse() || tiler.isKept(value))
+  DenseSet<Value> seen;
+  SmallVector<std::pair<Value, bool>> worklist = {{scores, false}};
+  while (!worklist.empty()) {
+    auto [value, isShared] = worklist.pop_back_val();
+    if (!seen.insert(value).second)
       continue;
+    isShared |= !value.hasOneUse() || tiler.isKept(value);
+    double ignored = 1;
     if (Value scaled = getScaled(value, ignored)) {
-      worklist.push_back(scaled);
+      worklist.emplace_back(scaled, isShared);
     } else if (auto sum = value.getDefiningOp<arith::AddFOp>()) {
-      worklist.append({sum.getLhs(), sum.getRhs()});
+      worklist.append({{sum.getLhs(), isShared}, {sum.getRhs(), isShared}});
     } else if (auto select = value.getDefiningOp<arith::SelectOp>()) {
       bool ifTrue = rock::getConstantFloat(select.getTrueValue()) == -INFINITY;
       if (!ifTrue &&
@@ -205,7 +208,8 @@ void AttentionMasks::findMasks(Value scores) {
                 ifTrue,
                 {}};
       mask.isExact = findLimits(mask, mask.condition, !ifTrue);
-      worklist.push_back(mask.unmasked);
+      mask.isShared = isShared;
+      worklist.emplace_back(mask.unmasked, isShared);
       masks.push_back(std::move(mask));
     }
   }
@@ -350,7 +354,8 @@ Value AttentionMasks::hideDeadKeys(Value values) {
 Value AttentionMasks::emitScores() {
   if (!unscaled)
     for (const Mask &mask : reverse(masks))
-      tiler.remember(mask.result, tiler.emit(mask.unmasked));
+      if (!mask.isShared)
+        tiler.remember(mask.result, tiler.emit(mask.unmasked));
   Value scores = tiler.emit(unscaled ? unscaled : op.getScores());
   Value minusInfinity =
       rock::createConstant(builder, loc, scores.getType(), -INFINITY);

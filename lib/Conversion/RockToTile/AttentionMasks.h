@@ -50,6 +50,8 @@ private:
     };
     SmallVector<Limit, 2> limits;
     bool isExact = false;
+    /// Others need its result, so it is also applied where it stands.
+    bool isShared = false;
   };
 
   void findMasks(Value scores);

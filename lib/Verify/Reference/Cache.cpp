@@ -73,6 +73,21 @@ static bool feedsOnly(Value value, WhereOp mask) {
   return true;
 }
 
+/// Whether `scores` reach a result other than through `dot` or a reduction.
+static bool areReturned(Value scores, Operation *dot) {
+  llvm::SetVector<Value> reached;
+  reached.insert(scores);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    for (Operation *user : reached[next].getUsers()) {
+      if (isa<func::ReturnOp>(user))
+        return true;
+      if (user != dot && !isa<ReduceSumOp, ReduceMaxOp, ReduceMeanOp>(user))
+        reached.insert(user->getResult(0));
+    }
+  }
+  return false;
+}
+
 KvCaches::KvCaches(func::FuncOp function, ArrayRef<NpyArray> arguments)
     : function(function), arguments(arguments) {
   SoftmaxForms forms(function);
@@ -103,6 +118,7 @@ void KvCaches::addAttention(Operation *dot, const SoftmaxForms &forms) {
   std::optional<Tensor> condition = evaluate(where.getCondition());
   if (!condition)
     return;
+  hasReturnedScores |= areReturned(where, dot);
 
   SmallVector<int64_t> lengths(shape);
   lengths.end()[-2] = 1;

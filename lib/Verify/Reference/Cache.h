@@ -30,6 +30,10 @@ public:
   /// Overwrites with NaN the elements that are only read past a length.
   void spoilArguments(llvm::MutableArrayRef<NpyArray> arrays) const;
 
+  /// Whether results hold something for each key, as when probabilities are
+  /// returned. Such a kernel may read all pages.
+  bool returnsScores() const { return hasReturnedScores; }
+
 private:
   void addAttention(mlir::Operation *dot, const SoftmaxForms &forms);
   std::optional<Tensor> evaluate(mlir::Value value) const;
@@ -38,6 +42,7 @@ private:
   llvm::ArrayRef<NpyArray> arguments;
   /// For an operand that holds keys or values, 1 wherever a query attends.
   llvm::DenseMap<mlir::OpOperand *, Tensor> attended;
+  bool hasReturnedScores = false;
 };
 
 } // namespace pumice::reference

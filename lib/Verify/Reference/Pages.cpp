@@ -195,6 +195,8 @@ Error PageTable::spoil(Pool &pool, const KvCaches &caches) {
   for (auto [i, reading] : llvm::enumerate(readings))
     if (reading == Reading::PastLength)
       pool.values.set(i, std::nan(""));
+  if (caches.returnsScores())
+    return Error::success();
   NpyArray &entries = arguments[table.getArgNumber()];
   for (size_t i = 0; i < entries.size(); ++i)
     if (std::optional<size_t> first =
