@@ -33,19 +33,24 @@ PumiceLdsUsage pumiceGetLdsUsage(int64_t gemmO, const char *arch,
   return usage;
 }
 
-PumiceLdsUsage pumiceGetModuleLdsUsage(MlirModule module) {
+static PumiceLdsUsage getModuleUsage(MlirModule module, bool isExact) {
   if (!module.ptr)
     return {PumiceStatusInvalid, 0, 0, "the module is null"};
   PumiceLdsUsage usage = kNoMemory;
-  guardMemory(unwrap(module),
-              [&] { usage = getUsage(getModuleLdsFit(unwrap(module))); });
+  guardMemory(unwrap(module), [&] {
+    usage = getUsage(getModuleLdsFit(unwrap(module), isExact));
+  });
   return usage;
+}
+
+PumiceLdsUsage pumiceGetModuleLdsUsage(MlirModule module) {
+  return getModuleUsage(module, /*isExact=*/true);
 }
 
 bool mlirMIGraphXLDSUsageFitsArch(int64_t gemmO, const char *arch,
                                   MlirType elementType, MlirModule module) {
   PumiceLdsUsage usage = module.ptr
-                             ? pumiceGetModuleLdsUsage(module)
+                             ? getModuleUsage(module, /*isExact=*/false)
                              : pumiceGetLdsUsage(gemmO, arch, elementType);
   return usage.status == PumiceStatusSuccess;
 }

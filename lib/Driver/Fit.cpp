@@ -76,7 +76,8 @@ static FailureOr<int64_t> getPlannedBytes(ModuleOp module, Stage from,
   return tile::LdsPlan::get(*rock::getOnlyFunction(*copy)).bytes;
 }
 
-static FailureOr<int64_t> getLdsBytes(ModuleOp module, const Kernel &kernel) {
+static FailureOr<int64_t> getLdsBytes(ModuleOp module, const Kernel &kernel,
+                                      bool isExact) {
   FailureOr<std::optional<PerfConfig>> config =
       rock::getConfig(kernel.function);
   if (failed(config))
@@ -89,16 +90,16 @@ static FailureOr<int64_t> getLdsBytes(ModuleOp module, const Kernel &kernel) {
     if (failed(bytes) || *bytes > kernel.getAvailableLdsBytes())
       return bytes;
   }
-  return getPlannedBytes(module, Stage::Rock);
+  return getPlannedBytes(module, Stage::Rock, {.allowsScratch = !isExact});
 }
 
-LdsFit pumice::getModuleLdsFit(ModuleOp module) {
+LdsFit pumice::getModuleLdsFit(ModuleOp module, bool isExact) {
   MutedDiagnostics muted(module.getContext());
   OwningOpRef<ModuleOp> copy = module.clone();
   FailureOr<Kernel> kernel = lowerToKernel(*copy);
   if (failed(kernel))
     return {0, 0, muted.getError()};
-  FailureOr<int64_t> bytes = getLdsBytes(*copy, *kernel);
+  FailureOr<int64_t> bytes = getLdsBytes(*copy, *kernel, isExact);
   if (failed(bytes))
     return {0, kernel->getAvailableLdsBytes(), muted.getError()};
   return judge(*bytes, *kernel->machine.target,

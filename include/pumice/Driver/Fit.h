@@ -24,8 +24,10 @@ struct LdsFit {
 LdsFit getChainLdsFit(int64_t width, StringRef arch, Type element);
 
 /// For a `migraphx` or `rock` module, on its own target. Its config, if it has
-/// one, must fit without being shrunk.
-LdsFit getModuleLdsFit(ModuleOp module);
+/// one, must fit without being shrunk. The bytes of a first choice are exact
+/// only once LLVM has shown that it does not spill, but whether it fits is the
+/// same.
+LdsFit getModuleLdsFit(ModuleOp module, bool isExact);
 
 /// Whether `module` compiles when it is given `config`, which may shrink.
 bool compilesWith(ModuleOp module, StringRef config);
