@@ -137,7 +137,10 @@ static void fold(const Match &match, bool givesStatistics,
     replacements.insert({exponential.max, max});
     for (Operation &other : *op->getBlock())
       if (exponential.isSummedBy(&other))
-        replacements.insert({other.getResult(0), sum});
+        replacements.insert(
+            {other.getResult(0),
+             rock::createBroadcast(rows.builder, rows.loc, sum,
+                                   getShape(other.getResult(0)))});
   }
 
   Value output = attention.getOutput();

@@ -84,8 +84,6 @@ static rock::ReduceOp findMax(Value value, Value scores, unsigned steps) {
   Operation *op = skipRoundings(value).getDefiningOp();
   if (auto max = dyn_cast<rock::ReduceOp>(op))
     return max.getCombiner() != rock::Combiner::Sum &&
-                   !(rock::getVaryingDims(scores) &
-                     ~rock::getVaryingDims(max.getSource())) &&
                    areEqual(max.getSource(), scores, kMaxSteps)
                ? max
                : nullptr;
@@ -119,7 +117,7 @@ Value Exponential::getScores() const {
 bool Exponential::isSummedBy(Operation *op) const {
   auto sum = dyn_cast<rock::ReduceOp>(op);
   if (!sum || sum.getCombiner() != rock::Combiner::Sum ||
-      sum.getSource().getType() != getScores().getType() ||
+      sum.getType().getElementType() != getElementTypeOrSelf(getScores()) ||
       rock::getReducedDims(sum) != getKeys())
     return false;
   std::optional<Exponential> other = match(sum.getSource());

@@ -174,6 +174,15 @@ def scores_that_are_all_minus_infinity():
 
 
 @case
+def scores_that_heads_share_with_a_sink_for_each():
+    scores = spread(cached(arg([1, 1, 40], "f32")), [3, 1, 40])
+    weights = apply("softmax", concat([scores, arg([3, 1, 1], "f32")], 2), axis=2)
+    y = weigh(cut(weights, 2, 0, 40))
+    assert reducers(y) == ["attention"]
+    verify(y)
+
+
+@case
 def a_sink_in_the_sum():
     powers, peak, total = exponentials(causal(scores_of(arg([2, 40, 32]))), 2)
     sink = spread(arg([2, 1, 1], "f32"), peak.shape)

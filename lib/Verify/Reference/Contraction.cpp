@@ -254,6 +254,9 @@ Interval Multiplier::getNonFiniteTerms(ArrayRef<Interval> row,
     if (a.is(0))
       term = term.hasNumbers() ? Interval{0, 0, product.getZeroTerm(k).mayBeNaN}
                                : product.getZeroTerm(k);
+    // In a row of scores that may be NaN, the masked keys are not known.
+    else if (a.mayBeNaN && a.contains(0))
+      term.include(product.getZeroTerm(k));
     // A term that may yet be finite takes part in the roundings.
     int64_t roundings = (product.depth + 2) * (alignmentFloor ? 2 : 1);
     sum = sum + term.widen(getSumError(format, roundings, 1));
