@@ -60,7 +60,9 @@ void AttentionEmitter::spareDeadPages() {
       }))
     return;
   tiler.getReadable = [this](VariableSet dims) {
-    return dims & step.reduced ? masks.getLiveKeys() : Validity();
+    // A lone key has no dimension to tell its pages by.
+    bool hasKeys = (dims & step.reduced) || !step.reduced;
+    return hasKeys ? masks.getLiveKeys() : Validity();
   };
 }
 
