@@ -24,6 +24,8 @@ enum class Form : uint8_t {
   CodeObject,
   Ptx
 };
+static_assert(llvm::to_underlying(Form::Assembly) ==
+              llvm::to_underlying(TextForm::Assembly));
 } // namespace
 
 static Error compile();
