@@ -29,6 +29,7 @@ private:
   Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers,
                                        ArrayRef<LaunchPool> pools) override {
     sim::Launch launch = describeLaunch(file, codeObject);
+    launch.workspace = &workspace;
     for (auto [arg, host, buffer] :
          zip(getBufferArguments(), buffers, launch.buffers)) {
       buffer.bytes = host.bytes;
@@ -53,6 +54,7 @@ private:
   }
 
   std::vector<uint8_t> codeObject;
+  sim::Workspace workspace;
   const sim::Options &options;
 };
 

@@ -19,6 +19,7 @@ using Elf = object::ELF64LEFile;
 static constexpr uint64_t kMaxImageBytes = 1u << 29;
 /// A decoded instruction takes a few hundred bytes.
 static constexpr uint64_t kMaxCodeMiB = 8;
+static constexpr uint64_t kMaxWorkspaceMiB = 256;
 
 static Error damaged(const Twine &cause) {
   return invalid("the code object is truncated or damaged (" + cause +
@@ -26,6 +27,32 @@ static Error damaged(const Twine &cause) {
 }
 static Error damaged(Error cause) {
   return damaged(toString(std::move(cause)));
+}
+
+/// Every code object has a writable segment that is only for the loader.
+static bool isWorkspace(const Elf::Elf_Phdr &segment,
+                        ArrayRef<Elf::Elf_Phdr> segments) {
+  return (segment.p_flags & (ELF::PF_W | ELF::PF_X)) == ELF::PF_W &&
+         segment.p_memsz && none_of(segments, [&](const Elf::Elf_Phdr &other) {
+           return other.p_type == ELF::PT_GNU_RELRO &&
+                  other.p_vaddr == segment.p_vaddr &&
+                  other.p_memsz >= segment.p_memsz;
+         });
+}
+
+static Error addToWorkspace(const Elf::Elf_Phdr &segment, Kernel &kernel) {
+  uint64_t begin = segment.p_vaddr;
+  uint64_t end = SaturatingAdd<uint64_t>(begin, segment.p_memsz);
+  if (kernel.workspaceEnd)
+    begin = std::min(begin, kernel.workspaceBegin);
+  kernel.workspaceBegin = begin;
+  kernel.workspaceEnd = std::max(end, kernel.workspaceEnd);
+  if (kernel.getWorkspaceBytes() <= kMaxWorkspaceMiB << 20)
+    return Error::success();
+  return unsupported(
+      "the code object has " + Twine(kernel.getWorkspaceBytes()) +
+      " bytes of writable memory, and at most " + Twine(kMaxWorkspaceMiB) +
+      " MiB are simulated; pass large arrays as arguments");
 }
 
 static Error mapSegments(const Elf &elf, ArrayRef<Elf::Elf_Phdr> segments,
@@ -36,12 +63,17 @@ static Error mapSegments(const Elf &elf, ArrayRef<Elf::Elf_Phdr> segments,
     auto contents = elf.getSegmentContents(segment);
     if (!contents)
       return damaged(contents.takeError());
-    if (SaturatingAdd<uint64_t>(segment.p_vaddr, segment.p_memsz) >
-            kMaxImageBytes ||
+    uint64_t bytes = segment.p_memsz;
+    if (isWorkspace(segment, segments)) {
+      if (Error error = addToWorkspace(segment, kernel))
+        return error;
+      bytes = segment.p_filesz;
+    }
+    if (SaturatingAdd<uint64_t>(segment.p_vaddr, bytes) > kMaxImageBytes ||
         segment.p_filesz > segment.p_memsz)
       return damaged("a segment has an impossible size");
-    kernel.image.resize(std::max<size_t>(kernel.image.size(),
-                                         segment.p_vaddr + segment.p_memsz));
+    kernel.image.resize(
+        std::max<size_t>(kernel.image.size(), segment.p_vaddr + bytes));
     copy(*contents, kernel.image.data() + segment.p_vaddr);
   }
   return Error::success();

@@ -28,8 +28,11 @@ struct Kernel {
   std::string name;
   /// The chip that it was built for.
   const Chip *chip = nullptr;
-  /// The loaded segments, each at its virtual address.
+  /// The loaded segments, each at its virtual address. It may end before the
+  /// zeros of the workspace.
   std::vector<uint8_t> image;
+  /// The workspace: the segments that the kernel may write.
+  uint64_t workspaceBegin = 0, workspaceEnd = 0;
   /// The executable segment that holds the kernel, and its first instruction.
   uint64_t codeBegin = 0, codeEnd = 0, entry = 0;
   llvm::amdhsa::kernel_descriptor_t descriptor = {};
@@ -50,6 +53,14 @@ struct Kernel {
   std::vector<KernelArgument> arguments;
   uint64_t maxWorkgroupSize = 1024;
   std::vector<uint64_t> requiredWorkgroupSize;
+
+  uint64_t getWorkspaceBytes() const { return workspaceEnd - workspaceBegin; }
+  /// What the workspace starts with when it is loaded. The rest is zero.
+  llvm::ArrayRef<uint8_t> getWorkspaceData() const {
+    return llvm::ArrayRef(image)
+        .drop_front(workspaceBegin)
+        .take_front(getWorkspaceBytes());
+  }
 };
 
 llvm::Expected<Kernel> loadKernel(llvm::ArrayRef<uint8_t> codeObject,

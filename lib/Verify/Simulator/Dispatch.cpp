@@ -144,6 +144,27 @@ static Error layOutArguments(const Launch &launch, Dispatch &dispatch) {
   return Error::success();
 }
 
+static Error loadWorkspace(Workspace &workspace, Dispatch &dispatch) {
+  const Kernel &kernel = dispatch.kernel;
+  uint64_t size = kernel.getWorkspaceBytes();
+  if (!workspace) {
+    Expected<LazyMemory> memory = LazyMemory::allocate(size);
+    if (!memory)
+      return memory.takeError();
+    copy(kernel.getWorkspaceData(), memory->getBytes().begin());
+    workspace = std::move(*memory);
+  }
+  MutableArrayRef<uint8_t> bytes = workspace->getBytes();
+  if (bytes.size() != size)
+    return invalid("the launch's workspace has " + Twine(bytes.size()) +
+                   " bytes, but the code object's has " + Twine(size) +
+                   "; keep one for each code object");
+  if (size)
+    dispatch.memory.mapWorkspace(
+        GlobalMemory::kImageBase + kernel.workspaceBegin, bytes);
+  return Error::success();
+}
+
 /// The HSA dispatch packet, from which some kernels read the launch's shape.
 static void fillPacket(Dispatch &dispatch) {
   dispatch.packet.resize(64);
@@ -212,6 +233,10 @@ Expected<std::unique_ptr<Dispatch>> Dispatch::create(const Launch &launch) {
   if (Error error = checkShape(launch, *dispatch))
     return error;
   if (Error error = layOutArguments(launch, *dispatch))
+    return error;
+  if (Error error = loadWorkspace(launch.workspace ? *launch.workspace
+                                                   : dispatch->ownWorkspace,
+                                  *dispatch))
     return error;
   fillPacket(*dispatch);
   fillUserSgprs(*dispatch);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A launch, checked and laid out in device memory: all that its workgroups
-// share. Nothing here changes once they run, but for the bytes of the outputs.
+// share. Nothing here changes once they run, but for the bytes of the outputs,
+// of which the workspace is one.
 
 #ifndef PUMICE_LIB_VERIFY_SIMULATOR_DISPATCH_H
 #define PUMICE_LIB_VERIFY_SIMULATOR_DISPATCH_H
@@ -19,6 +20,8 @@ struct Dispatch {
   Kernel kernel;
   Program program;
   GlobalMemory memory;
+  /// Used if the caller keeps none.
+  Workspace ownWorkspace;
 
   std::array<uint32_t, 3> grid = {}, block = {};
   uint64_t workgroups = 0;

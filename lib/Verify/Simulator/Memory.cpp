@@ -116,14 +116,30 @@ uint64_t GlobalMemory::mapBuffer(const Buffer &buffer) {
   return base;
 }
 
+void GlobalMemory::mapWorkspace(uint64_t base, MutableArrayRef<uint8_t> bytes) {
+  constexpr uint64_t kLongestLine = 128;
+  Region &region = regions.emplace_back();
+  region.name = "the workspace";
+  region.base = base;
+  region.size = bytes.size();
+  region.bytes = bytes;
+  region.isOutput = true;
+  workspaceStart = alignDown(base, kLongestLine);
+  workspaceSpan = base + bytes.size() - workspaceStart;
+}
+
 std::string GlobalMemory::describe(uint64_t address) const {
   std::string text = "0x" + utohexstr(address, /*LowerCase=*/true);
   uint64_t slot = address >> kSlotBits;
   if (slot == 0)
     return text + " (from a null pointer; does the launch list every buffer?)";
-  if (slot >= regions.size() || regions[slot].name.empty())
+  const Region *workspace = getWorkspace();
+  if (slot >= regions.size() || regions[slot].name.empty() ||
+      &regions[slot] == workspace)
     return text + " (near no buffer)";
-  const Region &region = regions[slot];
+  bool isNearWorkspace =
+      workspace && slot == kImageBase >> kSlotBits && address >= workspaceStart;
+  const Region &region = isNearWorkspace ? *workspace : regions[slot];
   return text + " (byte " + itostr(int64_t(address - region.base)) + " of " +
          region.name + ", which has " + utostr(region.size) + ")";
 }

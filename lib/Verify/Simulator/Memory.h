@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The device's address space. Each buffer has a terabyte to itself, so the top
-// bits of an address name it and no overrun reaches a neighbour.
+// bits of an address name it and no overrun reaches a neighbour. The workspace
+// has a slot too, but its addresses are in the code object's, since the code
+// reaches it from the program counter.
 
 #ifndef PUMICE_LIB_VERIFY_SIMULATOR_MEMORY_H
 #define PUMICE_LIB_VERIFY_SIMULATOR_MEMORY_H
@@ -44,6 +46,10 @@ struct Region {
   bool isSynthetic = false;
   std::optional<ElementMask> writable;
 
+  bool holds(uint64_t address, uint64_t count) const {
+    return address >= base && address - base + count <= size;
+  }
+
   void read(uint64_t address, void *out, unsigned count) const {
     uint64_t offset = address - base;
     if (isSynthetic)
@@ -73,25 +79,32 @@ public:
   static constexpr uint64_t kSharedAperture = 1ull << 48;
   static constexpr uint64_t kPrivateAperture = 2ull << 48;
 
-  static unsigned getSlot(uint64_t address) { return address >> kSlotBits; }
-
   GlobalMemory() : regions(kFirstBufferSlot) {}
 
   void mapConstant(uint64_t base, llvm::StringRef name,
                    llvm::MutableArrayRef<uint8_t> bytes);
   /// Returns the buffer's address.
   uint64_t mapBuffer(const Buffer &buffer);
+  /// Comes after all buffers.
+  void mapWorkspace(uint64_t base, llvm::MutableArrayRef<uint8_t> bytes);
+
+  /// The slot of an address, or of the cache line that starts there.
+  uint64_t getSlot(uint64_t address) const {
+    return address - workspaceStart < workspaceSpan ? regions.size() - 1
+                                                    : address >> kSlotBits;
+  }
+  /// Null if the code object has none.
+  const Region *getWorkspace() const {
+    return workspaceSpan ? &regions.back() : nullptr;
+  }
 
   /// The region that holds all `count` bytes from `address`, or null.
   const Region *find(uint64_t address, uint64_t count) const {
-    uint64_t slot = address >> kSlotBits;
-    if (slot >= regions.size())
-      return nullptr;
-    const Region &region = regions[slot];
-    return address >= region.base &&
-                   address - region.base + count <= region.size
-               ? &region
-               : nullptr;
+    // A line may hold both the workspace's start and what comes before it.
+    for (uint64_t slot : {getSlot(address), address >> kSlotBits})
+      if (slot < regions.size() && regions[slot].holds(address, count))
+        return &regions[slot];
+    return nullptr;
   }
 
   /// By slot.
@@ -102,6 +115,8 @@ public:
 
 private:
   std::vector<Region> regions;
+  /// From the start of the workspace's first cache line to its end.
+  uint64_t workspaceStart = 0, workspaceSpan = 0;
 };
 
 } // namespace pumice::sim

@@ -20,7 +20,7 @@ namespace {
 class Marking : public testing::Test {
 protected:
   void SetUp() override {
-    auto file = MemoryBuffer::getFile(PUMICE_MARK_HSACO);
+    auto file = MemoryBuffer::getFile(PUMICE_HSACO_DIR "/mark.hsaco");
     ASSERT_TRUE(file);
     code = arrayRefFromStringRef((*file)->getBuffer()).vec();
     memory = cantFail(LazyMemory::allocate(6ull << 30));

@@ -70,8 +70,15 @@ struct Buffer {
 /// The device address of a launch's buffer `number`, less its misalignment.
 uint64_t getBufferAddress(size_t number);
 
+/// The writable memory of a loaded code object: its global variables. The first
+/// launch that is given this loads it, and later ones find it as it was left.
+/// Launches that share one must not overlap.
+using Workspace = std::optional<LazyMemory>;
+
 struct Launch {
   llvm::ArrayRef<uint8_t> codeObject;
+  /// If null, the code object is loaded for this launch alone.
+  Workspace *workspace = nullptr;
   std::string symbol;
   /// The chip. Empty means the one that the code object was built for.
   std::string arch;

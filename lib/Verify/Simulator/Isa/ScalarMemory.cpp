@@ -29,7 +29,7 @@ static bool load(Wave &wave, uint64_t address, unsigned bytes,
   if (region->isOutput)
     wave.group->awaitTurn(*wave.current);
   region->read(address, words, bytes);
-  if (address >> GlobalMemory::kSlotBits >= GlobalMemory::kFirstBufferSlot)
+  if (memory.getSlot(address) >= GlobalMemory::kFirstBufferSlot)
     wave.group->counters.globalBytesRead += bytes;
   return wave.group->logAccess(wave, *region, address, bytes);
 }

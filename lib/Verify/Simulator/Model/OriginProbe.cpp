@@ -55,7 +55,7 @@ void OriginProbe::follow(Wave &wave, uint64_t maxSteps, Origins &origins) {
     }
     for (uint64_t line : wave.trace->lines) {
       auto found =
-          targetOf.find({wave.current->index, GlobalMemory::getSlot(line)});
+          targetOf.find({wave.current->index, dispatch.memory.getSlot(line)});
       if (found != targetOf.end() && !origins[found->second] &&
           targets[found->second].wave == wave.index) {
         origins[found->second] = line;

@@ -18,7 +18,8 @@ static constexpr unsigned kMaxOfAKind = 4;
 static constexpr size_t kMaxProbed = 8;
 
 /// A target for each instruction and each buffer that it touches.
-static std::vector<ProbeTarget> listAccesses(ArrayRef<WorkgroupTrace> traces) {
+static std::vector<ProbeTarget> listAccesses(const GlobalMemory &memory,
+                                             ArrayRef<WorkgroupTrace> traces) {
   std::vector<ProbeTarget> accesses;
   DenseSet<std::pair<uint32_t, unsigned>> seen;
   for (const WorkgroupTrace &trace : traces)
@@ -27,7 +28,7 @@ static std::vector<ProbeTarget> listAccesses(ArrayRef<WorkgroupTrace> traces) {
       for (const Step &step : wave.steps) {
         unsigned last = UINT_MAX;
         for (uint64_t line : lines.take_front(step.lines)) {
-          unsigned slot = GlobalMemory::getSlot(line);
+          unsigned slot = memory.getSlot(line);
           if (slot != std::exchange(last, slot) &&
               seen.insert({step.instruction, slot}).second)
             accesses.push_back({unsigned(index), slot, {step.instruction}});
@@ -48,8 +49,9 @@ static int compareMoves(ArrayRef<Origins> trials, size_t a, size_t b) {
 }
 
 Streams::Streams(const Dispatch &dispatch, const Options &options,
-                 ArrayRef<WorkgroupTrace> traces) {
-  std::vector<ProbeTarget> accesses = listAccesses(traces);
+                 ArrayRef<WorkgroupTrace> traces)
+    : memory(dispatch.memory) {
+  std::vector<ProbeTarget> accesses = listAccesses(memory, traces);
   OriginProbe probe(dispatch, options, accesses);
   std::vector<Origins> trials;
   uint64_t count = std::min(dispatch.workgroups, kTrials);

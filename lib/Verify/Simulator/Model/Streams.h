@@ -34,12 +34,13 @@ public:
 
   /// The index of the stream of an access in `traces`.
   unsigned find(uint32_t instruction, uint64_t address) const {
-    return streamOf.lookup({instruction, GlobalMemory::getSlot(address)});
+    return streamOf.lookup({instruction, memory.getSlot(address)});
   }
 
   std::vector<Stream> all;
 
 private:
+  const GlobalMemory &memory;
   llvm::DenseMap<std::pair<uint32_t, unsigned>, unsigned> streamOf;
 };
 

@@ -1,0 +1,158 @@
+// Sums that workgroups merge through arrays of the code object's own. Each of
+// TILES outputs is shared by SPLIT workgroups. They meet in groups of FAN, whose
+// last arrivals meet again, until one is left. There is a kernel for each way to
+// do that, or to fail to.
+
+#define KERNEL extern "C" __attribute__((global)) void
+#define DEVICE __attribute__((device))
+#define GPU(NAME) __builtin_amdgcn_##NAME
+
+#ifndef TILES
+#define TILES 3
+#endif
+#ifndef SPLIT
+#define SPLIT 8
+#endif
+#ifndef FAN
+#define FAN SPLIT
+#endif
+// Whether the numbers of a tile's workgroups are TILES apart, or adjacent.
+#ifndef APART
+#define APART 0
+#endif
+// The rows that a workgroup sums, and those of the first of a tile.
+#ifndef ROWS
+#define ROWS 1
+#endif
+#ifndef FIRST_ROWS
+#define FIRST_ROWS ROWS
+#endif
+// The work-item that takes the ticket, and the words between two counters.
+#ifndef LEADER
+#define LEADER 0
+#endif
+#ifndef SPACING
+#define SPACING 1
+#endif
+
+enum class Form {
+  Wrapping,
+  PlainReset,
+  AtomicReset,
+  FloatAtomics,
+  NoMerge,
+  NoFences,
+  NoRelease,
+  NoAcquire,
+  NoReset,
+  ArrivalOrder,
+  Accumulating,
+  LastByNumber,
+  Overrun,
+};
+using enum Form;
+constexpr unsigned kItems = 128;
+
+DEVICE static float partials[TILES][2 * SPLIT][kItems];
+DEVICE static unsigned counters[TILES * SPLIT * SPACING], places[TILES];
+
+static DEVICE void barrier() {
+  GPU(fence)(__ATOMIC_RELEASE, "workgroup");
+  GPU(s_barrier)();
+  GPU(fence)(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+static DEVICE unsigned add(unsigned *counter) {
+  return __hip_atomic_fetch_add(counter, 1, __ATOMIC_RELAXED,
+                                __HIP_MEMORY_SCOPE_AGENT);
+}
+
+static DEVICE unsigned increment(unsigned *counter) {
+  return GPU(atomic_inc32)(counter, FAN - 1, __ATOMIC_RELAXED, "agent");
+}
+
+template <typename Take>
+static DEVICE unsigned takeTicket(Take take) {
+  __attribute__((shared)) unsigned ticket;
+  barrier();
+  if (GPU(workitem_id_x)() == LEADER)
+    ticket = take();
+  barrier();
+  return ticket;
+}
+
+template <Form F>
+static DEVICE void sum(const float *in, float *out) {
+  unsigned item = GPU(workitem_id_x)(), group = GPU(workgroup_id_x)();
+  unsigned tile = APART ? group % TILES : group / SPLIT;
+  unsigned part = APART ? group / TILES : group % SPLIT;
+  float total = 0;
+#pragma nounroll
+  for (unsigned row = 0; row < (part ? ROWS : FIRST_ROWS); ++row)
+    total += in[((row * TILES + tile) * SPLIT + part) * kItems + item];
+  // Workgroups past those of the tiles do not split.
+  if (group >= TILES * SPLIT) {
+    out[(group - TILES * SPLIT + TILES) * kItems + item] = total;
+    return;
+  }
+  if (F == FloatAtomics) {
+    __hip_atomic_fetch_add(&out[tile * kItems + item], total, __ATOMIC_RELAXED,
+                           __HIP_MEMORY_SCOPE_AGENT);
+    total = 0;
+  }
+  if (F == ArrivalOrder)
+    part = takeTicket([&] DEVICE { return increment(&places[tile]); });
+
+  // Each level has its partials and its counters after those of the last.
+  for (unsigned first = 0, count = SPLIT; count > 1;
+       first += count, count /= FAN, part /= FAN) {
+    float &own = partials[tile][first + part + (F == Overrun) * 1000][item];
+    own = F == Accumulating ? own + total : total;
+    unsigned *counter =
+        &counters[((first + part) / FAN * TILES + tile) * SPACING];
+    constexpr bool adds = F == PlainReset || F == AtomicReset || F == NoReset;
+    unsigned ticket = takeTicket([&] DEVICE {
+      if (F != NoRelease && F != NoFences)
+        GPU(fence)(__ATOMIC_RELEASE, "agent");
+      return adds ? add(counter) : increment(counter);
+    });
+    if (F == LastByNumber ? part != FAN - 1 || ticket >= FAN
+                          : ticket != FAN - 1)
+      return;
+    if (F != NoAcquire && F != NoFences)
+      GPU(fence)(__ATOMIC_ACQUIRE, "agent");
+#ifdef __gfx1250__
+    // LLVM 22 leaves this out of the acquire (llvm#175865).
+    asm volatile("s_wait_loadcnt 0" ::: "memory");
+#endif
+    if (F == PlainReset && item == 0)
+      *counter = 0;
+    if (F == AtomicReset && item == 0)
+      __hip_atomic_store(counter, 0, __ATOMIC_RELAXED,
+                         __HIP_MEMORY_SCOPE_AGENT);
+    if (F == NoMerge)
+      continue;
+    total = 0;
+#pragma nounroll
+    for (unsigned i = 0; i < FAN; ++i)
+      total += partials[tile][first + part / FAN * FAN + i][item];
+  }
+  if (F != FloatAtomics)
+    out[tile * kItems + item] = total;
+}
+
+#define FORM(NAME)                                                             \
+  KERNEL sum##NAME(const float *in, float *out) { sum<NAME>(in, out); }
+FORM(Wrapping)
+FORM(PlainReset)
+FORM(AtomicReset)
+FORM(FloatAtomics)
+FORM(NoMerge)
+FORM(NoFences)
+FORM(NoRelease)
+FORM(NoAcquire)
+FORM(NoReset)
+FORM(ArrivalOrder)
+FORM(Accumulating)
+FORM(LastByNumber)
+FORM(Overrun)
