@@ -24,10 +24,14 @@ static PerfConfig dropUnusable(const Kernel &kernel, PerfConfig config) {
   config.isChained = any_of(
       kernel.graphs, [](const Graph &graph) { return graph.getProducer(); });
   if (!config.isChained)
-    config.nPerBlockG1 = 0;
+    config.nPerBlockG1 = config.kPerBlockG1 = 0;
   if (none_of(kernel.graphs,
               [](const Graph &graph) { return graph.splitK.has_value(); }))
     config.splitKFactor = 1;
+  if (!kernel.getLeading().workspaceLimit)
+    config.numSplits = 1;
+  if (config.numSplits == 1)
+    config.splitTiles = 0;
   return config;
 }
 
@@ -258,6 +262,9 @@ Attempt TryConfigsPass::attemptGiven(const Kernel &kernel,
   if (usable.splitKFactor != given.splitKFactor)
     emitRemark(loc, "this kernel cannot split K, so splitKFactor "
                     "became 1");
+  if (usable.numSplits != given.numSplits)
+    emitRemark(loc, "this kernel may have no workspace, so numSplits became 1; ")
+        << rock::kAllowWorkspaceAttr << " = true allows one";
   if (result.config != usable)
     emitRemark(loc, "the config does not fit ")
         << kernel.machine.target->chip << ", so it was shrunk to "

@@ -14,6 +14,7 @@ add_pumice_library(PumiceSchedule MLIR
   RegisterCosts.cpp
   Registers.cpp
   Schedule.cpp
+  Split.cpp
   Steps.cpp
   Tiles.cpp
   Time.cpp

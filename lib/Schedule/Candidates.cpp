@@ -14,6 +14,20 @@ static SmallVector<int64_t> getSizes(ArrayRef<int64_t> sizes, int64_t extent) {
   return {sizes.begin(), std::min(covering + 1, sizes.end())};
 }
 
+static bool hasLargeForm(const Family &family) {
+  return any_of(family.matrixInstructions,
+                [](const MatrixInstruction &instruction) {
+                  return instruction.form->getExtent('m') == 32;
+                });
+}
+
+/// Direct copies gain nothing where they must check their pointers first.
+static int64_t getMostStages(const Family &family) {
+  return family.copyAlignment && family.pointerAlignment >= family.copyAlignment
+             ? 5
+             : 3;
+}
+
 namespace {
 class Ranking {
 public:
@@ -22,40 +36,111 @@ public:
 
   void addContractionConfigs();
   void addStreamingConfigs();
+  void addSteppedConfigs();
   void addUnlikelyConfigs();
+  void addSplits();
   SmallVector<PerfConfig> take();
 
 private:
-  void consider(const PerfConfig &config);
+  struct Candidate {
+    double cycles;
+    PerfConfig config;
+    /// The tiles of its grid, if none is shared.
+    int64_t tiles;
+
+    bool operator<(const Candidate &other) const {
+      return cycles < other.cycles;
+    }
+  };
+
+  void consider(PerfConfig config);
+  void considerSplits(const Candidate &whole, double best);
   void considerPipelines(PerfConfig config, int64_t m);
 
   const Graph &graph;
   const Machine &machine;
-  SmallVector<std::pair<double, PerfConfig>, 0> ranked;
+  SmallVector<Candidate, 0> ranked;
 };
 } // namespace
 
-void Ranking::consider(const PerfConfig &config) {
-  Estimate estimate = Estimate::get(Schedule::get(graph, machine, config));
+void Ranking::consider(PerfConfig config) {
+  Schedule schedule = Schedule::get(graph, machine, config);
+  if (config.numSplits > 1) {
+    config.numSplits = schedule.splits;
+    if (!schedule.merge || ranked.back().config == config)
+      return;
+  }
+  if (config.kPerBlockG1 && schedule.dots[*graph.leading].steps == 1)
+    return;
+  Estimate estimate = Estimate::get(schedule);
   if (estimate.fits() && (config.numStages <= 3 || estimate.copies))
-    ranked.emplace_back(estimate.cycles, config);
+    ranked.push_back(
+        {estimate.cycles, config, schedule.getNumTiles(graph.gridDims)});
+}
+
+/// Tries the splits that fill the chip once or a few times: of all tiles if they
+/// are few, and of those in a ragged last round.
+void Ranking::considerSplits(const Candidate &whole, double best) {
+  constexpr int64_t kMostRounds = 6;
+  constexpr double kSlack = 1.25;
+  const CycleCosts &costs = CycleCosts::get(machine.target->family);
+  int64_t units = machine.getNumUnits();
+  PerfConfig config = whole.config;
+  auto trySplit = [&](int64_t splits, double gain) {
+    config.numSplits = splits;
+    if (splits > 1 &&
+        whole.cycles / gain + costs.arrival + costs.stackWait < kSlack * best)
+      consider(config);
+  };
+  // Atomic adds have spread the sums already, so the gain is not known.
+  double share = graph.splitSums ? 0 : static_cast<double>(whole.tiles) /
+                                           static_cast<double>(units);
+  for (int64_t quarters : {1, 2, 4, 8, 16, 64}) {
+    int64_t splits = quarters * units / 4 / whole.tiles;
+    // More rounds only balance workgroups that have long loops of their own.
+    if (quarters <= 16 || graph.parallel != graph.gridDims)
+      trySplit(splits, share ? std::min<double>(splits, 2 * std::ceil(share) / share)
+                             : INFINITY);
+  }
+  config.splitTiles = whole.tiles % units;
+  if (share > 1 && share < kMostRounds && config.splitTiles &&
+      !graph.hasUnequalRows)
+    for (int64_t rounds : {1, 2})
+      trySplit(rounds * units / config.splitTiles, std::ceil(share) / share);
+}
+
+/// Each tile is split with its plainest pipeline, and the best few of those
+/// with the others too.
+void Ranking::addSplits() {
+  constexpr size_t kVaried = 12;
+  if (!graph.workspaceLimit || ranked.empty())
+    return;
+  auto isPlain = [&](const PerfConfig &config) {
+    return config.numStages <= 2 && config.splitKFactor == 1;
+  };
+  size_t count = ranked.size(), seen = 0;
+  double best = INFINITY;
+  for (size_t index = 0; index < count; ++index) {
+    for (; seen < ranked.size(); ++seen)
+      best = std::min(best, ranked[seen].cycles);
+    if (isPlain(ranked[index].config))
+      considerSplits(Candidate(ranked[index]), best);
+  }
+  std::stable_sort(ranked.begin() + count, ranked.end());
+  if (!graph.leading)
+    return;
+  for (size_t index : llvm::seq(count, std::min(count + kVaried, ranked.size())))
+    for (PerfConfig config = ranked[index].config;
+         ++config.numStages <= getMostStages(machine.target->family);)
+      consider(config);
 }
 
 /// Tries the tile of `config` with each pipeline, split and instruction.
 void Ranking::considerPipelines(PerfConfig config, int64_t m) {
   const Family &family = machine.target->family;
-  bool hasLargeForm = graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
-                      config.nPerBlock % 32 == 0 &&
-                      any_of(family.matrixInstructions,
-                             [](const MatrixInstruction &instruction) {
-                               return instruction.form->getExtent('m') == 32;
-                             });
-  // Direct copies gain nothing where they must check their pointers first.
-  int64_t mostStages =
-      family.copyAlignment && family.pointerAlignment >= family.copyAlignment
-          ? 5
-          : 3;
-  for (config.numStages = 2; config.numStages <= mostStages; ++config.numStages)
+  bool suitsLargeForm = graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
+                      config.nPerBlock % 32 == 0 && hasLargeForm(family);
+  for (config.numStages = 2; config.numStages <= getMostStages(family); ++config.numStages)
     for (config.splitKFactor = 1;
          config.splitKFactor <= (graph.splitK ? 32 : 1);
          config.splitKFactor *= 2)
@@ -65,7 +150,7 @@ void Ranking::considerPipelines(PerfConfig config, int64_t m) {
           config.nPerBlockG1 = width;
           if ((!width ||
                (config.isChained && graph.getExtent(graph.n) > 128)) &&
-              (!rows || hasLargeForm) &&
+              (!rows || suitsLargeForm) &&
               // In a chain each wave owns whole rows, if there are enough.
               (!config.isChained || m < 64 || graph.hasSweeps ||
                config.numWaves * std::max<int64_t>(rows, 16) <=
@@ -138,6 +223,45 @@ void Ranking::addContractionConfigs() {
   }
 }
 
+/// For a chain whose result is too wide for a wave to own whole rows of it.
+void Ranking::addSteppedConfigs() {
+  static constexpr int64_t kRows[] = {16, 32, 64, 128};
+  static constexpr int64_t kColumns[] = {64, 128, 256, 512};
+  static constexpr int64_t kDepths[] = {32, 64, 128, 256, 512};
+  static constexpr int64_t kWidths[] = {256, 512, 1024, 2048, 4096};
+  if (!graph.allowsSteps || graph.getExtent(graph.n) <= 128)
+    return;
+  const Family &family = machine.target->family;
+  SmallVector<int64_t> widths = getSizes(kWidths, graph.getExtent(graph.n));
+  PerfConfig config{.isChained = true, .numStages = 2};
+  for (int64_t rows : getSizes(kRows, graph.getExtent(graph.m)))
+    for (int64_t width : ArrayRef(widths).take_back(3))
+      for (int64_t waves : {4, 8, 16}) {
+        // The result is to take from a sixteenth to half of the registers.
+        int64_t results = rows * width / (waves * family.waveSize);
+        if (results < 16 || results > 128)
+          continue;
+        config.mPerBlock = rows;
+        config.nPerBlockG1 = width;
+        config.numWaves = waves;
+        for (int64_t columns : getSizes(
+                 kColumns, graph.getExtent(graph.getLeading()->getContracted())))
+          for (int64_t depth :
+               getSizes(kDepths,
+                        graph.getExtent(graph.getProducer()->getContracted())))
+            for (int64_t step : {16, 32, 64})
+              for (int64_t form : {0, 32}) {
+                config.nPerBlock = columns;
+                config.kPerBlock = depth;
+                config.kPerBlockG1 = step;
+                config.matrixInstrNonkdim = form;
+                if (step < columns && form <= rows &&
+                    (!form || hasLargeForm(family)))
+                  consider(config);
+              }
+      }
+}
+
 void Ranking::addStreamingConfigs() {
   constexpr int64_t kMostPerThread = 128;
   VariableSet reduced = 0;
@@ -170,8 +294,9 @@ void Ranking::addUnlikelyConfigs() {
 }
 
 SmallVector<PerfConfig> Ranking::take() {
-  llvm::stable_sort(ranked, llvm::less_first());
-  SmallVector<PerfConfig> configs(make_second_range(ranked));
+  llvm::stable_sort(ranked);
+  SmallVector<PerfConfig> configs =
+      map_to_vector<0>(ranked, std::mem_fn(&Candidate::config));
   if (configs.empty())
     configs.push_back({.isChained = graph.getProducer() != nullptr});
   return configs;
@@ -184,6 +309,8 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
     ranking.addContractionConfigs();
   else
     ranking.addStreamingConfigs();
+  ranking.addSteppedConfigs();
+  ranking.addSplits();
   return ranking.take();
 }
 
@@ -207,8 +334,9 @@ std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
 
   // The K of the last contraction costs the least to give up. In a chain
   // less of the first one's would nest a loop.
-  const int64_t *k =
-      schedule.graph->getProducer() ? &config.nPerBlock : &config.kPerBlock;
+  const int64_t *k = config.kPerBlockG1              ? &config.kPerBlockG1
+                     : schedule.graph->getProducer() ? &config.nPerBlock
+                                                     : &config.kPerBlock;
   int64_t *largest = nullptr;
   auto getSize = [&](const int64_t *field) {
     return *field * (field == k ? 4 : 1);
@@ -217,7 +345,8 @@ std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
   bool keepsK = schedule.patch && schedule.axes.back().tile <= 16 &&
                 std::max(config.mPerBlock, config.nPerBlock) > 16;
   for (int64_t *field : {&config.kPerBlock, &config.nPerBlock,
-                         &config.mPerBlock, &config.nPerBlockG1})
+                         &config.mPerBlock, &config.nPerBlockG1,
+                         &config.kPerBlockG1})
     if (*field > 16 && !(keepsK && field == k) &&
         (!largest || getSize(field) > getSize(largest)))
       largest = field;

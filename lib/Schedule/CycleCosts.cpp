@@ -23,10 +23,11 @@ static constexpr CycleCosts kCdna = {
     .fragmentQueue = 0.0226, .loadWait = 0.627, .launch = 778, .inWave = 2.49,
     .inChain = 1.64, .inEnds = 1.35, .perWave = 0.454, .amongGroups = 2.78,
     .hiding = 3.62, .lastEnds = 0.86, .earlierEnds = 0.358,
-    .imbalance = 0.0723, .kernel = 2260, .fetch = 4.38, .prefill = 3000,
+    .imbalance = 0.0723, .arrival = 3000, .turn = 10, .stackWait = 1500, .mergeByte = 0.02,
+    .stateStore = 1, .stepWait = 50, .handOver = 1, .kernel = 2260, .fetch = 4.38, .prefill = 3000,
     .matrixEnergy = 0.154, .wideEnergy = 0.199, .vectorEnergy = 0.124,
     .ldsEnergy = 0.0722, .byteEnergy = 0.018, .memoryByte = 0.0721,
-    .amongLimits = 2.07};
+    .amongLimits = 2.07, .workspaceByte = 1};
 static constexpr CycleCosts kRdna = {
     .trip = 1.84, .secondBuffer = 12.8, .load = 0.37, .gather = 1.19,
     .gatherSingly = 0.867, .division = 3.54, .shuffle = 0.87,
@@ -43,10 +44,11 @@ static constexpr CycleCosts kRdna = {
     .fragmentQueue = 0.154, .loadWait = 3.27, .launch = 876, .inWave = 1.51,
     .inChain = 0.919, .inEnds = 0.478, .perWave = 0.0181, .amongGroups = 2.88,
     .hiding = 1.75, .lastEnds = 1.01, .earlierEnds = 0.0856,
-    .imbalance = 0.0799, .kernel = 1540, .fetch = 2.63, .prefill = 3400,
+    .imbalance = 0.0799, .arrival = 3000, .turn = 10, .stackWait = 1500, .mergeByte = 0.02,
+    .stateStore = 1, .stepWait = 50, .handOver = 1, .kernel = 1540, .fetch = 2.63, .prefill = 3400,
     .matrixEnergy = 0.0374, .wideEnergy = 0.1, .vectorEnergy = 0.04,
     .ldsEnergy = 0.0403, .byteEnergy = 0.00426, .memoryByte = 0.108,
-    .amongLimits = 3.58};
+    .amongLimits = 3.58, .workspaceByte = 0.5};
 // The simulator says nothing about Hopper. These rank its configs well enough on
 // a real one, and no script rewrites them.
 static constexpr CycleCosts kHopper = {
@@ -65,7 +67,8 @@ static constexpr CycleCosts kHopper = {
     .fragmentQueue = 0.0221, .loadWait = 1.28, .launch = 347, .inWave = 2.42,
     .inChain = 2.45, .inEnds = 1.33, .perWave = 0.44, .amongGroups = 2.98,
     .hiding = 2.04, .lastEnds = 0.963, .earlierEnds = 0.631,
-    .imbalance = 0.0749};
+    .imbalance = 0.0749, .arrival = 3000, .turn = 10, .stackWait = 1500, .mergeByte = 0.02,
+    .stateStore = 1, .stepWait = 50, .handOver = 1};
 // clang-format on
 
 const CycleCosts &CycleCosts::get(const Family &family) {

@@ -4,6 +4,7 @@
 
 #include "Analyses.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -118,6 +119,26 @@ static void findRoles(Graph &graph) {
                      any_of(graph.ops, llvm::IsaPred<BroadcastOp>);
 }
 
+/// A step is a trip of a loop that can hold no other. So neither the second
+/// operand may need a reduction, nor a mask, which can hide part of it.
+static bool allowsSteps(const Graph &graph) {
+  if (!graph.getProducer())
+    return false;
+  const Contraction &leading = *graph.getLeading();
+  bool side = !leading.producers[0];
+  auto needsReduction = [](Value value) {
+    return any_of(getSlice(value), isReduction);
+  };
+  if (needsReduction(leading.op->getOperand(!side)))
+    return false;
+  return !isa<AttentionOp>(leading.op) ||
+         (!side &&
+          none_of(getSlice(leading.op->getOperand(0)), [&](Operation *op) {
+            auto select = dyn_cast<arith::SelectOp>(op);
+            return select && needsReduction(select.getCondition());
+          }));
+}
+
 /// What orders the dimension among those of its role.
 static int64_t getStride(const Graph &graph, unsigned dim) {
   for (const Contraction &contraction : graph.contractions) {
@@ -200,8 +221,26 @@ static SmallVector<Operation *> findLiveOps(func::FuncOp kernel) {
   return ops;
 }
 
+/// MIGraphX loads a code object for each instruction, and so never overlaps one
+/// with itself. Any other client must say so.
+static FailureOr<bool> allowsWorkspace(func::FuncOp kernel) {
+  Attribute attr = getKernelAttr(kernel, kAllowWorkspaceAttr);
+  if (!attr)
+    return getKernelAttr(kernel, kKernelAttr) ==
+           StringAttr::get(kernel.getContext(), "mixr");
+  if (auto flag = dyn_cast<BoolAttr>(attr))
+    return flag.getValue();
+  if (isa<UnitAttr>(attr))
+    return true;
+  return emitError(kernel.getLoc(), kAllowWorkspaceAttr)
+         << " is " << attr << "; write true or false, with no quotes";
+}
+
 FailureOr<SmallVector<Graph, 1>> Graph::find(func::FuncOp kernel) {
   if (failed(verifyKernel(kernel)))
+    return failure();
+  FailureOr<bool> hasWorkspace = allowsWorkspace(kernel);
+  if (failed(hasWorkspace))
     return failure();
   SmallVector<Operation *> ops = findLiveOps(kernel);
   llvm::EquivalenceClasses<Operation *> connected;
@@ -227,6 +266,9 @@ FailureOr<SmallVector<Graph, 1>> Graph::find(func::FuncOp kernel) {
     graph.splitSums = findSplitSums(graph);
     if (!graph.splitSums && getKernelAttr(kernel, kSplitKAttr))
       graph.splitK = findSplitK(graph);
+    if (*hasWorkspace)
+      graph.workspaceLimit = kMaxWorkspaceBytes / std::ssize(found);
+    graph.allowsSteps = ::allowsSteps(graph);
     graphs.push_back(std::move(graph));
   }
   return graphs;

@@ -32,12 +32,18 @@ static double addDot(const Schedule &schedule, const WaveTile &dot,
   }
   // Waves that share rows trade what a producer gives them.
   double traded = 0;
-  if (std::optional<unsigned> producer = dot.contraction->getProducer();
-      producer && dot.sharesRows)
+  if (dot.steps > 1) {
+    // Each row is padded by a vector.
+    double k = dot.k * dot.steps;
+    traded = dot.operands[!dot.contraction->producers[0]].elements * dot.steps *
+             (dot.bytes + 16 / k);
+  } else if (std::optional<unsigned> producer = dot.contraction->getProducer();
+      producer && dot.sharesRows) {
     traded = kRowStateBytes +
              2 * static_cast<double>(schedule.getTileSize(
                      schedule.graph->contractions[*producer].result));
-  if (dot.isPrefetched)
+  }
+  if (dot.isPrefetched && dot.steps == 1)
     use.lasting += std::exchange(staged, 0);
   use.passing = std::max(use.passing, staged + traded);
   // Slices meet there at the end.

@@ -88,7 +88,8 @@ unsigned LoopBuilder::addLoop(unsigned parent, VariableSet dims,
                               int64_t splits) {
   Loop loop{parent, loops[parent].nesting + 1, dims, dims & tiled};
   loop.splits = splits;
-  loop.trips = llvm::divideCeilSigned(schedule.getNumTiles(dims), splits);
+  loop.tiles = schedule.getNumTiles(dims);
+  loop.trips = llvm::divideCeilSigned(loop.tiles, splits);
   loop.executions = loops[parent].executions * static_cast<double>(loop.trips);
   schedule.isTooLarge |= loops.size() > kMaxLoops + graph.steps.size() ||
                          loop.nesting > kMaxNesting;
@@ -268,8 +269,8 @@ void LoopBuilder::widen(Loop &loop) {
   loop.widening = std::min(
       floorPowerOfTwo(2 * kReducedPerThread * schedule.getNumThreads() / size),
       floorPowerOfTwo(2 * tiles - 1));
-  loop.trips =
-      loop.trips / tiles * llvm::divideCeilSigned(tiles, loop.widening);
+  loop.trips = loop.tiles =
+      loop.tiles / tiles * llvm::divideCeilSigned(tiles, loop.widening);
   loop.executions =
       loops[loop.parent].executions * static_cast<double>(loop.trips);
 }

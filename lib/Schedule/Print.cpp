@@ -92,11 +92,13 @@ void Printer::printDot(const WaveTile &dot, unsigned nesting) {
                            dot.own[1], dot.k);
   if (dot.slices > 1)
     os << formatv(", as one of {0:F0} slices", dot.slices);
+  if (dot.steps > 1)
+    os << formatv(", in each of {0:F0} steps", dot.steps);
   os << '\n';
   for (auto [side, operand] : enumerate(dot.operands)) {
     line(nesting) << (side ? "rhs " : "lhs ");
     if (operand.isResident) {
-      os << "is in registers\n";
+      os << (dot.steps > 1 ? "is left in LDS\n" : "is in registers\n");
       continue;
     }
     if (operand.skipsLds())
@@ -154,6 +156,9 @@ void Printer::printLoop(unsigned index) {
        << count(schedule.config.numWaves, "wave");
   if (loop.splits > 1)
     os << ", split over " << count(loop.splits, "workgroup");
+  bool merges = schedule.merge && schedule.merge->loop == index;
+  if (merges && schedule.getNumWholeTiles())
+    os << " in the grid's last " << count(schedule.merge->tiles, "tile");
   os << '\n';
 
   for (unsigned child : loop.children)
@@ -174,6 +179,12 @@ void Printer::printLoop(unsigned index) {
           << " bytes of LDS\n";
   for (const Reducer &reducer : loop.reducers)
     printReducer(reducer, index);
+  if (merges)
+    for (const Merge::Level &level : schedule.merge->levels)
+      line(loop.nesting) << formatv(
+          "the last of {0} to arrive merges their states of {1} bytes, {2} at a "
+          "time\n",
+          level.fanIn, schedule.merge->stateBytes, level.stack);
 }
 
 void Schedule::print(raw_ostream &os) const {
@@ -183,4 +194,6 @@ void Schedule::print(raw_ostream &os) const {
   Estimate estimate = Estimate::get(*this);
   os << "estimated: " << estimate.ldsBytes << " bytes of LDS, "
      << estimate.registers << " registers\n";
+  if (merge)
+    os << "workspace: " << merge->workspaceBytes << " bytes\n";
 }

@@ -73,6 +73,8 @@ namespace {
 struct Pressure {
   /// What lives through a loop, and the most that one step needs besides.
   double lasting = 0, passing = 0;
+  /// What lives through the steps of a dot, a loop that the tree does not show.
+  double inSteps = 0;
 };
 } // namespace
 
@@ -96,7 +98,8 @@ static void addDot(const Schedule &schedule, const WaveTile &dot,
   const Family &family = schedule.getFamily();
   const Contraction &contraction = *dot.contraction;
   bool isProducer = contraction.hasConsumer;
-  bool isChained = isProducer || contraction.getProducer();
+  bool isChained = (isProducer || contraction.getProducer()) &&
+ schedule.dots[*schedule.graph->leading].steps == 1;
   // What a producer gives lives through the loop of its consumer.
   double trips = dot.trips;
   if (isProducer)
@@ -113,7 +116,7 @@ static void addDot(const Schedule &schedule, const WaveTile &dot,
   step += results - kept;
   for (auto [side, operand] : enumerate(dot.operands)) {
     if (!operand.isResident)
-      (dot.isPrefetched ? pressure.lasting : loaded) +=
+      (!dot.isPrefetched ? loaded : dot.steps > 1 ? pressure.inSteps : pressure.lasting) +=
           getLoaded(dot, side, schedule.patch && side == 0, costs);
     else if (isProducer || !isLooped)
       (isLooped ? pressure.lasting : step) +=
@@ -150,6 +153,17 @@ static double getStreamed(const Schedule &schedule, const Loop &loop) {
          static_cast<double>(schedule.getNumThreads());
 }
 
+/// A stack of states, and their merge so far if one stack is not all.
+static double getMerging(const Schedule &schedule) {
+  if (!schedule.merge)
+    return 0;
+  int64_t states = 0;
+  for (const Merge::Level &level : schedule.merge->levels)
+    states = std::max(states, level.stack + (level.stack < level.fanIn));
+  return static_cast<double>(states * schedule.merge->stateBytes) /
+         static_cast<double>(4 * schedule.getNumThreads());
+}
+
 double pumice::estimateRegisters(const Schedule &schedule,
                                  const RegisterCosts &costs) {
   const Graph &graph = *schedule.graph;
@@ -171,7 +185,7 @@ double pumice::estimateRegisters(const Schedule &schedule,
   double passing = 0;
   for (unsigned index = schedule.loops.size(); index-- > 0;) {
     const Loop &loop = schedule.loops[index];
-    double inner = 0, before = 0;
+    double inner = own[index].inSteps, before = 0;
     for (unsigned child : loop.children)
       inner = std::max(inner, own[child].lasting +
                                   std::exchange(before, results[child]));
@@ -179,5 +193,6 @@ double pumice::estimateRegisters(const Schedule &schedule,
     passing =
         std::max({passing, own[index].passing, getStreamed(schedule, loop)});
   }
-  return std::max(base + own[0].lasting + passing, end);
+  return std::max({base + own[0].lasting + passing, end,
+                   costs.end + getMerging(schedule)});
 }

@@ -33,10 +33,29 @@ int64_t Schedule::getTileSize(VariableSet dims, const Loop &loop) const {
   return getTileSize(dims) * (isWidened ? loop.widening : 1);
 }
 
+/// The outer axes are cut first, which keeps a step's runs in memory long.
+SmallVector<int64_t> Schedule::getStepTiles(unsigned contraction) const {
+  VariableSet dims = graph->contractions[contraction].getContracted();
+  int64_t left = dots[contraction].steps;
+  return map_to_vector(axes, [&](const Axis &axis) {
+    int64_t parts =
+        axis.group.set & dims ? std::min(left, getPowerOfTwoPart(axis.tile)) : 1;
+    left /= parts;
+    return axis.tile / parts;
+  });
+}
+
 double Schedule::getNumRounds() const {
-  return graph->leading ? static_cast<double>(getNumTiles(
-                              graph->getLeading()->result & ~gridDims))
-                        : 1;
+  if (!graph->leading)
+    return 1;
+  VariableSet dims = graph->getLeading()->result & ~gridDims;
+  auto rounds = static_cast<double>(getNumTiles(dims));
+  if (const Loop *shared = merge ? &loops[merge->loop] : nullptr;
+      shared && (shared->tiledDims & dims))
+    rounds = std::max(rounds * static_cast<double>(shared->trips) /
+                          static_cast<double>(shared->tiles),
+                      1.0);
+  return rounds;
 }
 
 double Schedule::getRepeats(const Step &step) const {
@@ -48,9 +67,9 @@ double Schedule::getRepeats(const Step &step) const {
   return executions / static_cast<double>(getNumTiles(step.dims & ~gridDims));
 }
 
-static void assignGrid(Schedule &schedule) {
+/// Shares sums among workgroups that add to the outputs atomically.
+static void splitAtomically(Schedule &schedule) {
   const Graph &graph = *schedule.graph;
-  schedule.gridDims = graph.gridDims;
   if (graph.splitSums && schedule.getNumTiles(graph.splitSums->dims) > 1) {
     schedule.gridDims |= graph.splitSums->dims;
     schedule.accumulation = &*graph.splitSums;
@@ -73,8 +92,13 @@ Schedule Schedule::get(const Graph &graph, const Machine &machine,
       if (static_cast<bool>(group.set & graph.parallel) == isParallel)
         schedule.axes.push_back({group});
   TileChooser(schedule, extents).run();
-  assignGrid(schedule);
+  schedule.gridDims = graph.gridDims;
+  bool merges = graph.workspaceLimit && config.numSplits > 1;
+  if (!merges)
+    splitAtomically(schedule);
   buildLoops(schedule);
+  if (merges && !schedule.isTooLarge)
+    splitLoop(schedule);
   shareAmongWaves(schedule);
   return schedule;
 }

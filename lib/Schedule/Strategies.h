@@ -57,6 +57,7 @@ private:
                        int64_t granule);
   void tileReduced(const Step &step);
   void limitTiles();
+  void chooseSteps();
 
   bool isUnlimited;
   /// The dimensions that have their tiles.
@@ -69,6 +70,10 @@ bool tileAsPatch(TileChooser &tiles);
 
 /// Builds the tree of loops, and decides which values are kept.
 void buildLoops(Schedule &schedule);
+
+/// Shares the loop with the most work among `numSplits` workgroups, or as many
+/// as its tiles and the workspace allow.
+void splitLoop(Schedule &schedule);
 
 /// Gives each dot of the tree its wave tile.
 void shareAmongWaves(Schedule &schedule);

@@ -7,6 +7,7 @@
 //                and the next one contracts, such as the keys of attention
 //   nPerBlockG1  the columns at the end of a chain
 //   kPerBlock    what any other contraction contracts
+//   kPerBlockG1  the part of nPerBlock that the end of a chain takes in one step
 //
 // Without a contraction, nPerBlock is for what is reduced and mPerBlock for the
 // rest. A config is followed as far as the extents and instructions allow.
@@ -162,7 +163,7 @@ void TileChooser::tileMatrices() {
                 graph.getExtent(graph.m) > graph.getExtent(graph.n);
   int64_t granule = isThin ? 1 : getGranule(graph.m, config.mPerBlock, isTall);
   // In a chain each wave is to own whole rows, which takes a bit for it.
-  if (isChain)
+  if (isChain && !config.kPerBlockG1)
     granule = std::max(granule,
                        std::min({granule * config.numWaves,
                                  getPowerOfTwoPart(config.mPerBlock),
@@ -285,6 +286,15 @@ void TileChooser::limitTiles() {
   }
 }
 
+void TileChooser::chooseSteps() {
+  DotPlan &dot = schedule.dots[*graph.leading];
+  VariableSet dims = graph.getLeading()->getContracted();
+  int64_t least = dot.instruction ? dot.instruction->form->getExtent('k') : 1;
+  dot.steps = floorPowerOfTwo(
+      std::min(schedule.getTileSize(dims) / config.kPerBlockG1,
+               getPowerOfTwoSize(dims) / least));
+}
+
 void TileChooser::run() {
   bool hasMatrices = graph.suitsMatrixUnit();
   if (hasMatrices && tileAsPatch(*this))
@@ -305,4 +315,6 @@ void TileChooser::run() {
   if (graph.contractions.size() > 1 ||
       (graph.leading && graph.shapes.size() > 3))
     limitTiles();
+  if (graph.allowsSteps && config.kPerBlockG1)
+    chooseSteps();
 }

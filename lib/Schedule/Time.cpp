@@ -86,6 +86,7 @@ private:
   void addStream(const Loop &loop, Demand &demand);
   void addArithmetic();
   void addStores();
+  void addArrival();
 
   double getIssueCycles(const Demand &demand) const {
     return demand.vector * costs.vectorIssue + demand.accesses;
@@ -94,7 +95,10 @@ private:
   double getBusyCycles(const Demand &demand, double count, double power,
                        double issue = 0) const;
   double getCycles(const Demand &demand, double count) const;
+  double getGridCycles(double resident, int64_t workgroups,
+                       const Demand &loops) const;
   double getGridCycles(double resident) const;
+  double getMergeCycles() const;
   double getLaunchCycles(double inGrid) const;
 
   const Schedule &schedule;
@@ -152,6 +156,14 @@ void Model::addContraction(const WaveTile &dot) {
 
   for (auto [side, operand] : enumerate(dot.operands)) {
     double registers = dot.getOperandRegisters(dot.own[side] * dot.k);
+    if (operand.isResident && dot.steps > 1) {
+      trip.vector += costs.handOver * operand.elements / threads;
+      trip.lds += getLdsCycles(operand.elements * dot.bytes +
+                               registers * 4 * threads);
+      trip.accesses += registers / 4 * costs.ldsIssue;
+      trip.latency += costs.stepWait;
+      continue;
+    }
     if (operand.isResident) {
       if (!dot.contraction->producers[side])
         ends.add(getLoads(operand), 1);
@@ -216,9 +228,10 @@ void Model::addContraction(const WaveTile &dot) {
   if (dot.isPrefetched) {
     // Nothing hides the first trip's loads, and the last stores for nothing.
     // A loop within a loop starts again and again.
-    const Loop &loop = schedule.loops[dot.loop];
-    double starts =
-        loop.trips > 1 ? dot.trips / static_cast<double>(loop.trips) : 1;
+    double run = dot.steps > 1
+                     ? dot.steps
+                     : static_cast<double>(schedule.loops[dot.loop].trips);
+    double starts = run > 1 ? dot.trips / run : 1;
     ends.add(fetch, 1);
     loops.add(fetch, starts - 1);
     loops.latency += (starts - 1) * costs.prefetch;
@@ -236,10 +249,11 @@ void Model::addContraction(const WaveTile &dot) {
   ends.vector += costs.startLoad * fetch.accesses / costs.loadIssue;
 
   if (isa<rock::AttentionOp>(dot.contraction->op)) {
-    trip.vector += costs.score * getTile(dot.contraction->lhs) / threads +
-                   costs.row * dot.own[0] / dot.block;
+    trip.vector += (costs.score * getTile(dot.contraction->lhs) / threads +
+                    costs.row * dot.own[0] / dot.block) /
+                   dot.steps;
     if (dot.sharesRows)
-      trip.latency += costs.sharedRows;
+      trip.latency += costs.sharedRows / dot.steps;
   }
   // Partial sums meet in LDS at the end.
   if (dot.slices > 1) {
@@ -330,7 +344,7 @@ void Model::addArithmetic() {
 void Model::addStores() {
   const MatrixInstruction *last = schedule.dots[*graph.leading].instruction;
   constexpr double kAtomicCost = 16;
-  double factor = schedule.splits > 1                       ? kAtomicCost
+  double factor = schedule.splits > 1 && !schedule.merge ? kAtomicCost
                   : last && last->form->getExtent('m') > 16 ? costs.wideStore
                                                             : costs.store;
   for (rock::StoreOp store : graph.stores)
@@ -338,6 +352,15 @@ void Model::addStores() {
                   store.getValue().getType().getElementTypeBitWidth() / 8;
   Footprint output = Footprint::get(schedule, graph.output);
   ends.bytes += costs.partialStore * (output.lineBytes - output.bytes);
+}
+
+/// What each workgroup of a split does, last to arrive or not.
+void Model::addArrival() {
+  Demand arrival;
+  arrival.bytes =
+      costs.stateStore * static_cast<double>(schedule.merge->stateBytes);
+  arrival.latency = costs.arrival;
+  ends.add(arrival, 1 / schedule.getNumRounds());
 }
 
 //===----------------------------------------------------------------------===//
@@ -389,9 +412,10 @@ double Model::getCycles(const Demand &demand, double count) const {
 }
 
 /// With room for `resident` workgroups on each compute unit.
-double Model::getGridCycles(double resident) const {
+double Model::getGridCycles(double resident, int64_t workgroups,
+                            const Demand &loops) const {
   auto units = static_cast<double>(machine.getNumUnits());
-  double load = static_cast<double>(schedule.getGridSize()) / units;
+  double load = static_cast<double>(workgroups) / units;
   double perUnit = std::ceil(load);
   resident = std::min(resident, perUnit);
   auto getExposed = [&](double count, double dot) {
@@ -423,6 +447,35 @@ double Model::getGridCycles(double resident) const {
   return cycles * schedule.getNumRounds();
 }
 
+double Model::getGridCycles(double resident) const {
+  int64_t tiles = schedule.getNumWholeTiles();
+  double cycles = getGridCycles(resident, schedule.getGridSize() - tiles, loops);
+  if (!tiles)
+    return cycles;
+  const Loop &shared = schedule.loops[schedule.merge->loop];
+  double times =
+      static_cast<double>(shared.tiles) / static_cast<double>(shared.trips);
+  Demand whole;
+  whole.add(loops, times);
+  whole.least = loops.least * times;
+  return cycles + getGridCycles(resident, tiles, whole);
+}
+
+/// From the last arrival at the first level to the end of the merge.
+double Model::getMergeCycles() const {
+  if (!schedule.merge)
+    return 0;
+  double cycles = -costs.arrival;
+  for (const Merge::Level &level : schedule.merge->levels)
+    cycles += costs.arrival +
+              costs.stackWait * static_cast<double>(llvm::divideCeilSigned(
+                                    level.fanIn, level.stack)) +
+              static_cast<double>(level.fanIn) *
+                  (costs.turn + costs.mergeByte * static_cast<double>(
+                                                      schedule.merge->stateBytes));
+  return cycles;
+}
+
 double Model::getLaunchCycles(double inGrid) const {
   auto units = static_cast<double>(machine.getNumUnits());
   Demand all = ends;
@@ -434,17 +487,22 @@ double Model::getLaunchCycles(double inGrid) const {
       waves * (all.matrix * (isWide ? costs.wideEnergy : costs.matrixEnergy) +
                all.vector * costs.vectorEnergy) +
       all.lds * costs.ldsEnergy + all.bytes * costs.byteEnergy;
-  double tiles =
-      static_cast<double>(schedule.getGridSize()) * schedule.getNumRounds();
+  double tiles = static_cast<double>(schedule.getNumTiles(schedule.gridDims) *
+                                     schedule.splits) *
+                 schedule.getNumRounds();
 
-  double bytes = 0;
+  double bytes =
+      schedule.merge
+          ? costs.workspaceByte *
+                static_cast<double>(schedule.merge->workspaceBytes)
+          : 0;
   auto kernel = graph.stores.front()->getParentOfType<func::FuncOp>();
   for (Type type : kernel.getArgumentTypes())
     if (auto buffer = dyn_cast<MemRefType>(type))
       bytes += static_cast<double>(buffer.getNumElements()) *
                buffer.getElementTypeBitWidth() / 8;
   return costs.kernel + costs.fetch * (code + ends.vector) +
-         (schedule.splits > 1) * costs.prefill +
+         (schedule.accumulation ? costs.prefill : 0) + getMergeCycles() +
          getNorm(
              {inGrid, energy * tiles / units, costs.memoryByte * bytes / units},
              costs.amongLimits);
@@ -485,6 +543,8 @@ Estimate Model::run() {
   addArithmetic();
   if (graph.leading)
     addStores();
+  if (schedule.merge)
+    addArrival();
   auto byLds =
       static_cast<double>(family.unitLdsBytes / std::max<int64_t>(ldsBytes, 1));
   double most = std::min(byLds, getResident(registers - kRegisterDoubt));

@@ -148,6 +148,11 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   return operand;
 }
 
+/// Whether the chain that ends the graph goes through LDS.
+static bool hasSteps(const Schedule &schedule) {
+  return schedule.dots[*schedule.graph->leading].steps > 1;
+}
+
 static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
   const Graph &graph = *schedule.graph;
   const Contraction &contraction = *dot.contraction;
@@ -157,7 +162,8 @@ static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
   dot.batch = std::max(batch / dot.workers, 1.0);
   for (unsigned side : {0, 1})
     dot.own[side] = std::max(getTile(schedule, sides[side]), dot.block);
-  bool isInChain = contraction.hasConsumer || contraction.getProducer();
+  bool isInChain = (contraction.hasConsumer || contraction.getProducer()) &&
+ !hasSteps(schedule);
   auto describe = [&](unsigned side) {
     return DotSide{std::ilogb(getEvenPart(dot.own[side]) / dot.block),
                    isInChain && dot.instruction && (sides[side] & graph.m)};
@@ -169,13 +175,18 @@ static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
     if (std::optional<unsigned> second =
             chooseSideToHalve({describe(along), describe(!along)}))
       dot.own[along ^ *second] /= 2;
-  dot.sharesRows = getTile(schedule, graph.m) <
+  dot.sharesRows = hasSteps(schedule) || getTile(schedule, graph.m) <
                    dot.block * static_cast<double>(schedule.config.numWaves);
 }
 
 /// Whether a loop within the one at `index` has several trips.
 static bool holdsLoop(const Schedule &schedule, unsigned index) {
-  return any_of(schedule.loops[index].children, [&](unsigned child) {
+  const Loop &loop = schedule.loops[index];
+  return (hasSteps(schedule) &&
+          any_of(loop.reducers, [&](const Reducer &reducer) {
+            return reducer.step->contraction == schedule.graph->leading;
+          })) ||
+         any_of(loop.children, [&](unsigned child) {
     return schedule.loops[child].trips > 1 || holdsLoop(schedule, child);
   });
 }
@@ -210,10 +221,12 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
   unsigned host = loop;
   while (host && schedule.loops[host].trips == 1)
     host = schedule.loops[host].parent;
-  dot.trips = schedule.loops[loop].executions / schedule.getNumRounds();
+  dot.steps = static_cast<double>(plan.steps);
+  dot.trips =
+      schedule.loops[loop].executions * dot.steps / schedule.getNumRounds();
   dot.isPrefetched = schedule.config.numStages > 1 &&
                      (dot.trips > 1 || schedule.loops[loop].trips > 1) &&
-                     !holdsLoop(schedule, host);
+                     (plan.steps > 1 || !holdsLoop(schedule, host));
   for (auto [side, operand] : enumerate(dot.operands)) {
     operand = getOperand(schedule, family, dot, side);
     VariableSet dims = side ? contraction.rhs : contraction.lhs;
@@ -225,10 +238,21 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
   return dot;
 }
 
+/// The schedule as a step of a contraction sees it.
+static Schedule narrowToStep(const Schedule &schedule, unsigned contraction) {
+  Schedule narrowed = schedule;
+  for (auto [axis, tile] :
+       zip(narrowed.axes, schedule.getStepTiles(contraction)))
+    axis.tile = tile;
+  return narrowed;
+}
+
 void pumice::shareAmongWaves(Schedule &schedule) {
   for (unsigned index = schedule.loops.size(); index-- > 0;)
     for (const Reducer &reducer : schedule.loops[index].reducers)
-      if (reducer.step->contraction)
+      if (std::optional<unsigned> dot = reducer.step->contraction)
         schedule.waveTiles.push_back(
-            getWaveTile(schedule, index, *reducer.step->contraction));
+            schedule.dots[*dot].steps > 1
+                ? getWaveTile(narrowToStep(schedule, *dot), index, *dot)
+                : getWaveTile(schedule, index, *dot));
 }

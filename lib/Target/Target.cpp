@@ -31,6 +31,9 @@ static constexpr uint32_t kGfx1250BufferFlags = 0;
 /// From gfx12 on, an atomic that names no scope is atomic only within its CU.
 static constexpr uint32_t kGfx12DeviceScope = 16;
 
+/// `sc1`, which takes a store past the L2 of its chiplet.
+static constexpr uint32_t kCdna3DeviceScope = 16;
+
 // clang-format off
 static constexpr WaveRead kCdna4Reads[] = {
     {"ds.read.tr16.b64", 16, {"l2 l3 r0 r1 l4 l5", "l0 l1"}},
@@ -141,6 +144,7 @@ static constexpr Family kCdna3{.name = "CDNA 3",
                                .wideReadGroup = {1, 2, 20},
                                .maxWavesPerSimd = 8,
                                .bufferFlags = kGfx9BufferFlags,
+                               .writeThroughPolicy = kCdna3DeviceScope,
                                .matrixInstructions = matrix::kCdna3,
                                .hasPackedF32 = true,
                                .narrowsByMixedFma = true,
@@ -156,6 +160,7 @@ static constexpr Family kCdna4{.name = "CDNA 4",
                                .wideReadGroup = {1, 2, 12, 20},
                                .maxWavesPerSimd = 8,
                                .bufferFlags = kGfx9BufferFlags,
+                               .writeThroughPolicy = kCdna3DeviceScope,
                                .matrixInstructions = matrix::kCdna4,
                                .waveReads = kCdna4Reads,
                                .copyAlignment = 4,
@@ -253,6 +258,7 @@ static constexpr Family kGfx1250{.name = "GFX12.5",
                                  .maxWavesPerSimd = 16,
                                  .bufferFlags = kGfx1250BufferFlags,
                                  .deviceAtomicPolicy = kGfx12DeviceScope,
+                                 .writeThroughPolicy = kGfx12DeviceScope,
                                  .matrixInstructions = matrix::kGfx1250,
                                  .hasPackedF32 = true,
                                  .hasRowXor = true,

@@ -60,6 +60,12 @@ struct CycleCosts {
   /// What other workgroups leave exposed of the ends: in the last round, and in
   /// one before it. And the rounds lost to workgroups of unequal length.
   double lastEnds, earlierEnds, imbalance;
+  /// For a split that merges: the cycles of an arrival, and of its turn at the
+  /// counter; those that the last to arrive waits for a stack of states, and
+  /// takes for each of their bytes; and the factor on the stores of a state.
+  double arrival, turn, stackWait, mergeByte, stateStore;
+  /// For each step of a dot, and each element that its producer leaves in LDS.
+  double stepWait, handOver;
   /// Cycles of a whole launch: to start it, to fetch each instruction of its
   /// code, and to clear the outputs of a split.
   double kernel = 0, fetch = 0, prefill = 0;
@@ -72,6 +78,8 @@ struct CycleCosts {
   double memoryByte = 0;
   /// The power of the norm of the grid's cycles, the energy's and the memory's.
   double amongLimits = 1;
+  /// What a byte of the workspace costs, beside one of the tensors.
+  double workspaceByte = 0;
 };
 
 } // namespace pumice

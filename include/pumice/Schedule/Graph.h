@@ -174,6 +174,10 @@ struct Graph {
   /// Present if workgroups may share the last sums, or else the contracted
   /// dimensions of the leading contraction.
   std::optional<Accumulation> splitSums, splitK;
+  /// Its share of the kernel's workspace, in bytes; 0 if there may be none.
+  int64_t workspaceLimit = 0;
+  /// Whether the leading contraction can take what its producer gives in steps.
+  bool allowsSteps = false;
 
   /// Reports a function that is not a fused `rock` kernel.
   static FailureOr<SmallVector<Graph, 1>> find(func::FuncOp kernel);

@@ -48,6 +48,10 @@ struct DotPlan {
   const MatrixInstruction *instruction = nullptr;
   /// What the operands are widened to, if the target lacks their own types.
   Type lhsType, rhsType;
+  /// If more than 1, what the producer gives goes to LDS, and a loop of this
+  /// many trips multiplies it piece by piece. That lets the producer's tile be
+  /// long and the result wide, with no wave owning whole rows of either.
+  int64_t steps = 1;
 
   /// For tiles of which the longer side has `rows`, and the contracted one `k`.
   static DotPlan get(const Family &family, Type lhs, Type rhs, int64_t rows,
@@ -124,8 +128,8 @@ struct Loop {
   VariableSet dims = 0, tiledDims = 0;
   /// Its innermost axis has tiles of this many times the usual extent.
   int64_t widening = 1;
-  /// How many workgroups share its tiles, and the trips of each.
-  int64_t splits = 1, trips = 1;
+  /// Its tiles, how many workgroups share them, and the most trips of one.
+  int64_t tiles = 1, splits = 1, trips = 1;
   /// Its trips, times those of the loops around it.
   double executions = 1;
 
@@ -136,6 +140,34 @@ struct Loop {
   /// All that a trip computes, its stores and the reducers' updates included.
   SmallVector<const Step *, 4> steps = {};
   bool readsKeptValues = false;
+};
+
+/// How the workgroups that share a loop put their reducers' states together.
+/// Each leaves its own in the workspace. The last of a group to arrive merges
+/// the group's, in a fixed order, and goes on as a member of the next level.
+/// After the last level it runs the rest of the kernel.
+struct Merge {
+  /// The distance between counters, so that no two share a line of 64 bytes.
+  static constexpr int64_t kCounterStride = 16;
+
+  struct Level {
+    /// The states that meet for each tile, and the most in one group.
+    int64_t states, fanIn;
+    /// How many of them are loaded at once.
+    int64_t stack;
+
+    int64_t getNumGroups() const {
+      return llvm::divideCeilSigned(states, fanIn);
+    }
+  };
+
+  unsigned loop;
+  /// How many tiles of the grid are split. They are its last.
+  int64_t tiles;
+  /// Of all states of one workgroup.
+  int64_t stateBytes;
+  SmallVector<Level, 2> levels = {};
+  int64_t workspaceBytes = 0;
 };
 
 struct Schedule {
@@ -151,10 +183,11 @@ struct Schedule {
 
   /// The dimensions whose tiles go to different workgroups.
   VariableSet gridDims = 0;
-  /// How many workgroups share the leading contraction's loop.
+  /// How many workgroups share a loop.
   int64_t splits = 1;
-  /// Null unless workgroups add to the outputs atomically.
+  /// Those either add to the outputs atomically, or merge their states.
   const Accumulation *accumulation = nullptr;
+  std::optional<Merge> merge = std::nullopt;
 
   /// The root comes first. Of two siblings, the greater index runs earlier.
   SmallVector<Loop, 3> loops = {};
@@ -180,7 +213,13 @@ struct Schedule {
   int64_t getNumThreads() const {
     return config.numWaves * getFamily().waveSize;
   }
-  int64_t getGridSize() const { return getNumTiles(gridDims) * splits; }
+  /// The tiles of the grid that one workgroup has to itself, ahead of a split.
+  int64_t getNumWholeTiles() const {
+    return merge ? getNumTiles(gridDims) - merge->tiles : 0;
+  }
+  int64_t getGridSize() const {
+    return getNumTiles(gridDims) * splits - getNumWholeTiles() * (splits - 1);
+  }
 
   /// Products over the axes within `dims`.
   int64_t getTileSize(VariableSet dims) const;
@@ -189,6 +228,9 @@ struct Schedule {
   int64_t getTileSize(VariableSet dims, const Loop &loop) const;
   /// The index of the axis that `loop` would widen.
   unsigned getInnermostAxis(const Loop &loop) const;
+
+  /// The tile of each axis in one step of a contraction.
+  SmallVector<int64_t> getStepTiles(unsigned contraction) const;
 
   /// How many tiles of the leading contraction's result a workgroup has.
   double getNumRounds() const;

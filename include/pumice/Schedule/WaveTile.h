@@ -76,6 +76,8 @@ struct WaveTile {
   /// whether its loads run a trip ahead.
   double trips = 1;
   bool isPrefetched = false;
+  /// As in DotPlan. Each step counts as a trip.
+  double steps = 1;
   /// Whether other waves have the same rows.
   bool sharesRows = false;
   std::array<OperandTile, 2> operands = {};

@@ -15,6 +15,8 @@ namespace pumice::thread {
 /// `condition`, unless null, holds.
 struct GlobalAddress {
   Value base, threadOffset, uniformOffset, condition;
+  /// That of a store through a descriptor.
+  uint32_t cachePolicy = 0;
 
   bool hasDescriptor() const { return threadOffset != nullptr; }
 };
@@ -53,6 +55,10 @@ public:
   virtual Value getWorkgroupId() = 0;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
+  /// A barrier that also orders global accesses, within the workgroup.
+  virtual void globalBarrier() = 0;
+  /// Releases or acquires global memory, among all workgroups.
+  virtual void deviceFence(LLVM::AtomicOrdering ordering);
 
   virtual Descriptors *getDescriptors() { return nullptr; }
   /// A masked thread gets zeros. `isUnordered` is as in WorkAttr.

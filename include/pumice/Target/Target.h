@@ -160,6 +160,9 @@ struct Family {
   bool hasBufferDescriptors = true;
   /// The cache policy that makes a buffer atomic coherent across the device.
   uint32_t deviceAtomicPolicy = 0;
+  /// Where a release has to write a cache back: the policy that makes a buffer
+  /// store go through that cache instead.
+  uint32_t writeThroughPolicy = 0;
   /// In bytes. Above 1, kernels assume this much of their pointers, and every
   /// vector in global memory must be aligned to its size.
   unsigned pointerAlignment = 1;

@@ -35,7 +35,7 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
   kernel->setAttr(rock::kKernelAttr, builder.getUnitAttr());
   for (StringRef name :
        {rock::kKernelAttr, rock::kArchAttr, rock::kNumCUsAttr,
-        rock::kNumChipletsAttr, rock::kSplitKAttr, rock::kPerfConfigAttr})
+        rock::kNumChipletsAttr, rock::kSplitKAttr, rock::kAllowWorkspaceAttr, rock::kPerfConfigAttr})
     if (Attribute attr = rock::getKernelAttr(original, name))
       kernel->setAttr(name, attr);
   for (Operation &op : original.front())

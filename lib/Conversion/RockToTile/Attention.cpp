@@ -28,7 +28,7 @@ public:
   using ReducerEmitter::ReducerEmitter;
 
   std::pair<Value, Value> getTripRange() override {
-    return masks.prepare(loop.trips);
+    return masks.prepare(loop.tiles);
   }
   State init() override {
     Value zero = fill(0, op.getMax());
@@ -36,6 +36,8 @@ public:
     return {max, zero, fill(0)};
   }
   State update(ValueRange state) override;
+  State merge(ValueRange a, ValueRange b) override;
+  State mergeStack(ValueRange stack) override;
   void finish(ValueRange state) override;
 
 private:
@@ -43,6 +45,12 @@ private:
   Value times(Value tile, double factor) {
     return emit<MulFOp>(tile, like(tile, factor));
   }
+  double getBinaryScale() const {
+    return masks.getScale() * llvm::numbers::log2e;
+  }
+  Value getBase(Value max);
+  Value getShift(Value max, Value base);
+  std::array<Value, 2> rescale(ValueRange state, Value max);
   void spareDeadPages();
 
   rock::AttentionOp op = cast<rock::AttentionOp>(step.op);
@@ -66,6 +74,23 @@ void AttentionEmitter::spareDeadPages() {
   };
 }
 
+/// What scores are relative to. A row with no kept score yet must not subtract
+/// -inf from -inf.
+Value AttentionEmitter::getBase(Value max) {
+  Value isEmpty =
+      emit<arith::CmpFOp>(CmpFPredicate::OEQ, max, like(max, -INFINITY));
+  return emit<SelectOp>(isEmpty, like(max, 0), max);
+}
+
+/// The power of two that takes sums from one reference to another. It rounds as
+/// the exponents of their scores did.
+Value AttentionEmitter::getShift(Value max, Value base) {
+  if (!masks.arePlain())
+    return times(emit<SubFOp>(max, base), getBinaryScale());
+  Value offset = times(base, -getBinaryScale());
+  return emit<SubFOp>(offset, times(max, -getBinaryScale()));
+}
+
 ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   Value max = state[0], sum = state[1], output = state[2];
   ArrayRef<int64_t> rows = getShape(max);
@@ -74,7 +99,7 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   ArrayRef<int64_t> shape = getShape(scores);
   Value newMax = emit<arith::MaxNumFOp>(
       max, tiler.reduce(rock::Combiner::MaxNumber, scores, rows));
-  double toBinary = masks.getScale() * llvm::numbers::log2e;
+  double toBinary = getBinaryScale();
   // Any reference near the maximum will do, unless the maximum is wanted.
   if (op.getMax().use_empty() && op.getSum().use_empty() && !raise) {
     Value gain = emit<SubFOp>(newMax, max);
@@ -82,11 +107,7 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
                                                 like(max, kLag / toBinary)),
                             max, newMax);
   }
-  // A row with no kept score yet must not subtract -inf from -inf.
-  Value isEmpty =
-      emit<arith::CmpFOp>(CmpFPredicate::OEQ, newMax, like(max, -INFINITY));
-  Value base = emit<SelectOp>(isEmpty, like(max, 0), newMax);
-  Value exponents, shift;
+  Value base = getBase(newMax), exponents;
   if (masks.arePlain()) {
     Value offset = times(base, -toBinary);
     Value raised =
@@ -94,14 +115,13 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
     Value factor = like(scores, toBinary);
     exponents =
         emit<math::FmaOp>(scores, factor, tiler.broadcast(raised, shape));
-    shift = emit<SubFOp>(offset, times(max, -toBinary));
   } else {
     exponents =
         times(emit<SubFOp>(scores, tiler.broadcast(base, shape)), toBinary);
     if (raise)
       exponents = emit<arith::AddFOp>(exponents, like(exponents, raise));
-    shift = times(emit<SubFOp>(max, base), toBinary);
   }
+  Value shift = getShift(max, base);
   Value exponentials = emit<math::Exp2Op>(exponents);
   Value decay = emit<math::Exp2Op>(shift);
   sum = emit<math::FmaOp>(
@@ -113,10 +133,35 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   if (!dot.lhsType.isF32())
     exponentials = emit<arith::TruncFOp>(
         Type(RankedTensorType::get(shape, dot.lhsType)), exponentials);
-  Value values = masks.hideDeadKeys(
-      tiler.emitOperand(op.getValues(), dot.rhsType,
-                        tiler.getEdges(step.reduced) & masks.getLiveKeys()));
-  return {newMax, sum, tiler.emitDot(step, exponentials, values, output)};
+  auto emitValues = [&] {
+    return masks.hideDeadKeys(
+        tiler.emitOperand(op.getValues(), dot.rhsType,
+                          tiler.getEdges(step.reduced) & masks.getLiveKeys()));
+  };
+  return {newMax, sum,
+          tiler.emitDotWith(step, 0, exponentials, emitValues, output)};
+}
+
+/// The sum and the output of `state`, relative to `max`.
+std::array<Value, 2> AttentionEmitter::rescale(ValueRange state, Value max) {
+  Value decay =
+      emit<math::Exp2Op>(getShift(state[0], spread(getBase(max), state[0])));
+  Value sum = emit<MulFOp>(state[1], decay);
+  return {sum, emit<MulFOp>(state[2], spread(decay, state[2]))};
+}
+
+ReducerEmitter::State AttentionEmitter::merge(ValueRange a, ValueRange b) {
+  Value max = emit<arith::MaxNumFOp>(a[0], b[0]);
+  std::array<Value, 2> x = rescale(a, max), y = rescale(b, max);
+  return {max, emit<arith::AddFOp>(x[0], y[0]),
+          emit<arith::AddFOp>(x[1], y[1])};
+}
+
+ReducerEmitter::State AttentionEmitter::mergeStack(ValueRange stack) {
+  Value max = reduceStack(rock::Combiner::MaxNumber, stack[0]);
+  auto [sums, outputs] = rescale(stack, max);
+  return {max, reduceStack(rock::Combiner::Sum, sums),
+          reduceStack(rock::Combiner::Sum, outputs)};
 }
 
 void AttentionEmitter::finish(ValueRange state) {

@@ -273,6 +273,8 @@ std::pair<Value, Value> AttentionMasks::emitKeyRange(int64_t trips) {
         lower = arith::MaxSIOp::create(builder, loc, lower, count);
     }
   }
+  if (matchPattern(lower, m_Zero()) && matchPattern(upper, m_Constant()))
+    return {};
   if (!matchPattern(lower, m_Zero()))
     lower = arith::MinSIOp::create(builder, loc, lower, upper);
   return {lower, upper};

@@ -18,7 +18,8 @@ public:
   AttentionMasks(Tiler &tiler, rock::AttentionOp op);
 
   /// Finds the masks, and emits what they need before the loop. Returns the
-  /// first key tile in which a score may be kept, and one past the last.
+  /// first key tile in which a score may be kept, and one past the last; null
+  /// if that is all of them.
   std::pair<Value, Value> prepare(int64_t trips);
 
   /// The masked scores of the current key tile, divided by `getScale`.

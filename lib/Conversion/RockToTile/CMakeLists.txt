@@ -4,6 +4,7 @@ add_pumice_library(PumiceRockToTile MLIR
   Contraction.cpp
   Coordinates.cpp
   Loops.cpp
+  Merge.cpp
   Operands.cpp
   Reducers.cpp
   RockToTile.cpp

@@ -21,8 +21,8 @@ public:
   State update(ValueRange state) override {
     const DotPlan &dot = tiler.getDotPlan(step);
     // Both are zeroed, since 0 times an infinity is not 0.
-    Validity edges = tiler.getEdges(step.reduced);
     if (dot.instruction && dot.instruction->isScaled()) {
+      Validity edges = tiler.getEdges(step.reduced);
       SmallVector<Value, 2> values, scales;
       for (Value operand : op.getOperands()) {
         ScaledOperand scaled = *matchScaledOperand(operand, step.reduced);
@@ -31,16 +31,35 @@ public:
       }
       return {tiler.emitDot(step, values[0], values[1], state[0], scales)};
     }
-    Value lhs = tiler.schedule.patch
-                    ? tiler.emitPatch(op.getLhs(), dot.lhsType, edges)
-                    : tiler.emitOperand(op.getLhs(), dot.lhsType, edges);
-    Value rhs = tiler.emitOperand(op.getRhs(), dot.rhsType, edges);
-    return {tiler.emitDot(step, lhs, rhs, state[0])};
+    auto emitSide = [&](unsigned side) {
+      Validity edges = tiler.getEdges(step.reduced);
+      return tiler.schedule.patch && !side
+                 ? tiler.emitPatch(op.getLhs(), dot.lhsType, edges)
+                 : tiler.emitOperand(op.getOperand(side),
+                                     side ? dot.rhsType : dot.lhsType, edges);
+    };
+    // What comes of a producer is at hand before the steps.
+    unsigned side = dot.steps > 1 &&
+                    !tiler.graph.contractions[*step.contraction].producers[0];
+    return {tiler.emitDotWith(
+        step, side, emitSide(side), [&] { return emitSide(1 - side); },
+        state[0])};
   }
 
+  /// Adds up the slices.
+  State condense(ValueRange state) override {
+    return {tiler.reduce(rock::Combiner::Sum, state[0],
+                         tiler.getTileType(op).getShape())};
+  }
+  State merge(ValueRange a, ValueRange b) override {
+    return {
+        rock::createCombination(builder, loc, rock::Combiner::Sum, a[0], b[0])};
+  }
+  State mergeStack(ValueRange stack) override {
+    return {reduceStack(rock::Combiner::Sum, stack[0])};
+  }
   void finish(ValueRange state) override {
-    tiler.remember(op, tiler.reduce(rock::Combiner::Sum, state[0],
-                                    tiler.getTileType(op).getShape()));
+    tiler.remember(op, condense(state)[0]);
   }
 
 private:

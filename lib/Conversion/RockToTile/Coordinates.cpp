@@ -20,6 +20,8 @@ Tiler::Tiler(OpBuilder &builder, const Schedule &schedule)
     tileExtents.push_back(extent);
     return static_cast<int>(tileExtents.size() - 1);
   };
+  if (schedule.merge)
+    addDim(1);
   for (const Axis &axis : schedule.axes) {
     AxisState &state = axes.emplace_back(AxisState{axis});
     if (axis.slices > 1)
@@ -73,23 +75,49 @@ void Tiler::setTileNumbers(VariableSet dims, const IndexExpr &number) {
       axis.tileNumber = digit;
 }
 
+/// Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and so
+/// each L2 cache, a run of neighbouring tiles.
+IndexExpr Tiler::renumber(Value workgroup, int64_t count) {
+  int64_t chiplets = schedule.machine->numChiplets;
+  IndexExpr number = addSymbol(workgroup, count);
+  if (chiplets == 1 || count <= chiplets || graph.hasUnequalRows)
+    return number;
+  IndexExpr chiplet = number.mod(chiplets);
+  Value renumbered =
+      emitScalar(chiplet * (count / chiplets) + number.floorDiv(chiplets));
+  if (count % chiplets)
+    renumbered = arith::AddIOp::create(
+        builder, loc, renumbered,
+        arith::MinUIOp::create(builder, loc, emitScalar(chiplet),
+                               constant(count % chiplets)));
+  return addSymbol(renumbered, count);
+}
+
+/// The whole tiles come first, and the shares of the split ones fill the chip
+/// behind them. Returns the number of this workgroup's tile.
+IndexExpr Tiler::locateInTail(Value workgroup) {
+  int64_t whole = schedule.getNumWholeTiles(), tiles = schedule.merge->tiles;
+  isInTail = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::uge,
+                                   workgroup, constant(whole));
+  auto select = [&](Value inTail, Value otherwise) {
+    return arith::SelectOp::create(builder, loc, isInTail, inTail, otherwise);
+  };
+  IndexExpr share = renumber(
+      select(arith::SubIOp::create(builder, loc, workgroup, constant(whole)),
+             constant(0)),
+      tiles * schedule.splits);
+  IndexExpr tile = renumber(select(constant(0), workgroup), whole);
+  split = addSymbol(emitScalar(share.floorDiv(tiles)), schedule.splits);
+  splitTile = addSymbol(emitScalar(share.mod(tiles)), tiles);
+  Value ofTail = emitScalar(splitTile + whole);
+  return addSymbol(select(ofTail, emitScalar(tile)), whole + tiles);
+}
+
 void Tiler::locateWorkgroup(Value workgroup) {
-  int64_t size = schedule.getGridSize(),
-          chiplets = schedule.machine->numChiplets;
-  IndexExpr number = addSymbol(workgroup, size);
-  // Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and
-  // so each L2 cache, a run of neighbouring tiles.
-  if (chiplets > 1 && size > chiplets && !graph.hasUnequalRows) {
-    IndexExpr chiplet = number.mod(chiplets);
-    Value renumbered =
-        emitScalar(chiplet * (size / chiplets) + number.floorDiv(chiplets));
-    if (size % chiplets)
-      renumbered = arith::AddIOp::create(
-          builder, loc, renumbered,
-          arith::MinUIOp::create(builder, loc, emitScalar(chiplet),
-                                 constant(size % chiplets)));
-    number = addSymbol(renumbered, size);
-  }
+  bool hasTail = schedule.getNumWholeTiles();
+  int64_t splits = hasTail ? 1 : schedule.splits;
+  IndexExpr number = hasTail ? locateInTail(workgroup)
+                             : renumber(workgroup, schedule.getGridSize());
 
   // Neighbours walk a panel of a few rows, and so share both operands.
   VariableSet rows = graph.m & schedule.gridDims,
@@ -101,23 +129,29 @@ void Tiler::locateWorkgroup(Value workgroup) {
   while (down % panel)
     --panel;
   SmallVector<IndexExpr> digits =
-      delinearize(number, {schedule.getNumTiles(batch), schedule.splits,
+      delinearize(number, {schedule.getNumTiles(batch), splits,
                            down / panel, schedule.getNumTiles(columns), panel});
   // Under a causal mask the last rows take longest, so they start first.
-  if (graph.hasUnequalRows && schedule.splits == 1) {
+  if (graph.hasUnequalRows) {
     SmallVector<IndexExpr> byRow =
-        delinearize(number, {down, schedule.getNumTiles(batch),
+        delinearize(number, {down, schedule.getNumTiles(batch), splits,
                              schedule.getNumTiles(columns)});
-    digits = {byRow[1], 0, 0, byRow[2], IndexExpr(down - 1) - byRow[0]};
+    digits = {byRow[1], byRow[2], 0, byRow[3], IndexExpr(down - 1) - byRow[0]};
   }
   setTileNumbers(batch, digits[0]);
   setTileNumbers(rows, digits[2] * panel + digits[4]);
   setTileNumbers(columns, digits[3]);
-  split = addSymbol(emitScalar(digits[1]), schedule.splits);
-  for (AxisState &axis : axes)
-    if (!axis.tileNumber.isConstant())
-      axis.tileNumber =
-          addSymbol(emitScalar(axis.tileNumber), axis.getNumTiles());
+  if (!hasTail)
+    split = addSymbol(emitScalar(digits[1]), splits);
+  isFirstSplit = Bound(split, 0, 0);
+  for (AxisState &axis : axes) {
+    if (axis.tileNumber.isConstant())
+      continue;
+    axis.tileNumber =
+        addSymbol(emitScalar(axis.tileNumber), axis.getNumTiles());
+    if (!hasTail)
+      splitTile = splitTile * axis.getNumTiles() + axis.tileNumber;
+  }
 }
 
 IndexExpr Tiler::getLocal(int dim) const {

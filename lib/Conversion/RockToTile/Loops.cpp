@@ -4,6 +4,7 @@
 
 #include "Reducers.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -85,6 +86,49 @@ void Tiler::emitNextLoop() {
   emitLoop(open.back().pending.consume_front());
 }
 
+SmallVector<Value> Tiler::emitFor(
+    Value lower, Value upper, int64_t extent, ValueRange state,
+    function_ref<SmallVector<Value>(const IndexExpr &, ValueRange)> body) {
+  auto op = scf::ForOp::create(builder, loc, lower, upper, constant(1), state,
+                               [](auto &&...) {});
+  op->setAttr(kStagesAttr,
+              builder.getI64IntegerAttr(schedule.config.numStages));
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(op.getBody());
+  SmallVector<Value> after =
+      body(addSymbol(op.getInductionVar(), extent), op.getRegionIterArgs());
+  scf::YieldOp::create(builder, loc, after);
+  return op.getResults();
+}
+
+/// This workgroup's part of the tiles from `lower` to `upper`, which are null
+/// for all. The shares differ by at most one, however few tiles a mask leaves.
+std::pair<Value, Value> Tiler::getShare(const Loop &loop, Value lower,
+                                        Value upper) {
+  lower = lower ? lower : constant(0);
+  upper = upper ? upper : constant(loop.tiles);
+  if (loop.splits == 1)
+    return {lower, upper};
+  auto add = [&](Value a, Value b) {
+    return builder.createOrFold<arith::AddIOp>(loc, a, b);
+  };
+  Value count = builder.createOrFold<arith::SubIOp>(loc, upper, lower);
+  Value splits = constant(loop.splits);
+  Value each = builder.createOrFold<arith::DivUIOp>(loc, count, splits);
+  Value rest = builder.createOrFold<arith::RemUIOp>(loc, count, splits);
+  auto getStart = [&](const IndexExpr &share) {
+    Value number = emitScalar(share);
+    Value start =
+        add(lower, builder.createOrFold<arith::MulIOp>(loc, number, each));
+    return add(start, builder.createOrFold<arith::MinUIOp>(loc, number, rest));
+  };
+  // A whole tile has share 0, which starts where it should.
+  Value start = getStart(split), end = getStart(split + 1);
+  if (isInTail)
+    end = arith::SelectOp::create(builder, loc, isInTail, end, upper);
+  return {start, end};
+}
+
 void Tiler::emitLoop(unsigned index) {
   const Loop &loop = schedule.loops[index];
   llvm::SaveAndRestore location(
@@ -104,23 +148,26 @@ void Tiler::emitLoop(unsigned index) {
                                  getElementTypeOrSelf(kept->step->value)),
         nullptr, nullptr);
 
-  SmallVector<Value> state;
-  SmallVector<size_t> sizes;
-  auto emitTrip = [&](const IndexExpr &trip, ValueRange before) {
-    setTileNumbers(loop.dims,
-                   loop.splits > 1 ? split * loop.trips + trip : trip);
+  bool merges = schedule.merge && schedule.merge->loop == index;
+  // From here on, no two workgroups of a split compute the same.
+  if (merges)
+    isFirstSplit = {};
+
+  SmallVector<ReducerEmitter::State> states;
+  auto emitTrip = [&](const IndexExpr &tile, ValueRange before) {
+    setTileNumbers(loop.dims, tile);
     open.push_back({index, loop.children});
     emitStores(loop);
     if (buffer) {
-      Value tile = emit(kept->step->value);
+      Value value = emit(kept->step->value);
       IndexValueMap map = getKeptMap(*kept);
-      LdsStoreOp::create(builder, buffer.getLoc(), tile, buffer,
+      LdsStoreOp::create(builder, buffer.getLoc(), value, buffer,
                          map.getAttr(builder.getContext()), map.symbols,
                          nullptr);
     }
     SmallVector<Value> after;
-    for (auto [reducer, size] : zip(reducers, sizes))
-      after.append(reducer->update(before.slice(after.size(), size)));
+    for (auto [reducer, state] : zip(reducers, states))
+      after.append(reducer->update(before.slice(after.size(), state.size())));
     while (!open.back().pending.empty())
       emitNextLoop();
     open.pop_back();
@@ -143,32 +190,30 @@ void Tiler::emitLoop(unsigned index) {
     Value lower, upper;
     for (std::unique_ptr<ReducerEmitter> &reducer : reducers) {
       std::tie(lower, upper) = reducer->getTripRange();
-      ReducerEmitter::State initial = reducer->init();
-      sizes.push_back(initial.size());
-      state.append(initial);
+      states.push_back(reducer->init());
     }
+    IndexExpr first = loop.splits > 1 ? split * loop.trips : 0;
+    auto emitFromFirst = [&](const IndexExpr &trip, ValueRange before) {
+      return emitTrip(first + trip, before);
+    };
+    SmallVector<Value> state = flatten(states);
     if (loop.trips == 1) {
-      state = emitTrip(0, state);
+      state = emitTrip(first, state);
+    } else if (!lower && loop.trips * loop.splits == loop.tiles &&
+               !(merges && isInTail)) {
+      lower = constant(0);
+      state = emitFor(lower, constant(loop.trips), loop.trips, state,
+                      emitFromFirst);
     } else {
-      lower = lower ? lower : constant(0);
-      upper = upper ? upper : constant(loop.trips);
-      auto op = scf::ForOp::create(builder, loc, lower, upper, constant(1),
-                                   state, [](auto &&...) {});
-      op->setAttr(kStagesAttr,
-                  builder.getI64IntegerAttr(schedule.config.numStages));
-      OpBuilder::InsertionGuard guard(builder);
-      builder.setInsertionPointToStart(op.getBody());
-      SmallVector<Value> after = emitTrip(
-          addSymbol(op.getInductionVar(), loop.trips), op.getRegionIterArgs());
-      scf::YieldOp::create(builder, loc, after);
-      state = op.getResults();
+      std::tie(lower, upper) = getShare(loop, lower, upper);
+      state = emitFor(lower, upper, loop.tiles, state, emitTrip);
     }
+    unflatten(state, states);
   }
-  ArrayRef<Value> rest = state;
-  for (auto [reducer, size] : zip(reducers, sizes)) {
-    reducer->finish(rest.take_front(size));
-    rest = rest.drop_front(size);
-  }
+  if (merges)
+    emitMerge(reducers, states);
+  for (auto [reducer, state] : zip(reducers, states))
+    reducer->finish(state);
 }
 
 void Tiler::run(Value workgroup) {

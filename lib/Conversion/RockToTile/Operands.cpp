@@ -71,6 +71,67 @@ Value Tiler::emitDot(const Step &step, Value lhs, Value rhs, Value accumulator,
       scales, instruction ? builder.getStringAttr(instruction->name) : nullptr);
 }
 
+Value Tiler::emitDotWith(const Step &step, unsigned side, Value tile,
+                         function_ref<Value()> emitOther, Value accumulator) {
+  auto multiply = [&](Value given, Value sum) {
+    Value other = emitOther();
+    return side ? emitDot(step, other, given, sum)
+                : emitDot(step, given, other, sum);
+  };
+  int64_t steps = getDotPlan(step).steps;
+  if (steps == 1)
+    return multiply(tile, accumulator);
+
+  // In LDS the contracted axes are innermost. A vector of padding after them
+  // puts neighbouring rows in different banks.
+  VariableSet dims = getVaryingDims(step.op->getOperand(side));
+  SmallVector<int64_t> strides(axes.size());
+  int64_t size = 1;
+  for (VariableSet part : {step.reduced, dims & ~step.reduced}) {
+    for (auto [axis, stride] : reverse(zip(axes, strides)))
+      if (axis.group.set & part)
+        stride = std::exchange(size, size * axis.getStep());
+    if (part == step.reduced)
+      size += 128 / getElementBits(tile);
+  }
+  auto getMap = [&](const IndexExpr &start) {
+    IndexExpr index = start;
+    for (auto [axis, stride] : zip(axes, strides))
+      index = index + (getPosition(axis) - axis.tileNumber * axis.getStep()) *
+                          stride;
+    return bind(getTileShape(dims), index, {});
+  };
+  Type element = getElementTypeOrSelf(tile);
+  Value buffer = LdsAllocOp::create(
+      builder, loc, builder.getType<LdsType>(1, size, element), nullptr,
+      nullptr);
+  LdsStoreOp::create(builder, loc, tile, buffer,
+                     getMap(0).getAttr(builder.getContext()), {}, nullptr);
+
+  Scope scope(*this, step.reduced);
+  SmallVector<int64_t> narrow = schedule.getStepTiles(*step.contraction), parts;
+  for (auto [axis, extent] : zip(axes, narrow))
+    parts.push_back(axis.tile / extent);
+  auto emitStep = [&](const IndexExpr &number, ValueRange sum) {
+    IndexExpr start;
+    for (auto [axis, count, digit, stride] :
+         zip(axes, parts, delinearize(number, parts), strides)) {
+      if (count == 1)
+        continue;
+      tileExtents[axis.tileDim] = axis.tile /= count;
+      axis.tileNumber = axis.tileNumber * count + digit;
+      start = start + digit * (axis.tile * stride);
+    }
+    IndexValueMap map = getMap(start);
+    Value piece = LdsLoadOp::create(
+        builder, loc, RankedTensorType::get(getTileShape(dims), element), buffer,
+        map.getAttr(builder.getContext()), map.symbols, nullptr);
+    return SmallVector<Value>{multiply(piece, sum[0])};
+  };
+  Value first = constant(0);
+  return emitFor(first, constant(steps), steps, accumulator, emitStep)[0];
+}
+
 /// Stages the part of the image that the tile's windows cover, once, and reads
 /// the operand as shifted views of it. The patch is a tile of pixels and
 /// channels. In LDS it is kept as planes of one vector of channels, so that any

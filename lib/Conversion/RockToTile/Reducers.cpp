@@ -30,7 +30,6 @@ public:
 protected:
   /// The state that the current tile alone would give.
   virtual State summarize() = 0;
-  virtual State merge(ValueRange a, ValueRange b) = 0;
 
   /// Reduces the rows of `tile`, short of their ragged ends.
   Value reduceRows(Combiner combiner, Value tile) {
@@ -42,7 +41,7 @@ protected:
   }
   /// `tile` less a value for each of its rows.
   Value subtractRows(Value tile, Value rows) {
-    return emit<SubFOp>(tile, tiler.broadcast(rows, getShape(tile)));
+    return emit<SubFOp>(tile, spread(rows, tile));
   }
   /// That of the step's fold.
   Value emitShift() {
@@ -65,6 +64,9 @@ public:
   State merge(ValueRange a, ValueRange b) override {
     return {
         rock::createCombination(builder, loc, op.getCombiner(), a[0], b[0])};
+  }
+  State mergeStack(ValueRange stack) override {
+    return {reduceStack(op.getCombiner(), stack[0])};
   }
   void finish(ValueRange state) override { tiler.remember(op, state[0]); }
 
@@ -89,6 +91,11 @@ public:
   State merge(ValueRange a, ValueRange b) override {
     Value max = emit<arith::MaxNumFOp>(a[0], b[0]), first = rescale(a, max);
     return {max, emit<AddFOp>(first, rescale(b, max))};
+  }
+  State mergeStack(ValueRange stack) override {
+    Value max = reduceStack(Combiner::MaxNumber, stack[0]);
+    return {max,
+            reduceStack(Combiner::Sum, rescale(stack, spread(max, stack[0])))};
   }
   void finish(ValueRange state) override {
     tiler.remember(step.value, rescale(state, emitShift()));
@@ -127,6 +134,15 @@ public:
     return {count, mean,
             emit<math::FmaOp>(emit<MulFOp>(gap, a[0]), move, both)};
   }
+  State mergeStack(ValueRange stack) override {
+    Value count = reduceStack(Combiner::Sum, stack[0]);
+    Value weights = divide(stack[0], spread(count, stack[0]));
+    Value mean = reduceStack(Combiner::Sum, emit<MulFOp>(weights, stack[1]));
+    Value gap = subtractRows(stack[1], mean);
+    Value squares =
+        emit<math::FmaOp>(emit<MulFOp>(gap, stack[0]), gap, stack[2]);
+    return {count, mean, reduceStack(Combiner::Sum, squares)};
+  }
   void finish(ValueRange state) override {
     Value gap = emit<SubFOp>(state[1], emitShift());
     tiler.remember(step.value, emit<math::FmaOp>(emit<MulFOp>(gap, state[0]),
@@ -143,6 +159,21 @@ private:
   }
 };
 } // namespace
+
+SmallVector<Value> tile::flatten(ArrayRef<ReducerEmitter::State> states) {
+  SmallVector<Value> values;
+  for (const ReducerEmitter::State &state : states)
+    values.append(state);
+  return values;
+}
+
+void tile::unflatten(ValueRange values,
+                     MutableArrayRef<ReducerEmitter::State> states) {
+  for (ReducerEmitter::State &state : states) {
+    state = ReducerEmitter::State(values.take_front(state.size()));
+    values = values.drop_front(state.size());
+  }
+}
 
 std::unique_ptr<ReducerEmitter>
 ReducerEmitter::create(Tiler &tiler, const Reducer &reducer, const Loop &loop) {

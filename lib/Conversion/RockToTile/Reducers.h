@@ -29,6 +29,13 @@ public:
   virtual State init() = 0;
   /// Takes the state past the current tile.
   virtual State update(ValueRange state) = 0;
+  /// The least of the state that another workgroup needs.
+  virtual State condense(ValueRange state) { return state; }
+  /// The state after the elements of both.
+  virtual State merge(ValueRange a, ValueRange b) = 0;
+  /// Merges states that are stacked along dimension 0. The first of them has
+  /// had elements, unless a mask hid them.
+  virtual State mergeStack(ValueRange stack) = 0;
   /// Gives the op's results their tiles.
   virtual void finish(ValueRange state) = 0;
 
@@ -43,6 +50,15 @@ protected:
         builder, loc, tiler.getTileType(original ? original : step.value),
         value);
   }
+  Value reduceStack(rock::Combiner combiner, Value stack) {
+    SmallVector<int64_t> shape(getShape(stack));
+    shape[0] = 1;
+    return tiler.reduce(combiner, stack, shape);
+  }
+  /// `tile` in the shape of `wider`.
+  Value spread(Value tile, Value wider) {
+    return tiler.broadcast(tile, getShape(wider));
+  }
 
   Tiler &tiler;
   OpBuilder &builder;
@@ -50,6 +66,11 @@ protected:
   const Step &step;
   const Loop &loop;
 };
+
+/// The states of several reducers as one list, and back.
+SmallVector<Value> flatten(ArrayRef<ReducerEmitter::State> states);
+void unflatten(ValueRange values,
+               MutableArrayRef<ReducerEmitter::State> states);
 
 std::unique_ptr<ReducerEmitter>
 createContractionEmitter(Tiler &tiler, const Step &step, const Loop &loop);

@@ -25,7 +25,7 @@ static LogicalResult checkLimits(const Schedule &schedule) {
   Location loc = graph.stores.front()->getLoc();
   int64_t trips = schedule.getNumTiles(schedule.gridDims), size = 1;
   for (const Loop &loop : schedule.loops)
-    trips = std::max(trips, loop.trips * loop.splits);
+    trips = std::max(trips, loop.tiles);
   for (VariableSet dims : graph.shapes)
     size = std::max(size, schedule.getTileSize(dims));
   if (trips >= int64_t(1) << 30)

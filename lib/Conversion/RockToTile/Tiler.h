@@ -18,6 +18,8 @@
 
 namespace pumice::tile {
 
+class ReducerEmitter;
+
 class Tiler {
 public:
   Tiler(OpBuilder &builder, const Schedule &schedule);
@@ -68,6 +70,10 @@ public:
   Value emitScaleExponents(Value scale, VariableSet dims);
   Value emitDot(const Step &step, Value lhs, Value rhs, Value accumulator,
                 ValueRange scales = {});
+  /// The dot of a tile that is at hand, operand `side`, and the one that
+  /// `emitOther` gives. That is called where the dot's plan needs it.
+  Value emitDotWith(const Step &step, unsigned side, Value tile,
+                    function_ref<Value()> emitOther, Value accumulator);
   /// The shape of a contraction's tile before its slices are added up.
   SmallVector<int64_t> getSlicedShape(const Step &step) const;
 
@@ -104,14 +110,16 @@ private:
   };
 
   // Coordinates.cpp
+  IndexExpr renumber(Value workgroup, int64_t count);
+  IndexExpr locateInTail(Value workgroup);
   void locateWorkgroup(Value workgroup);
   IndexExpr getLocal(int dim) const;
   IndexExpr getPosition(const AxisState &axis) const;
   /// The first tile along each axis within `dims` that the grid deals out.
   Validity isFirstTile(VariableSet dims) const;
-  /// That tile, in the first workgroup of a split contraction.
+  /// That tile, in the first of the workgroups that share a loop.
   Validity isFirstWorkgroup(VariableSet dims) const {
-    return isFirstTile(dims) & Bound(split, 0, 0);
+    return isFirstTile(dims) & isFirstSplit;
   }
 
   // Values.cpp
@@ -127,16 +135,35 @@ private:
   /// Emits the next child of the innermost open loop.
   void emitNextLoop();
   void emitLoop(unsigned index);
+  std::pair<Value, Value> getShare(const Loop &loop, Value lower, Value upper);
+  /// Emits an `scf.for`, whose body gives the state after a trip.
+  SmallVector<Value>
+  emitFor(Value lower, Value upper, int64_t extent, ValueRange state,
+          function_ref<SmallVector<Value>(const IndexExpr &, ValueRange)> body);
   void emitStores(const Loop &loop);
   IndexValueMap getKeptMap(const KeptValue &kept) const;
   Value readKept(Value original);
 
+  // Merge.cpp
+  friend class Merger;
+  /// Gives each reducer the state of all workgroups that shared its loop. What
+  /// is emitted from then on runs only in the last of them to arrive.
+  void emitMerge(ArrayRef<std::unique_ptr<ReducerEmitter>> reducers,
+                 MutableArrayRef<SmallVector<Value, 3>> states);
+
   SmallVector<AxisState, 0> axes;
+  /// In a kernel that merges, dimension 0 is for stacking states.
   SmallVector<int64_t> tileExtents;
   SmallVector<Value> symbols;
   SmallVector<int64_t> symbolExtents;
-  /// Which share of the leading contraction this workgroup sums.
+  /// Which share of the split loop this workgroup has.
   IndexExpr split;
+  /// Holds in one of those workgroups, while they all compute the same.
+  Validity isFirstSplit;
+  /// Which of the grid's split tiles it has. If not all are split, `isInTail`
+  /// says whether it has one.
+  IndexExpr splitTile;
+  Value isInTail;
 
   DenseMap<Value, Value> tiles;
   SmallVector<Operand, 0> operands;

@@ -10,6 +10,7 @@ add_pumice_library(PumiceTileToThread MLIR
   Registers.cpp
   SmallFloats.cpp
   Structure.cpp
+  Workspace.cpp
 
   LINK
   PumiceBackend

@@ -52,8 +52,9 @@ private:
   std::optional<RegisterGroups> getLoadGroups(Operation *op);
 
   // GlobalMemory.cpp
-  /// In LDS if it has no `contents`.
-  Value createGlobal(const Twine &suffix, int64_t bytes, Attribute contents);
+  /// In LDS if it has no `contents`, and constant if they are a string.
+  Value createGlobal(const Twine &suffix, int64_t bytes, Attribute contents,
+                     unsigned alignment = 16);
   void expandLiteral(rock::LiteralOp op);
   void expandMisalignment(tile::MisalignmentOp op);
   LogicalResult expandResource(tile::BufferRsrcOp op);
@@ -95,6 +96,12 @@ private:
   LogicalResult expandCopy(tile::CopyOp op);
   void expandAwait(tile::AwaitCopiesOp op);
 
+  // Workspace.cpp
+  LogicalResult expandWorkspace(tile::WorkspaceOp op);
+  static bool isWorkspace(Value buffer);
+  bool writesThrough() const;
+  LogicalResult expandArrival(tile::ArriveOp op);
+
   // Dots.cpp
   LogicalResult expandDot(tile::DotOp op);
   std::optional<RegisterGroups> getAccumulatorGroups(tile::DotOp op);
@@ -127,7 +134,8 @@ private:
   std::unique_ptr<Backend> backend;
   Packer packer;
   Value lds;
-  unsigned numLiterals = 0;
+  unsigned numLiterals = 0, numWorkspaces = 0;
+  int64_t workspaceBytes = 0;
   /// A buffer has one slot, with its pointer or resource.
   DenseMap<Value, Registers> registers;
 };

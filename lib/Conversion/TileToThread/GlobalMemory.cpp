@@ -13,12 +13,12 @@ using namespace pumice::thread;
 using namespace pumice::tile;
 
 Value Expansion::createGlobal(const Twine &suffix, int64_t bytes,
-                              Attribute contents) {
+                              Attribute contents, unsigned alignment) {
   OpBuilder outside(function);
   auto global = LLVM::GlobalOp::create(
       outside, b.loc, LLVM::LLVMArrayType::get(b.getI8Type(), bytes),
-      /*isConstant=*/contents != nullptr, LLVM::Linkage::Internal,
-      (function.getName() + "." + suffix).str(), contents, /*alignment=*/16,
+      /*isConstant=*/isa_and_nonnull<StringAttr>(contents), LLVM::Linkage::Internal,
+      (function.getName() + "." + suffix).str(), contents, alignment,
       contents ? kGlobalAddressSpace : kLdsAddressSpace);
   if (!contents)
     backend->configureLds(global);
@@ -218,7 +218,11 @@ void Expansion::expandStore(StoreOp op) {
   unsigned bits = getElementBits(tile);
   Value isFirst = isFirstCopy(layout.getReplicatedThreadBits());
   auto getTarget = [&](const ThreadMap::Vector &vector) {
-    return getAddress(indexer, op.getBuffer(), vector, bits, isFirst);
+    GlobalAddress address =
+        getAddress(indexer, op.getBuffer(), vector, bits, isFirst);
+    if (isWorkspace(op.getBuffer()))
+      address.cachePolicy = workgroup.target->family.writeThroughPolicy;
+    return address;
   };
   if (!op.getAccumulate()) {
     for (const ThreadMap::Vector &vector :

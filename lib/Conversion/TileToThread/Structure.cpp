@@ -248,6 +248,8 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](CopyOp op) { status = expandCopy(op); })
       .Case([&](AwaitCopiesOp op) { expandAwait(op); })
       .Case([&](BarrierOp) { backend->barrier(); })
+      .Case([&](WorkspaceOp op) { status = expandWorkspace(op); })
+      .Case([&](ArriveOp op) { status = expandArrival(op); })
       .Case([&](DotOp op) { status = expandDot(op); })
       .Case([&](BroadcastOp op) { expandBroadcast(op); })
       .Case([&](ConvertLayoutOp op) { status = expandConversion(op); })

@@ -29,6 +29,12 @@ public:
     return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
   }
   void barrier() override;
+  void globalBarrier() override;
+  void deviceFence(LLVM::AtomicOrdering ordering) override {
+    Backend::deviceFence(ordering);
+    // LLVM 22 drops the wait for a write-back or an invalidation.
+    waitForMemory();
+  }
 
   Descriptors *getDescriptors() override { return this; }
   Value makeDescriptor(Value base, Value bytes, uint32_t flags) override {
@@ -51,7 +57,7 @@ public:
              unsigned alignment) override {
     if (!address.hasDescriptor())
       return Backend::store(address, value, alignment);
-    b.record(access("store", address, value, {}), Unit::GlobalWrite);
+    b.record(access("store", address, value, {}, address.cachePolicy), Unit::GlobalWrite);
   }
   void atomicAdd(const GlobalAddress &address, Value value) override {
     if (!address.hasDescriptor())
@@ -148,6 +154,11 @@ private:
   Operation *access(StringRef name, const GlobalAddress &address, Value value,
                     Type type, uint32_t cachePolicy = 0);
 
+  unsigned getGeneration() const {
+    return llvm::AMDGPU::getIsaVersion(workgroup.target->chip).Major;
+  }
+  void waitForMemory();
+
   /// Keeps LLVM from moving any access across this point.
   void clobberMemory() {
     b.record(LLVM::InlineAsmOp::create(
@@ -210,8 +221,7 @@ void AmdBackend::barrier() {
   // LLVM may drop the fence's own wait at the top of a loop, judging by the
   // first trip alone. It keeps one that is asked for.
   constexpr int64_t kLdsOnlyBeforeGfx11 = 0xc07f, kLdsOnlyOnGfx11 = 0xfc07;
-  unsigned generation =
-      llvm::AMDGPU::getIsaVersion(workgroup.target->chip).Major;
+  unsigned generation = getGeneration();
   b.record(generation >= 12
                ? b.call("amdgcn.s.wait.dscnt", {}, b.zero(b.getI16Type()))
                : b.call("amdgcn.s.waitcnt", {},
@@ -219,6 +229,32 @@ void AmdBackend::barrier() {
                                                : kLdsOnlyBeforeGfx11)),
            Unit::Barrier);
   b.record(b.call("amdgcn.s.barrier", {}, {}), Unit::Barrier);
+  fence(LLVM::AtomicOrdering::acquire);
+}
+
+/// gfx10 and gfx11 count stores apart, and no intrinsic waits for those. There
+/// LLVM keeps the wait of a fence.
+void AmdBackend::waitForMemory() {
+  if (getGeneration() < 12) {
+    b.record(b.call("amdgcn.s.waitcnt", {}, b.i32(0)), Unit::Fence);
+    return;
+  }
+  for (StringRef counter : {"loadcnt", "storecnt", "dscnt"})
+    b.record(b.call("amdgcn.s.wait." + counter, {}, b.zero(b.getI16Type())),
+             Unit::Fence);
+}
+
+void AmdBackend::globalBarrier() {
+  auto fence = [&](LLVM::AtomicOrdering ordering) {
+    b.record(LLVM::FenceOp::create(b, b.loc, ordering, "workgroup"),
+             Unit::Fence);
+  };
+  if (!family.waveReads.empty())
+    clobberMemory();
+  fence(LLVM::AtomicOrdering::release);
+  // Another wave's write-back covers only stores that have reached the L2.
+  waitForMemory();
+  b.record(b.call("amdgcn.s.barrier", {}, {}), Unit::Fence);
   fence(LLVM::AtomicOrdering::acquire);
 }
 

@@ -25,6 +25,11 @@ void Backend::setAttributes(
   kernel.setNoUnwind(true);
 }
 
+void Backend::deviceFence(LLVM::AtomicOrdering ordering) {
+  b.record(LLVM::FenceOp::create(b, b.loc, ordering, getDeviceScope()),
+           Unit::Fence);
+}
+
 Value Backend::load(const GlobalAddress &address, Type type, unsigned alignment,
                     bool isUnordered) {
   Operation *op =

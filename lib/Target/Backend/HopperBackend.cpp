@@ -31,10 +31,8 @@ public:
 
   Value getThreadId() override { return getSpecial("tid.x"); }
   Value getWorkgroupId() override { return getSpecial("ctaid.x"); }
-  void barrier() override {
-    b.record(b.call("nvvm.barrier.cta.sync.aligned.all", {}, b.i32(0)),
-             Unit::Barrier);
-  }
+  void barrier() override { b.record(synchronize(), Unit::Barrier); }
+  void globalBarrier() override { b.record(synchronize(), Unit::Fence); }
 
   Value load(const GlobalAddress &address, Type type, unsigned alignment,
              bool isUnordered) override;
@@ -105,6 +103,9 @@ public:
   }
 
 private:
+  Operation *synchronize() {
+    return b.call("nvvm.barrier.cta.sync.aligned.all", {}, b.i32(0));
+  }
   Value getSpecial(StringRef name) {
     return b.intrinsic(("nvvm.read.ptx.sreg." + name).str(), b.getI32Type(),
                        {});

@@ -11,6 +11,7 @@
 //   R    headers .note .dynsym .gnu.hash .hash .dynstr .rodata
 //   R X  .text
 //   R W  .dynamic
+//   R W  .bss, if the kernel has a workspace
 
 #include "Link.h"
 
@@ -24,7 +25,6 @@ using namespace pumice;
 using Elf = object::ELF64LE;
 
 static constexpr uint64_t kPageBytes = 4096;
-static constexpr unsigned kNumSegments = 8;
 
 template <typename T>
 static void append(std::string &bytes, const T &value) {
@@ -51,6 +51,7 @@ enum Part : uint8_t {
   Rodata,
   Text,
   Dynamic,
+  Bss,
   SymTab,
   StrTab,
   NumParts
@@ -63,6 +64,10 @@ struct Section {
   Part link = Null;
   std::string bytes = {};
   uint64_t address = 0, offset = 0;
+  /// What it takes in memory but not in the file.
+  uint64_t zeros = 0;
+
+  uint64_t getSize() const { return bytes.size() + zeros; }
 };
 
 class Linker {
@@ -82,6 +87,10 @@ private:
     auto [part, start] = places[inputSection];
     return sections[part].address + start + offset;
   }
+  bool hasBss() const { return sections[Bss].zeros != 0; }
+  unsigned getNumSegments() const { return 8 + hasBss(); }
+  /// An empty .bss is left out, which moves the sections after it.
+  unsigned getIndex(Part part) const { return part - (part > Bss && !hasBss()); }
   bool isPlaced(const Elf::Sym &symbol) const {
     return symbol.st_shndx < places.size() &&
            places[symbol.st_shndx].first != Null;
@@ -109,6 +118,7 @@ private:
       {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 1},
       {".dynamic", SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, 8, sizeof(Elf::Dyn),
        DynStr},
+      {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE, 1},
       {".symtab", SHT_SYMTAB, 0, 8, sizeof(Elf::Sym), StrTab},
       {".strtab", SHT_STRTAB, 0, 1},
   }};
@@ -128,8 +138,16 @@ Error Linker::readSections() {
     }
     if (!(header.sh_flags & SHF_ALLOC))
       continue;
+    uint64_t alignment = std::max<uint64_t>(header.sh_addralign, 1);
+    if (header.sh_type == SHT_NOBITS) {
+      Section &bss = sections[Bss];
+      bss.alignment = std::max(bss.alignment, alignment);
+      place = {Bss, alignTo(bss.zeros, alignment)};
+      bss.zeros = place.second + header.sh_size;
+      continue;
+    }
     if (header.sh_flags & SHF_WRITE)
-      return unsupported("a kernel cannot have writable globals");
+      return unsupported("a kernel's writable globals must start as zeros");
     Expected<ArrayRef<uint8_t>> bytes = input.getSectionContents(header);
     if (!bytes)
       return bytes.takeError();
@@ -137,7 +155,6 @@ Error Linker::readSections() {
                 : header.sh_flags & SHF_EXECINSTR ? Text
                                                   : Rodata;
     Section &section = sections[part];
-    uint64_t alignment = std::max<uint64_t>(header.sh_addralign, 1);
     section.alignment = std::max(section.alignment, alignment);
     section.bytes.resize(alignTo(section.bytes.size(), alignment));
     place = {part, section.bytes.size()};
@@ -206,7 +223,7 @@ void Linker::writeTables() {
 }
 
 void Linker::layOut() {
-  uint64_t offset = sizeof(Elf::Ehdr) + kNumSegments * sizeof(Elf::Phdr);
+  uint64_t offset = sizeof(Elf::Ehdr) + getNumSegments() * sizeof(Elf::Phdr);
   uint64_t address = offset;
   for (Section &section : drop_begin(sections)) {
     // A new segment starts on a new page, but the file stays dense.
@@ -216,7 +233,7 @@ void Linker::layOut() {
     section.offset = alignTo(offset, section.alignment);
     section.address = section.flags & SHF_ALLOC ? address : 0;
     offset = section.offset + section.bytes.size();
-    address += section.bytes.size();
+    address += section.getSize();
   }
 }
 
@@ -259,7 +276,8 @@ Error Linker::relocate(const Elf::Shdr &table) {
 std::string Linker::writeFile() {
   std::string segments;
   auto addSegment = [&](uint32_t type, uint32_t flags, uint64_t offset,
-                        uint64_t address, uint64_t bytes, uint64_t alignment) {
+                        uint64_t address, uint64_t bytes, uint64_t alignment,
+                        uint64_t zeros = 0) {
     Elf::Phdr segment = {};
     segment.p_type = type;
     segment.p_flags = flags;
@@ -267,27 +285,29 @@ std::string Linker::writeFile() {
     segment.p_vaddr = address;
     segment.p_paddr = address;
     segment.p_filesz = bytes;
-    segment.p_memsz = bytes;
-    // What becomes read-only after loading owns the rest of its page.
-    if (type == PT_GNU_RELRO || (type == PT_LOAD && (flags & PF_W)))
-      segment.p_memsz = alignTo(address + bytes, kPageBytes) - address;
+    segment.p_memsz = bytes + zeros;
     segment.p_align = alignment;
     append(segments, segment);
   };
   auto cover = [&](uint32_t type, uint32_t flags, Part part,
-                   uint64_t alignment) {
+                   uint64_t alignment, uint64_t zeros = 0) {
     addSegment(type, flags, sections[part].offset, sections[part].address,
-               sections[part].bytes.size(), alignment);
+               sections[part].bytes.size(), alignment, zeros);
   };
+  // What becomes read-only after loading owns the rest of its page.
+  uint64_t padding =
+      -(sections[Dynamic].address + sections[Dynamic].getSize()) % kPageBytes;
   addSegment(PT_PHDR, PF_R, sizeof(Elf::Ehdr), sizeof(Elf::Ehdr),
-             kNumSegments * sizeof(Elf::Phdr), 8);
+             getNumSegments() * sizeof(Elf::Phdr), 8);
   addSegment(PT_LOAD, PF_R, 0, 0,
              sections[Rodata].offset + sections[Rodata].bytes.size(),
              kPageBytes);
   cover(PT_LOAD, PF_R | PF_X, Text, kPageBytes);
-  cover(PT_LOAD, PF_R | PF_W, Dynamic, kPageBytes);
+  cover(PT_LOAD, PF_R | PF_W, Dynamic, kPageBytes, padding);
+  if (hasBss())
+    cover(PT_LOAD, PF_R | PF_W, Bss, kPageBytes, sections[Bss].zeros);
   cover(PT_DYNAMIC, PF_R | PF_W, Dynamic, 8);
-  cover(PT_GNU_RELRO, PF_R, Dynamic, 1);
+  cover(PT_GNU_RELRO, PF_R, Dynamic, 1, padding);
   addSegment(PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0);
   cover(PT_NOTE, PF_R, Note, 4);
 
@@ -295,14 +315,16 @@ std::string Linker::writeFile() {
   std::string file = std::string(sizeof(Elf::Ehdr), '\0') + segments;
   std::string headers(sizeof(Elf::Shdr), '\0');
   for (const Section &section : drop_begin(sections)) {
+    if (section.type == SHT_NOBITS && !hasBss())
+      continue;
     Elf::Shdr header = {};
     header.sh_name = addString(sections[StrTab].bytes, section.name);
     header.sh_type = section.type;
     header.sh_flags = section.flags;
     header.sh_addr = section.address;
     header.sh_offset = section.offset;
-    header.sh_size = section.bytes.size();
-    header.sh_link = section.link;
+    header.sh_size = section.getSize();
+    header.sh_link = getIndex(section.link);
     header.sh_info =
         section.type == SHT_SYMTAB ? numLocals : section.type == SHT_DYNSYM;
     header.sh_addralign = section.alignment;
@@ -317,10 +339,10 @@ std::string Linker::writeFile() {
   header.e_type = ET_DYN;
   header.e_phoff = sizeof(Elf::Ehdr);
   header.e_phentsize = sizeof(Elf::Phdr);
-  header.e_phnum = kNumSegments;
+  header.e_phnum = getNumSegments();
   header.e_shoff = file.size();
-  header.e_shnum = NumParts;
-  header.e_shstrndx = StrTab;
+  header.e_shnum = getIndex(NumParts);
+  header.e_shstrndx = getIndex(StrTab);
   std::memcpy(file.data(), &header, sizeof(header));
   return file + headers;
 }

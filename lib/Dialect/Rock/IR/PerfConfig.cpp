@@ -20,6 +20,9 @@ struct Key {
   /// Null for a key that other compilers use and Pumice only checks.
   int64_t PerfConfig::*field;
   int64_t fallback, least, most;
+  /// It is not printed at its default, so that other compilers and earlier
+  /// releases can read the config.
+  bool isOptional = false;
 
   StringRef getName(bool isChained) const {
     return isChained ? attentionName : gemmName;
@@ -61,6 +64,9 @@ static constexpr Key kKeys[] = {
     makeKnob("useOptimizeEpilogue"),
     makeKnob("useBf16x3ForF32"),
     makeKnob("useFastAtomics"),
+    {"", "kPerBlockG1", &PerfConfig::kPerBlockG1, 0, 0, kMost, true},
+    {"numSplits", "numSplits", &PerfConfig::numSplits, 1, 1, kMost, true},
+    {"splitTiles", "splitTiles", &PerfConfig::splitTiles, 0, 0, kMost, true},
 };
 
 static Error setKey(PerfConfig &config, const Key &key, StringRef number) {
@@ -247,7 +253,8 @@ Expected<PerfConfig> PerfConfig::parse(StringRef text) {
 std::string PerfConfig::str() const {
   SmallVector<std::string> entries;
   for (const Key &key : kKeys)
-    if (key.field && !key.getName(isChained).empty())
+    if (key.field && !key.getName(isChained).empty() &&
+        !(key.isOptional && this->*key.field == key.fallback))
       entries.push_back(
           (key.getName(isChained) + "=" + Twine(this->*key.field)).str());
   return (isChained ? "attn:" : "gemm:") + join(entries, ",");

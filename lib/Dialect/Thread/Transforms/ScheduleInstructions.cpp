@@ -46,6 +46,7 @@ struct Node {
   unsigned firstUser = UINT_MAX;
 
   bool is(Unit unit) const { return work && work.getUnit() == unit; }
+  bool ordersLds() const { return is(Unit::Barrier) || is(Unit::Fence); }
   unsigned getRegisters() const {
     return llvm::divideCeil(getBitWidth(op->getResult(0).getType()), 32);
   }
@@ -123,9 +124,9 @@ void Scheduler::buildGraph() {
 
     // No access passes a loop or a branch that makes some itself.
     if (holdsWork && !node.work)
-      node.work = b.getWork(Unit::Barrier);
+      node.work = b.getWork(Unit::Fence);
 
-    if (!node.is(Unit::Barrier) && !node.is(Unit::LdsRead) &&
+    if (!node.ordersLds() && !node.is(Unit::LdsRead) &&
         !node.is(Unit::LdsWrite) && !node.is(Unit::Copy))
       continue;
     // Waits count copies, so those keep their order.
@@ -134,7 +135,7 @@ void Scheduler::buildGraph() {
         node.needs.push_back(*last);
     if (lastBarrier)
       node.needs.push_back(*lastBarrier);
-    if (node.is(Unit::Barrier)) {
+    if (node.ordersLds()) {
       node.needs.append(std::exchange(sinceBarrier, {}));
       lastBarrier = index;
     } else {
@@ -176,7 +177,7 @@ void Scheduler::assignTimes() {
       nextWrite -= static_cast<int64_t>(node.work.getCycles() * writePace);
     } else if (node.is(Unit::Copy)) {
       node.time = std::min(--copies * copyPace, limit);
-    } else if (node.is(Unit::Barrier)) {
+    } else if (node.ordersLds()) {
       node.time = earliest;
       nextWrite = limit = node.time - Simd::kBarrierLead;
     } else {
@@ -217,7 +218,7 @@ void Scheduler::pairLdsReads() {
     }
   };
   for (Node &node : nodes) {
-    if (node.is(Unit::Barrier))
+    if (node.ordersLds())
       pairUp();
     else if (node.is(Unit::LdsRead) && feedsMatrixUnit(node))
       reads.push_back(&node);
@@ -241,7 +242,7 @@ void Scheduler::timeGlobalAccesses() {
     if (node.is(Unit::Matrix))
       now = node.time;
     bool isAccess = node.is(Unit::GlobalRead) || node.is(Unit::GlobalWrite);
-    if (!isAccess && !(node.is(Unit::Barrier) && node.op->getNumRegions()))
+    if (!isAccess && !node.is(Unit::Fence))
       continue;
     if (isAccess)
       node.time = now;

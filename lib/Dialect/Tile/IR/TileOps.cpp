@@ -81,6 +81,24 @@ LogicalResult StoreOp::verify() {
                                    element);
 }
 
+LogicalResult WorkspaceOp::verify() {
+  if (getType().getElementTypeBitWidth() % 8)
+    return emitOpError("must have elements of whole bytes");
+  if (getType().getNumElements() < 1 ||
+      getType().getNumElements() > rock::kMaxWorkspaceBytes * 8 /
+                                       getType().getElementTypeBitWidth())
+    return emitOpError("must have from 1 to ")
+           << rock::kMaxWorkspaceBytes << " bytes";
+  return success();
+}
+
+LogicalResult ArriveOp::verify() {
+  if (!getTicket().getDefiningOp<LdsAllocOp>() ||
+      !getTicket().getType().getElementType().isInteger(32))
+    return emitOpError("needs a tile.lds_alloc of i32 for its ticket");
+  return success();
+}
+
 LogicalResult MisalignmentOp::verify() {
   if (!llvm::isPowerOf2_32(getBytes()))
     return emitOpError("needs a power of two, not ") << getBytes();

@@ -32,6 +32,15 @@ struct PerfConfig {
   /// The tile rows that consecutive workgroups share; 0 is automatic.
   int64_t gridGroupSize = 0;
 
+  /// How many workgroups share the longest reduction, and merge their states
+  /// in the kernel's workspace.
+  int64_t numSplits = 1;
+  /// Only the last so many tiles of the grid are split; 0 is all of them.
+  int64_t splitTiles = 0;
+  /// In a chain: the K that the last contraction takes at a time, from a tile
+  /// that the one before leaves in LDS; 0 is all of it, from registers.
+  int64_t kPerBlockG1 = 0;
+
   static llvm::Expected<PerfConfig> parse(llvm::StringRef text);
   std::string str() const;
 

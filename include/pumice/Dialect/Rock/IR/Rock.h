@@ -35,6 +35,12 @@ inline constexpr StringLiteral kNumChipletsAttr = "rock.num_chiplets";
 inline constexpr StringLiteral kSplitKAttr = "rock.enable_splitk_for_tuning";
 inline constexpr StringLiteral kPerfConfigAttr = "rock.perf_config";
 inline constexpr StringLiteral kConvolutionAttr = "rock.convolution";
+/// Whether the kernel may own memory, given that its launches never overlap.
+inline constexpr StringLiteral kAllowWorkspaceAttr = "rock.allow_workspace";
+/// The most memory that a kernel owns.
+inline constexpr int64_t kMaxWorkspaceBytes = 16 << 20;
+/// Each buffer in it starts at a multiple of this, so that none share a line.
+inline constexpr int64_t kWorkspaceAlignment = 256;
 /// On an argument: the buffer must be cleared before each launch.
 inline constexpr StringLiteral kZeroPrefillAttr = "rock.zero_prefill";
 

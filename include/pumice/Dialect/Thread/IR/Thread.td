@@ -34,7 +34,8 @@ def Thread_Unit : I32Enum<"Unit", "The part of the machine that an op occupies",
     I32EnumCase<"Copy", 3, "copy">,
     I32EnumCase<"GlobalRead", 4, "global_read">,
     I32EnumCase<"GlobalWrite", 5, "global_write">,
-    I32EnumCase<"Barrier", 6, "barrier">]> {
+    I32EnumCase<"Barrier", 6, "barrier">,
+    I32EnumCase<"Fence", 7, "fence">]> {
   let cppNamespace = "::pumice::thread";
 }
 
@@ -43,8 +44,9 @@ def Thread_WorkAttr : AttrDef<Thread_Dialect, "Work"> {
   let summary = "The unit that an op occupies, and for how long";
   let description = [{
     The unit is `matrix`, `lds_read`, `lds_write`, `global_read`,
-    `global_write`, `copy` (from global memory to LDS) or `barrier` (also a
-    fence or a wait). `cycles` is how long a multiplication or an LDS access
+    `global_write`, `copy` (from global memory to LDS), `barrier` (any op that
+    orders LDS accesses) or `fence` (one that also orders global ones).
+    `cycles` is how long a multiplication or an LDS access
     keeps it busy. A global read is `unordered` if the kernel never writes what
     it reads.
 

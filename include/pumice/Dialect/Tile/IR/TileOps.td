@@ -329,6 +329,43 @@ def Tile_BarrierOp : Tile_Op<"barrier"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Between workgroups
+//===----------------------------------------------------------------------===//
+
+def Tile_WorkspaceOp : Tile_Op<"workspace"> {
+  let summary = "A buffer in global memory that the code object owns";
+  let description = [{
+    It holds zeros when the code object is loaded, and keeps its contents from
+    one launch to the next. All workgroups see the same buffer, so two launches
+    of one loaded code object must not overlap.
+  }];
+  let results = (outs Res<Rock_Buffer, "", [MemAlloc]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Tile_ArriveOp : Tile_Op<"arrive"> {
+  let summary = "Tells whether this workgroup is the last of a group to arrive";
+  let description = [{
+    `count` workgroups arrive at element `index` of `counters`, which must be 0
+    before the first and is 0 again after the last. None waits for another. The
+    last gets true, and can then read all that the others stored to a
+    `tile.workspace` before they arrived.
+
+    It is also a `tile.barrier`. One thread counts, and tells the others through
+    `ticket`.
+  }];
+  let arguments = (ins Arg<MemRefRankOf<[I32], [1]>, "",
+                           [MemRead, MemWrite]>:$counters,
+                       I32:$index, I32:$count,
+                       Arg<Tile_LdsType, "", [MemRead, MemWrite]>:$ticket);
+  let results = (outs I1:$result);
+  let assemblyFormat = [{
+    $counters `[` $index `]` `of` $count `through` $ticket attr-dict
+    `:` type($counters) `,` qualified(type($ticket))
+  }];
+}
+
+//===----------------------------------------------------------------------===//
 // The product
 //===----------------------------------------------------------------------===//
 
