@@ -27,12 +27,16 @@ add_pumice_library(PumiceSimulator
   Isa/VectorDecode.cpp
   Isa/VectorMemory.cpp
   Memory.cpp
+  Model/Arrivals.cpp
   Model/Caches.cpp
   Model/Constants.cpp
+  Model/Dealer.cpp
   Model/GridModel.cpp
   Model/IssueCosts.cpp
   Model/LaunchModel.cpp
   Model/MemoryPipe.cpp
+  Model/MergeTraffic.cpp
+  Model/Merges.cpp
   Model/Occupancy.cpp
   Model/OriginProbe.cpp
   Model/Power.cpp

@@ -227,6 +227,15 @@ static Error checkHeader(const Elf::Elf_Ehdr &header, Kernel &kernel) {
   return Error::success();
 }
 
+uint64_t Kernel::getLoadedValue(uint64_t offset, unsigned bytes) const {
+  ArrayRef<uint8_t> data = getWorkspaceData();
+  uint64_t value = 0;
+  if (offset < data.size())
+    std::memcpy(&value, &data[offset],
+                std::min<uint64_t>(bytes, data.size() - offset));
+  return value;
+}
+
 Expected<Kernel> pumice::sim::loadKernel(ArrayRef<uint8_t> codeObject,
                                          StringRef symbol) {
   // The ELF reader needs aligned bytes, which the caller's may not be.

@@ -61,6 +61,10 @@ struct Kernel {
         .drop_front(workspaceBegin)
         .take_front(getWorkspaceBytes());
   }
+  /// At most 8 of those bytes, as a number.
+  uint64_t getLoadedValue(uint64_t offset, unsigned bytes) const;
+  /// clang gives each HIP code object a byte, which is too small for a counter.
+  bool mayKeepCounters() const { return getWorkspaceBytes() >= 4; }
 };
 
 llvm::Expected<Kernel> loadKernel(llvm::ArrayRef<uint8_t> codeObject,

@@ -39,10 +39,14 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
     if (Error error = constants.with(changes).moveInto(changed))
       return error;
 
-  Sampling sampling(dispatch, options);
+  Expected<Merges> merges = Merges::find(dispatch, options);
+  if (!merges)
+    return merges.takeError();
+  Sampling sampling(dispatch, options, *merges);
   std::map<uint64_t, WorkgroupTrace *> traced;
-  for (auto [id, trace] : zip(sampling.getWorkgroups(), sampling.traces))
-    traced[id] = &trace;
+  if (merges->empty())
+    for (auto [id, trace] : zip(sampling.getWorkgroups(), sampling.traces))
+      traced[id] = &trace;
 
   std::optional<Counters> exact;
   if (!options.sample)
@@ -62,6 +66,9 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
             runWorkgroups(dispatch, readOnly, missing, traced).takeError())
       return error;
   }
+  if (!merges->empty())
+    if (Error error = sampling.traceMerges(options))
+      return error;
 
   Workload workload(launch, dispatch, options, *occupancy, sampling);
   Stats stats;

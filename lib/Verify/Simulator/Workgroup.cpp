@@ -179,6 +179,18 @@ bool Workgroup::logAccess(Wave &wave, const Region &region, uint64_t address,
   return !wave.hasFailed();
 }
 
+void Workgroup::readForAtomic(Wave &wave, const Region &region,
+                              uint64_t address, unsigned bytes, void *out) {
+  if (!takesTicket(wave, region))
+    return region.read(address, out, bytes);
+  uint64_t value = tickets->counters.lookup_or(
+      address, dispatch.kernel.getLoadedValue(address - region.base, bytes));
+  std::memcpy(out, &value, bytes);
+  if (!std::ranges::count(tickets->taken, address, &Tickets::Taken::address))
+    tickets->taken.push_back(
+        {address, value, wave.index, wave.steps, counters});
+}
+
 bool Workgroup::store(Wave &wave, const Twine &who, const Region &region,
                       uint64_t address, unsigned bytes, const uint8_t *data) {
   uint64_t offset = address - region.base;
@@ -195,6 +207,8 @@ bool Workgroup::store(Wave &wave, const Twine &who, const Region &region,
     return false;
   if (!options.sample && !region.isSynthetic)
     std::memcpy(&region.bytes[offset], data, bytes);
+  else if (takesTicket(wave, region))
+    std::memcpy(&tickets->counters[address], data, bytes);
   counters.globalBytesWritten += bytes;
   return true;
 }

@@ -10,6 +10,7 @@
 #include "Dispatch.h"
 #include "Hazards/GlobalLog.h"
 #include "Hazards/LdsRaces.h"
+#include "Tickets.h"
 #include "Wave.h"
 
 #include <functional>
@@ -38,6 +39,9 @@ public:
   /// write comes with the bytes `stored`. Returns false if the wave has failed.
   bool logAccess(Wave &wave, const Region &region, uint64_t address,
                  unsigned bytes, const uint8_t *stored = nullptr);
+  /// Reads what an atomic finds at `address`.
+  void readForAtomic(Wave &wave, const Region &region, uint64_t address,
+                     unsigned bytes, void *out);
   /// Checks and does a store to `region`. A report names it by `who`. Returns
   /// false if the wave has failed.
   bool store(Wave &wave, const llvm::Twine &who, const Region &region,
@@ -55,8 +59,14 @@ public:
   std::function<void()> awaitEarlier;
   /// Null unless global races are checked.
   GlobalLog *globalLog = nullptr;
+  /// May be set in a sample.
+  Tickets *tickets = nullptr;
 
 private:
+  bool takesTicket(const Wave &wave, const Region &region) const {
+    return tickets && &region == dispatch.memory.getWorkspace() &&
+           mayTakeTicket(*wave.current);
+  }
   void startWave(Wave &wave);
   void runWave(Wave &wave);
   /// Returns false if the wave has failed.

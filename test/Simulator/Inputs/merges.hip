@@ -53,7 +53,7 @@ enum class Form {
 using enum Form;
 constexpr unsigned kItems = 128;
 
-DEVICE static float partials[TILES][2 * SPLIT][kItems];
+alignas(128) DEVICE static float partials[TILES][2 * SPLIT][kItems];
 DEVICE static unsigned counters[TILES * SPLIT * SPACING], places[TILES];
 
 static DEVICE void barrier() {

@@ -116,7 +116,7 @@ void ScalarWrite::execute(Wave &wave) const {
     std::memcpy(&value, stored.data(), bytes);
     if (atomic->compares)
       std::memcpy(&expected, &wave.scalars[data.reg + bytes / 4], bytes);
-    region->read(address, &old, bytes);
+    group.readForAtomic(wave, *region, address, bytes, &old);
     value = atomic->apply(old, value, expected);
     std::memcpy(stored.data(), &value, bytes);
   }

@@ -80,12 +80,15 @@ bool MemoryInstruction::move(Wave &wave, unsigned lane, uint64_t address,
   }
   if (region->isOutput)
     group.awaitTurn(*this);
-  if (access != Access::Write) {
+  if (access == Access::Read) {
     region->read(address, data.data(), bytes);
-    group.counters.globalBytesRead += result.isOff() && atomic ? 0 : bytes;
-  }
-  if (access == Access::Read)
+    group.counters.globalBytesRead += bytes;
     return group.logAccess(wave, *region, address, bytes);
+  }
+  if (atomic) {
+    group.readForAtomic(wave, *region, address, bytes, data.data());
+    group.counters.globalBytesRead += result.isOff() ? 0 : bytes;
+  }
 
   LaneBytes stored = data;
   if (atomic)

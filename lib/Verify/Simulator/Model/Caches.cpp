@@ -108,7 +108,9 @@ private:
   const Dispatch &dispatch;
   const Occupancy &occupancy;
   const Sampling &sampling;
+  /// Without those of tails.
   ArrayRef<Stream> streams;
+  ArrayRef<Requests> requestsOfSample;
   bool isWarm;
   /// Of the workgroups that are followed, and of the traced ones.
   std::vector<Origins> origins, sampleOrigins;
@@ -124,7 +126,12 @@ private:
 CacheModel::CacheModel(const Dispatch &dispatch, const Options &options,
                        const Occupancy &occupancy, const Sampling &sampling)
     : dispatch(dispatch), occupancy(occupancy), sampling(sampling),
-      streams(sampling.streams), isWarm(options.warm) {
+      streams(ArrayRef(sampling.streams).take_until([](const Stream &stream) {
+        return stream.tail.has_value();
+      })),
+      requestsOfSample(ArrayRef(sampling.requests)
+                           .take_front(sampling.getWorkgroups().size())),
+      isWarm(options.warm) {
   findOrigins(options);
   choosePeriods();
 }
@@ -161,7 +168,7 @@ void CacheModel::sortLines(unsigned kind, int64_t period) {
     if (stream.getKind() == kind)
       for (Pattern &pattern : ofStream)
         pattern.byRemainder.assign(period, {});
-  for (auto [sample, requests] : enumerate(sampling.requests))
+  for (auto [sample, requests] : enumerate(requestsOfSample))
     for (const Requests::Request &request : requests.all)
       if (const Stream &stream = streams[request.stream];
           stream.getKind() == kind) {
@@ -190,7 +197,7 @@ double CacheModel::getFollowedShare(unsigned kind) const {
 void CacheModel::choosePeriods() {
   patterns.assign(streams.size(),
                   std::vector<Pattern>(sampling.requests.size()));
-  for (auto [sample, requests] : enumerate(sampling.requests))
+  for (auto [sample, requests] : enumerate(requestsOfSample))
     for (const Requests::Request &request : requests.all)
       ++patterns[request.stream][sample].requests;
   for (uint64_t workgroup = 0; workgroup < origins.size(); ++workgroup)

@@ -2,14 +2,20 @@
 
 #include "Model/GridModel.h"
 
+#include "Model/Arrivals.h"
+
 #include <cmath>
-#include <set>
 
 using namespace llvm;
 using namespace pumice::sim;
 
 /// A longer grid is dealt out this far, and scaled.
 static constexpr uint64_t kMaxDealt = 1 << 15;
+
+/// How far `value` is from `low` to `high`.
+static double between(uint64_t value, uint64_t low, uint64_t high) {
+  return low < high ? double(value - low) / double(high - low) : 0;
+}
 
 GridModel::GridModel(const Workload &workload, const Machine &machine)
     : workload(workload), occupancy(workload.occupancy),
@@ -30,6 +36,16 @@ Crowd GridModel::getFirstCrowd() const {
   return getCrowd(divideCeil(onChiplet, units), onChiplet);
 }
 
+Crowd GridModel::getUsualCrowd(unsigned sample) const {
+  Crowd first = getFirstCrowd();
+  if (!sampling.isTail(sample))
+    return first;
+  auto onChiplet = static_cast<uint64_t>(
+      std::ceil(sampling.getAverage()[sample] * double(first.onChiplet)));
+  return getCrowd(divideCeil(onChiplet, occupancy.getUnitsPerChiplet()),
+                  onChiplet);
+}
+
 const UnitTime &GridModel::getReplay(unsigned sample, Crowd crowd) {
   auto [entry, isNew] = replays.try_emplace({sample, crowd});
   if (isNew)
@@ -44,9 +60,6 @@ std::tuple<Crowd, Crowd, double> GridModel::bracket(Crowd crowd) const {
   Crowd first = getFirstCrowd();
   if (sampling.areEqual())
     return {crowd, crowd, 0};
-  auto between = [](uint64_t value, uint64_t low, uint64_t high) {
-    return low < high ? double(value - low) / double(high - low) : 0;
-  };
   uint64_t units = occupancy.getUnitsPerChiplet();
   if (crowd.onUnit > 1) {
     auto fillAll = [&](uint64_t onUnit) {
@@ -78,6 +91,39 @@ double GridModel::getWorkgroupCycles(uint64_t length, Crowd crowd) {
   return entry->second;
 }
 
+/// Workgroups that merge leave their queues one by one, so a full unit may be
+/// on an empty chiplet. Both numbers of a crowd are bracketed by halving those
+/// of the first.
+double GridModel::interpolate(unsigned sample, uint64_t onUnit,
+                              uint64_t onChiplet) {
+  auto along = [](uint64_t value, uint64_t most, auto get) {
+    uint64_t high = std::max(value, most), low = high;
+    while (low > value)
+      high = std::exchange(low, divideCeil(low, 2));
+    return low == value
+               ? get(low)
+               : std::lerp(get(low), get(high), between(value, low, high));
+  };
+  Crowd first = getFirstCrowd();
+  return along(onUnit, first.onUnit, [&](uint64_t copies) {
+    return along(onChiplet, first.onChiplet, [&](uint64_t running) {
+      Crowd crowd = getCrowd(copies, std::max(copies, running));
+      return double(getReplay(sample, crowd).cycles);
+    });
+  });
+}
+
+double GridModel::getJobCycles(Job job, uint64_t onUnit, uint64_t onChiplet) {
+  Sampling::Blend blend =
+      job.isTail ? sampling.getTailBlend(sampling.merges.counters[job.index])
+                 : sampling.getBlend(sampling.getLength(job.index));
+  double sum = 0;
+  for (auto [sample, weight] : enumerate(blend))
+    if (weight > 0)
+      sum += weight * interpolate(sample, onUnit, onChiplet);
+  return std::max(sum, 1.0);
+}
+
 /// While workgroups wait, each starts under the end of those before it. Returns
 /// the time that such a round takes, as a share of one that stands alone.
 double GridModel::getOverlap() {
@@ -85,106 +131,40 @@ double GridModel::getOverlap() {
   if (full == 1 || workload.dispatch.workgroups <= occupancy.getRound())
     return 1;
   Crowd crowd = getFirstCrowd();
-  unsigned sample = sampling.traces.size() / 2;
+  ArrayRef<WorkgroupTrace> bodies =
+      ArrayRef(sampling.traces).take_front(sampling.getWorkgroups().size());
+  unsigned sample = bodies.size() / 2;
   auto one = double(getReplay(sample, crowd).cycles);
   auto two =
       double(replay(workload, machine, costs, sample, crowd, full).cycles);
   // A difference of two runs can come out below what any unit can keep up.
   double least = 0;
-  for (auto [index, trace] : enumerate(sampling.traces))
+  for (auto [index, trace] : enumerate(bodies))
     least = std::max(least, double(full * trace.counters.matrixCycles) /
                                 occupancy.simdsPerUnit /
                                 double(getReplay(index, crowd).cycles));
   return std::min(std::max(two / one - 1, least), 1.0);
 }
 
-namespace {
-struct Resident {
-  uint64_t length;
-  /// The share of its work that is still to do, and the cycles for all of it.
-  double left = 1, cycles = 0;
-};
-
-struct UnitState {
-  std::vector<Resident> residents;
-  /// When `left` was brought up to date, and when the first will reach 0.
-  double updated = 0, nextEnd = 0;
-};
-} // namespace
-
-/// Each workgroup goes to the emptiest unit as soon as there is room.
 double GridModel::dealChiplet(unsigned chiplet, double overlap) {
-  unsigned chiplets = machine.product.chiplets;
-  uint64_t total = divideCeil(workload.dispatch.workgroups - chiplet, chiplets);
+  uint64_t total = Dealer::countWorkgroups(workload, chiplet);
   uint64_t round =
       uint64_t(occupancy.getUnitsPerChiplet()) * occupancy.workgroupsPerUnit;
-  uint64_t dealt = total, most = kMaxDealt / chiplets;
+  uint64_t dealt = total, most = kMaxDealt / machine.product.chiplets;
   if (total > most + 2 * round)
     dealt = alignTo(most, round) + total % round;
 
-  std::vector<UnitState> units(
-      std::min<uint64_t>(occupancy.getUnitsPerChiplet(), total));
-  std::set<std::pair<size_t, unsigned>> byLoad;
-  std::set<std::pair<double, unsigned>> byEnd;
-  std::set<unsigned> changed;
-  for (unsigned index = 0; index < units.size(); ++index)
-    byLoad.emplace(0, index);
-  double now = 0;
-  // The workgroups that run, and those that did when all were last paced.
-  uint64_t running = 0, paced = 0;
-  // Lets `change` alter a unit's residents, at the time `now`.
-  auto update = [&](unsigned index, auto change) {
-    UnitState &unit = units[index];
-    size_t load = unit.residents.size();
-    if (now > unit.updated)
-      for (Resident &resident : unit.residents)
-        resident.left -= (now - unit.updated) / resident.cycles;
-    unit.updated = now;
-    change(unit.residents);
-    running += unit.residents.size() - load;
-    byEnd.erase({unit.nextEnd, index});
-    byLoad.erase({load, index});
-    byLoad.emplace(unit.residents.size(), index);
-    changed.insert(index);
+  auto pace = [&](Job job, uint64_t onUnit, uint64_t onChiplet) {
+    return getWorkgroupCycles(sampling.getLength(job.index),
+                              getCrowd(onUnit, onChiplet));
   };
-
-  for (uint64_t next = 0;;) {
-    for (; next < dealt && byLoad.begin()->first < occupancy.workgroupsPerUnit;
-         ++next) {
-      uint64_t place = next * total / dealt;
-      update(byLoad.begin()->second, [&](std::vector<Resident> &residents) {
-        residents.push_back({sampling.getLength(place * chiplets + chiplet)});
-      });
-    }
-    // As the chiplet empties, those that are left get more of the bandwidth.
-    paced = std::max(paced, running);
-    if (8 * running < 7 * paced) {
-      paced = running;
-      for (unsigned index = 0; index < units.size(); ++index)
-        update(index, [](std::vector<Resident> &) {});
-    }
-    for (unsigned index : std::exchange(changed, {})) {
-      UnitState &unit = units[index];
-      unit.nextEnd = INFINITY;
-      for (Resident &resident : unit.residents) {
-        resident.cycles =
-            (next < dealt ? overlap : 1) *
-            getWorkgroupCycles(resident.length,
-                               getCrowd(unit.residents.size(), running));
-        unit.nextEnd =
-            std::min(unit.nextEnd, now + resident.left * resident.cycles);
-      }
-      if (!unit.residents.empty())
-        byEnd.emplace(unit.nextEnd, index);
-    }
-    if (byEnd.empty())
-      break;
-    now = byEnd.begin()->first;
+  Dealer dealer(workload, chiplet, dealt, overlap, pace);
+  double now = 0;
+  for (dealer.deal(now); !std::isinf(dealer.getNextEnd()); dealer.deal(now)) {
+    now = dealer.getNextEnd();
     // All that end together make room before any is replaced.
-    while (!byEnd.empty() && byEnd.begin()->first <= now)
-      update(byEnd.begin()->second, [](std::vector<Resident> &residents) {
-        erase_if(residents, [](Resident one) { return one.left < 1e-6; });
-      });
+    for (Dealer::Ended ended : dealer.collect(now))
+      dealer.vacate(ended.unit, now);
   }
 
   for (auto [sample, weight] : enumerate(sampling.getAverage()))
@@ -195,6 +175,9 @@ double GridModel::dealChiplet(unsigned chiplet, double overlap) {
 }
 
 double GridModel::getCycles() {
+  if (!sampling.merges.empty())
+    return runArrivals(workload, machine, getOverlap(),
+                       std::bind_front(&GridModel::getJobCycles, this));
   // If all workgroups are alike, none has more to do than the first chiplet.
   uint64_t chiplets = sampling.areEqual()
                           ? 1

@@ -10,6 +10,7 @@
 #ifndef PUMICE_LIB_VERIFY_SIMULATOR_MODEL_GRIDMODEL_H
 #define PUMICE_LIB_VERIFY_SIMULATOR_MODEL_GRIDMODEL_H
 
+#include "Model/Dealer.h"
 #include "Model/UnitModel.h"
 
 #include <map>
@@ -25,6 +26,8 @@ public:
 
   /// The crowd of the first round.
   Crowd getFirstCrowd() const;
+  /// That, or for a tail the crowd of those that follow one round.
+  Crowd getUsualCrowd(unsigned sample) const;
   const UnitTime &getReplay(unsigned sample, Crowd crowd);
 
 private:
@@ -32,6 +35,9 @@ private:
   /// Two crowds to replay, and how far `crowd` is from the first to the second.
   std::tuple<Crowd, Crowd, double> bracket(Crowd crowd) const;
   double getWorkgroupCycles(uint64_t length, Crowd crowd);
+  /// The same for a body or a tail of a grid that merges.
+  double getJobCycles(Job job, uint64_t onUnit, uint64_t onChiplet);
+  double interpolate(unsigned sample, uint64_t onUnit, uint64_t onChiplet);
   double getOverlap();
   double dealChiplet(unsigned chiplet, double overlap);
 

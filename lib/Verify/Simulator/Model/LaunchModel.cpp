@@ -39,7 +39,15 @@ double LaunchModel::runAt(double frequency) {
   return std::max({grid->getCycles(),
                    workload.traffic.getMemoryBytes() / machine.getMemoryRate(),
                    workload.traffic.getFabricBytes() / product.chiplets /
-                       machine.getFabricRate()});
+                       machine.getFabricRate(),
+                   getFenceCycles(machine)});
+}
+
+double LaunchModel::getFenceCycles(const Machine &machine) const {
+  return workload.sampling.sumOverGrid([&](unsigned sample) {
+    auto [writeBacks, invalidations] = workload.fences[sample];
+    return machine.getFenceCycles(writeBacks, invalidations) / product.chiplets;
+  });
 }
 
 double LaunchModel::getCycles(double frequency) const {
@@ -64,8 +72,8 @@ double LaunchModel::getNanoseconds(double frequency) const {
 }
 
 double LaunchModel::sumOverGrid(uint64_t UnitTime::*figure) {
-  Crowd crowd = grid->getFirstCrowd();
   return workload.sampling.sumOverGrid([&](unsigned sample) {
+    Crowd crowd = grid->getUsualCrowd(sample);
     return double(grid->getReplay(sample, crowd).*figure) /
            double(crowd.onUnit);
   });
@@ -92,7 +100,8 @@ Usage LaunchModel::getUsage() {
   set(Resource::Fabric,
       traffic.getFabricBytes() / chiplets / machine.getFabricRate());
   set(Resource::MainMemory, traffic.getMemoryBytes() / machine.getMemoryRate());
-  set(Resource::Atomics, sumOverGrid(&UnitTime::atomicCycles) / cus);
+  set(Resource::Atomics, std::max(sumOverGrid(&UnitTime::atomicCycles) / cus,
+                                  getFenceCycles(machine)));
   return usage;
 }
 
@@ -100,8 +109,8 @@ void LaunchModel::describeWave(bool withProfile, Stats &stats) {
   const Dispatch &dispatch = workload.dispatch;
   const std::vector<InstructionPtr> &code = dispatch.program.instructions;
   std::vector<ProfileLine> lines(withProfile ? code.size() : 0);
-  Crowd crowd = grid->getFirstCrowd();
   for (auto [sample, weight] : enumerate(workload.sampling.getAverage())) {
+    Crowd crowd = grid->getUsualCrowd(sample);
     const UnitTime &time = grid->getReplay(sample, crowd);
     double perWave = weight / dispatch.waves;
     double perCopy = perWave / double(crowd.onUnit);

@@ -26,6 +26,8 @@ private:
   double getNanoseconds(double frequency) const;
   double getPrefillNanoseconds() const;
   double getStartNanoseconds() const;
+  /// What the fences of the launch take of each L2.
+  double getFenceCycles(const Machine &machine) const;
   /// Scales a figure of the first round's replays to the whole launch.
   double sumOverGrid(uint64_t UnitTime::*figure);
   Usage getUsage();

@@ -31,6 +31,16 @@ struct Machine {
   double getMemoryRate() const {
     return constants.memoryEfficiency * product.memoryBytesPerNs / gigahertz;
   }
+
+  /// From an L2 to the level that all chiplets share, and back.
+  double getWriteThroughCycles() const {
+    return product.chiplets > 1 ? constants.lastLevelLatency * gigahertz : 0;
+  }
+  /// The cycles for which these fences keep others from an L2.
+  double getFenceCycles(double writeBacks, double invalidations) const {
+    return gigahertz * (constants.writeBackTurn * writeBacks +
+                        constants.invalidateTurn * invalidations);
+  }
 };
 
 /// The workgroups that run at once, and so share a unit and the bandwidths.

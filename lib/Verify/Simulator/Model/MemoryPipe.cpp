@@ -11,7 +11,8 @@ static size_t toCount(double value) {
 
 MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
                        Crowd crowd)
-    : constants(machine.constants), waveSize(workload.dispatch.kernel.waveSize),
+    : machine(machine), constants(machine.constants),
+      waveSize(workload.dispatch.kernel.waveSize),
       channels(std::min(machine.product.getL2Channels(), 64u)),
       interleaveBits(Log2_64(toCount(constants.channelInterleave))),
       isGfx9(workload.dispatch.chip->isGfx9()),
@@ -24,11 +25,15 @@ MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
   double crowding =
       double(crowd.onChip) / double(std::min(workload.dispatch.workgroups,
                                              workload.occupancy.getRound()));
+  const GlobalMemory &memory = workload.dispatch.memory;
   for (auto [stream, traffic] :
        zip(workload.sampling.streams, workload.traffic.streams)) {
     unsigned bytes = stream.bytes;
     double awaited = traffic.awaitsLastLevel * constants.lastLevelLatency +
                      traffic.awaitsMemory * constants.memoryLatency;
+    // For buffers, the constants were fitted without this wait.
+    bool writesThrough =
+        &memory.getRegions()[stream.target.slot] == memory.getWorkspace();
     streams.push_back(
         {.bytes = bytes,
          .l2 = bytes / (machine.getL2Rate() * ofChiplet),
@@ -41,7 +46,8 @@ MemoryPipe::MemoryPipe(const Workload &workload, const Machine &machine,
          .latency =
              stream.access == Access::Write ? 0 : awaited * machine.gigahertz,
          .turn = constants.atomicTurn * machine.gigahertz *
-                 std::max(traffic.sharers * crowding, 1.0)});
+                 std::max(traffic.sharers * crowding, 1.0),
+         .writeThrough = writesThrough ? machine.getWriteThroughCycles() : 0});
   }
 }
 
@@ -119,8 +125,12 @@ uint64_t MemoryPipe::serve(uint64_t now, const Instruction &instruction,
       }
       if (!mayHit || !state.serial || taken - state.serial >= capacity)
         state.ready = fetch(time, costs, conflict, state);
-      ready = std::max(ready, state.ready);
+      bool isCoherent = instruction.effects & Effect::CoherentStore;
+      ready =
+          std::max(ready, state.ready + (isCoherent ? costs.writeThrough : 0));
     }
+    if (access == Access::Write)
+      storesDone = std::max(storesDone, ready);
   }
   if (instruction.access == Access::Atomic && ready > atomicsDone)
     atomicCycles += ready - std::max(std::exchange(atomicsDone, ready), time);
@@ -130,4 +140,23 @@ uint64_t MemoryPipe::serve(uint64_t now, const Instruction &instruction,
   cacheFree = time + busy;
   return static_cast<uint64_t>(std::max(ready, cacheFree) +
                                constants.cacheLatency);
+}
+
+uint64_t MemoryPipe::fence(uint64_t now, const Instruction &instruction,
+                           double &l2Open) {
+  bool writesBack = instruction.effects & Effect::WriteBack;
+  bool invalidates = instruction.effects & Effect::InvalidateOuter;
+  // The dirty lines have taken their share of the fabric as they were stored.
+  l2Open = std::max({l2Open, double(now), writesBack ? storesDone : 0}) +
+           machine.getFenceCycles(writesBack, invalidates);
+  bool reachesL2 = writesBack || machine.product.chiplets > 1;
+  double done = l2Open +
+                (reachesL2 ? constants.l2Latency : constants.cacheLatency) +
+                (writesBack ? machine.getWriteThroughCycles() : 0);
+  if (invalidates) {
+    // The cache loses its lines, and later accesses stay behind.
+    taken += capacity;
+    cacheFree = std::max(cacheFree, done);
+  }
+  return static_cast<uint64_t>(done);
 }

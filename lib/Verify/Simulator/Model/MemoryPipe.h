@@ -40,6 +40,11 @@ public:
                  const uint64_t *lines, const uint32_t *requests,
                  llvm::MutableArrayRef<LineState> states);
 
+  /// Returns when a write-back or an invalidation is complete. `l2Open` is when
+  /// the workgroup's last one has had its turn; for those of others, see
+  /// Arrivals.h.
+  uint64_t fence(uint64_t now, const Instruction &instruction, double &l2Open);
+
   /// As in UnitTime.
   double busyCycles = 0, atomicCycles = 0;
   uint64_t l2Bytes = 0;
@@ -54,6 +59,8 @@ private:
     double latency;
     /// Until the other workgroups have had their turns at an atomic's line.
     double turn;
+    /// What an agent-scope store waits for beyond the L2.
+    double writeThrough;
   };
 
   double getBusyCycles(const Instruction &instruction, unsigned lines) const;
@@ -63,6 +70,7 @@ private:
   double fetch(double &now, const Costs &costs, double conflict,
                LineState &state);
 
+  Machine machine;
   const Constants &constants;
   unsigned waveSize, channels, interleaveBits;
   bool isGfx9;
@@ -80,7 +88,7 @@ private:
   /// The lines that the cache holds, and that it has taken so far.
   uint64_t capacity, taken = 0;
   double cacheFree = 0, l2Free = 0, fabricFree = 0, memoryFree = 0;
-  double atomicFree = 0, atomicsDone = 0;
+  double atomicFree = 0, atomicsDone = 0, storesDone = 0;
 };
 
 } // namespace pumice::sim

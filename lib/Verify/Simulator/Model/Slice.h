@@ -19,6 +19,9 @@ public:
   explicit Slice(const Dispatch &dispatch,
                  llvm::ArrayRef<uint32_t> accesses = {});
 
+  /// One that also takes tickets, and passes them through the LDS.
+  static Slice withTickets(const Dispatch &dispatch);
+
   /// Goes to the wave's next instruction in the slice, and executes it. Returns
   /// the cycles that it takes to issue all up to and including that one.
   uint64_t advance(Wave &wave) const {
@@ -30,6 +33,8 @@ public:
   }
 
 private:
+  Slice(const Dispatch &dispatch, const llvm::BitVector &slice);
+
   struct Hop {
     uint32_t to = 0;
     uint64_t cycles = 0;

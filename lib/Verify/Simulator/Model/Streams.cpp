@@ -48,10 +48,20 @@ static int compareMoves(ArrayRef<Origins> trials, size_t a, size_t b) {
   return score;
 }
 
+/// One that has no instructions yet.
+static Stream makeStream(const Dispatch &dispatch, const ProbeTarget &target) {
+  Access access =
+      dispatch.program.instructions[target.instructions.front()]->access;
+  return {access,
+          access == Access::Read ? dispatch.chip->getCacheLineBytes()
+                                 : kWriteRequestBytes,
+          {target.wave, target.slot, {}}};
+}
+
 Streams::Streams(const Dispatch &dispatch, const Options &options,
                  ArrayRef<WorkgroupTrace> traces)
-    : memory(dispatch.memory) {
-  std::vector<ProbeTarget> accesses = listAccesses(memory, traces);
+    : dispatch(dispatch) {
+  std::vector<ProbeTarget> accesses = listAccesses(dispatch.memory, traces);
   OriginProbe probe(dispatch, options, accesses);
   std::vector<Origins> trials;
   uint64_t count = std::min(dispatch.workgroups, kTrials);
@@ -63,11 +73,7 @@ Streams::Streams(const Dispatch &dispatch, const Options &options,
   SmallVector<size_t> founders;
   for (auto [index, target] : enumerate(accesses)) {
     uint32_t instruction = target.instructions.front();
-    Access access = dispatch.program.instructions[instruction]->access;
-    Stream own = {access,
-                  access == Access::Read ? dispatch.chip->getCacheLineBytes()
-                                         : kWriteRequestBytes,
-                  {target.wave, target.slot, {}}};
+    Stream own = makeStream(dispatch, target);
     unsigned best = all.size(), ofKind = 0;
     int bestScore = INT_MIN;
     for (auto [other, stream] : enumerate(all)) {
@@ -88,5 +94,18 @@ Streams::Streams(const Dispatch &dispatch, const Options &options,
     if (own.isInBuffer() && probed.wave == target.wave &&
         probed.instructions.size() < kMaxProbed)
       probed.instructions.push_back(instruction);
+  }
+}
+
+void Streams::addTail(unsigned sample, const WorkgroupTrace &trace) {
+  DenseMap<unsigned, unsigned> ofKind;
+  for (const ProbeTarget &target : listAccesses(dispatch.memory, trace)) {
+    Stream own = makeStream(dispatch, target);
+    own.target = target;
+    own.tail = sample;
+    auto [entry, isNew] = ofKind.try_emplace(own.getKind(), all.size());
+    if (isNew)
+      all.push_back(own);
+    streamOf[{target.instructions.front(), target.slot}] = entry->second;
   }
 }

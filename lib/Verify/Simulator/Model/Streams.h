@@ -18,6 +18,8 @@ struct Stream {
   unsigned bytes;
   /// Its buffer, and its first few instructions.
   ProbeTarget target;
+  /// The sample that it belongs to, if that is a tail.
+  std::optional<unsigned> tail = std::nullopt;
 
   /// Streams of one kind may touch the same lines.
   unsigned getKind() const { return target.slot * 3 + unsigned(access); }
@@ -32,15 +34,19 @@ public:
   Streams(const Dispatch &dispatch, const Options &options,
           llvm::ArrayRef<WorkgroupTrace> traces);
 
+  /// Adds a stream for each kind of access in a tail. From then on `find` is
+  /// for that trace.
+  void addTail(unsigned sample, const WorkgroupTrace &trace);
+
   /// The index of the stream of an access in `traces`.
   unsigned find(uint32_t instruction, uint64_t address) const {
-    return streamOf.lookup({instruction, memory.getSlot(address)});
+    return streamOf.lookup({instruction, dispatch.memory.getSlot(address)});
   }
 
   std::vector<Stream> all;
 
 private:
-  const GlobalMemory &memory;
+  const Dispatch &dispatch;
   llvm::DenseMap<std::pair<uint32_t, unsigned>, unsigned> streamOf;
 };
 

@@ -100,6 +100,8 @@ private:
   std::vector<WaveClock> waves;
   std::vector<Simd> simds;
   std::vector<Cu> cus;
+  /// For each place of a workgroup; see MemoryPipe::fence.
+  std::vector<double> l2Open;
   UnitTime result;
 };
 } // namespace
@@ -116,12 +118,15 @@ Replay::Replay(const Workload &workload, const Machine &machine,
       barrier(uint64_t(machine.constants.barrier)),
       ldsLatency(uint64_t(machine.constants.ldsLatency)),
       ldsBacklog(uint64_t(machine.constants.ldsBacklog)),
-      turnaround(uint64_t(machine.constants.turnaround)),
+      turnaround(workload.sampling.isTail(sample)
+                     ? 0
+                     : uint64_t(machine.constants.turnaround)),
       waves(crowd.onUnit * dispatch.waves),
       simds(workload.occupancy.simdsPerUnit),
       cus(workload.occupancy.cusPerUnit,
           {0, MemoryPipe(workload, machine, crowd),
-           std::vector<std::vector<LineState>>(crowd.onUnit)}) {
+           std::vector<std::vector<LineState>>(crowd.onUnit)}),
+      l2Open(crowd.onUnit) {
   result.stallsByInstruction.resize(dispatch.program.instructions.size());
   for (unsigned group = 0; group < crowd.onUnit; ++group)
     start(group, 0);
@@ -144,6 +149,9 @@ void Replay::start(unsigned group, uint64_t now) {
     wave.simd = (&wave - waves.data()) % simds.size();
     wave.cu = wave.simd * cus.size() / simds.size();
     wave.started = wave.unhindered = now + turnaround;
+    // It has ended before this tail.
+    if (own.steps.empty())
+      continue;
     simds[wave.simd].waves.push_back(&wave);
     fetch(wave);
   }
@@ -300,6 +308,8 @@ uint64_t Replay::occupy(WaveClock &wave, uint64_t now) {
     return wave.step->ldsCycles ? std::max(done, occupyLds(wave, now)) : done;
   }
   default:
+    if (instruction.effects & (Effect::WriteBack | Effect::InvalidateOuter))
+      return getCu(wave).memory.fence(now, instruction, l2Open[wave.group]);
     break;
   }
   return now + cost.result;

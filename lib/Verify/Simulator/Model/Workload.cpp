@@ -2,6 +2,8 @@
 
 #include "Model/Workload.h"
 
+#include "Model/MergeTraffic.h"
+
 using namespace llvm;
 using namespace pumice::sim;
 
@@ -12,14 +14,23 @@ Workload::Workload(const Launch &launch, const Dispatch &dispatch,
       executions(dispatch.program.instructions.size()) {
   sampling.digest(options, occupancy);
   traffic = findTraffic(dispatch, options, occupancy, sampling);
+  if (!sampling.merges.empty())
+    addMergeTraffic(dispatch, options, occupancy, sampling, traffic);
   for (uint64_t Counters::*counter : kAllCounters)
     counters.*counter = std::llround(sampling.sumOverGrid([&](unsigned sample) {
       return double(sampling.traces[sample].counters.*counter);
     }));
-  for (auto [trace, weight] : zip(sampling.traces, sampling.getAverage()))
+  for (auto [trace, weight] : zip(sampling.traces, sampling.getAverage())) {
+    Fences &own = fences.emplace_back();
     for (const WaveTrace &wave : trace.waves)
-      for (const Step &step : wave.steps)
+      for (const Step &step : wave.steps) {
         executions[step.instruction] += weight * double(dispatch.workgroups);
+        unsigned effects =
+            dispatch.program.instructions[step.instruction]->effects;
+        own.writeBacks += (effects & Effect::WriteBack) != 0;
+        own.invalidations += (effects & Effect::InvalidateOuter) != 0;
+      }
+  }
   for (auto [instruction, count] :
        zip(dispatch.program.instructions, executions)) {
     codeBytes += count > 0 ? instruction->size : 0;

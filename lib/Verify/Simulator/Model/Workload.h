@@ -10,6 +10,12 @@
 
 namespace pumice::sim {
 
+/// Executions of the instructions that write an L2 back, and of those that
+/// invalidate the caches at agent scope.
+struct Fences {
+  double writeBacks = 0, invalidations = 0;
+};
+
 struct Workload {
   /// `sampling` must have its traces.
   Workload(const Launch &launch, const Dispatch &dispatch,
@@ -20,6 +26,8 @@ struct Workload {
   const Occupancy &occupancy;
   const Sampling &sampling;
   Traffic traffic;
+  /// For each sample.
+  std::vector<Fences> fences;
   /// Scaled to the whole launch.
   Counters counters;
   std::vector<double> executions;
