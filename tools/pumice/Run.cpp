@@ -34,6 +34,11 @@ static cl::opt<bool> verify("verify",
 static cl::opt<uint64_t> seed("seed", cl::value_desc("N"),
                               cl::desc("The seed of the inputs (default: 0)"),
                               cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<uint64_t> orderSeed(
+    "order-seed", cl::value_desc("N"),
+    cl::desc(
+        "Shuffles the workgroups of a kernel with a workspace (default: 0)"),
+    cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<bool>
     misalign("misalign", cl::desc("Align each buffer only to its elements"),
              cl::sub(command), cl::cat(getOptionCategory()));
@@ -104,6 +109,7 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
     return given.takeError();
   ProgressBar progress("workgroups");
   sim::Options simulation;
+  simulation.orderSeed = orderSeed;
   simulation.progress = std::ref(progress);
   if (FailureOr<Machine> machine = Machine::get(*function); succeeded(machine))
     simulation.computeUnits = machine->getStatedCUs();
@@ -149,6 +155,9 @@ static Error run() {
   if (*gpu && !statsPath.empty())
     return invalid("--stats-json gives the simulator's counters; use it with "
                    "--device sim");
+  if (*gpu && orderSeed.getNumOccurrences())
+    return invalid("--order-seed orders the simulator's workgroups; use it "
+                   "with --device sim");
   auto input = moduleFlags.open(*gpu ? (*gpu)->info.arch : "");
   if (!input)
     return input.takeError();

@@ -44,6 +44,11 @@ static cl::opt<bool>
     noWaitStates("no-wait-states",
                  cl::desc("Check all hazards but missing wait states"),
                  cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<uint64_t> orderSeed(
+    "order-seed",
+    cl::desc(
+        "Shuffles the workgroups of a kernel with a workspace (default: 0)"),
+    cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<uint64_t>
     stepLimit("step-limit", cl::desc("The most instructions for one wave"),
               cl::init(sim::Options().stepLimit), cl::value_desc("n"),
@@ -111,6 +116,7 @@ static Error runSim() {
   options.hazards = !noHazards;
   options.waitStates = !noWaitStates;
   options.allowsSlack = true;
+  options.orderSeed = orderSeed;
   options.stepLimit = stepLimit;
   options.sample = sample;
   options.profile = profile;

@@ -5,6 +5,8 @@ add_pumice_library(PumiceSimulator
   Hazards/GlobalLog.cpp
   Hazards/GlobalRaces.cpp
   Hazards/LdsRaces.cpp
+  Hazards/Leftovers.cpp
+  Hazards/Orders.cpp
   Hazards/PendingLoads.cpp
   Hazards/PendingTranslations.cpp
   Isa/Addressing.cpp

@@ -2,7 +2,6 @@
 
 #include "Runner.h"
 
-#include "Hazards/GlobalRaces.h"
 #include "Workgroup.h"
 
 #include "llvm/Support/Threading.h"
@@ -19,12 +18,10 @@ using namespace pumice::sim;
 namespace {
 class Runner {
 public:
-  /// `races` may be null.
   Runner(const Dispatch &dispatch, const Options &options,
-         ArrayRef<uint64_t> ids,
-         const std::map<uint64_t, WorkgroupTrace *> &traces, GlobalRaces *races)
+         ArrayRef<uint64_t> ids, const Traces &traces, LogCheck check)
       : dispatch(dispatch), options(options), ids(ids), traces(traces),
-        races(races), end(ids.empty() ? dispatch.workgroups : ids.size()) {}
+        check(check), end(ids.empty() ? dispatch.workgroups : ids.size()) {}
 
   Expected<Counters> run();
 
@@ -37,15 +34,15 @@ private:
   const Dispatch &dispatch;
   const Options &options;
   ArrayRef<uint64_t> ids;
-  const std::map<uint64_t, WorkgroupTrace *> &traces;
-  GlobalRaces *races;
+  const Traces &traces;
+  LogCheck check;
 
   std::mutex mutex;
   std::condition_variable finished;
   /// Jobs are numbered. A failure moves `end` down to its job.
   uint64_t next = 0, end;
   std::set<uint64_t> running;
-  /// The logs of finished jobs wait here, as `races` takes them in order.
+  /// The logs of finished jobs wait here, as `check` takes them in order.
   std::map<uint64_t, GlobalLog> logs;
   uint64_t nextToCheck = 0;
   Counters total;
@@ -70,7 +67,7 @@ void Runner::checkLogs(std::unique_lock<std::mutex> &lock) {
     if (!log)
       return;
     lock.unlock();
-    Error error = races->add(getId(log.key()), std::move(log.mapped()));
+    Error error = check(getId(log.key()), std::move(log.mapped()));
     lock.lock();
     noteFailure(nextToCheck++, std::move(error));
   }
@@ -89,7 +86,7 @@ void Runner::work() {
         finished.wait(lock, [&] { return *running.begin() == job; });
       };
     std::optional<GlobalLog> log;
-    if (races)
+    if (check)
       group.globalLog =
           &log.emplace(*dispatch.chip, dispatch.kernel, dispatch.waves);
     auto trace = traces.find(getId(job));
@@ -127,44 +124,10 @@ Expected<Counters> Runner::run() {
   return total;
 }
 
-/// A workgroup may take it for granted that those with lower numbers are done,
-/// which holds here and not on a chip. So where one has handed data to another,
-/// those two run again from the start, the other way round.
-static Error checkReversed(const Dispatch &dispatch, const Options &options,
-                           const GlobalRaces &races) {
-  std::set<std::array<uint64_t, 2>> orders;
-  for (auto [first, second] : races.getHandovers())
-    orders.insert({second, first});
-  if (orders.empty())
-    return Error::success();
-  Options quiet = options;
-  quiet.progress = nullptr;
-  races.undo();
-  for (const std::array<uint64_t, 2> &ids : orders) {
-    GlobalRaces reversed(dispatch);
-    if (Error error =
-            Runner(dispatch, quiet, ids, {}, &reversed).run().takeError())
-      return withPlace("if " + dispatch.describeWorkgroup(ids[0]) +
-                           " runs first",
-                       std::move(error));
-    reversed.undo();
-  }
-  races.redo();
-  return Error::success();
-}
-
-Expected<Counters>
-pumice::sim::runWorkgroups(const Dispatch &dispatch, const Options &options,
-                           ArrayRef<uint64_t> ids,
-                           const std::map<uint64_t, WorkgroupTrace *> &traces) {
-  // Samples write nothing, so their atomics tell them nothing.
-  if (!options.hazards || options.sample || dispatch.workgroups == 1)
-    return Runner(dispatch, options, ids, traces, nullptr).run();
-  GlobalRaces races(dispatch);
-  Expected<Counters> counters =
-      Runner(dispatch, options, ids, traces, &races).run();
-  if (counters)
-    if (Error error = checkReversed(dispatch, options, races))
-      return error;
-  return counters;
+Expected<Counters> pumice::sim::runWorkgroups(const Dispatch &dispatch,
+                                              const Options &options,
+                                              ArrayRef<uint64_t> ids,
+                                              const Traces &traces,
+                                              LogCheck check) {
+  return Runner(dispatch, options, ids, traces, check).run();
 }

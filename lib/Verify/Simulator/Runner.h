@@ -7,19 +7,24 @@
 #ifndef PUMICE_LIB_VERIFY_SIMULATOR_RUNNER_H
 #define PUMICE_LIB_VERIFY_SIMULATOR_RUNNER_H
 
-#include "Dispatch.h"
+#include "Hazards/GlobalLog.h"
 #include "Trace.h"
 
 #include <map>
 
 namespace pumice::sim {
 
-/// Runs `ids`, or the whole grid if that is empty. `traces` names those that
-/// are to be traced.
-llvm::Expected<Counters>
-runWorkgroups(const Dispatch &dispatch, const Options &options,
-              llvm::ArrayRef<uint64_t> ids,
-              const std::map<uint64_t, WorkgroupTrace *> &traces);
+/// The workgroups that are to be traced.
+using Traces = std::map<uint64_t, WorkgroupTrace *>;
+/// Is given each workgroup's log, in the order of the run.
+using LogCheck = llvm::function_ref<llvm::Error(uint64_t, GlobalLog &&)>;
+
+/// Runs `ids`, or the whole grid if that is empty.
+llvm::Expected<Counters> runWorkgroups(const Dispatch &dispatch,
+                                       const Options &options,
+                                       llvm::ArrayRef<uint64_t> ids,
+                                       const Traces &traces,
+                                       LogCheck check = nullptr);
 
 } // namespace pumice::sim
 

@@ -2,8 +2,8 @@
 
 #include "pumice/Verify/Simulator/Simulator.h"
 
+#include "Hazards/Orders.h"
 #include "Model/LaunchModel.h"
-#include "Runner.h"
 #include "WaitStates/Check.h"
 
 #include "pumice/Support/Error.h"
@@ -43,7 +43,7 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
   if (!merges)
     return merges.takeError();
   Sampling sampling(dispatch, options, *merges);
-  std::map<uint64_t, WorkgroupTrace *> traced;
+  Traces traced;
   if (merges->empty())
     for (auto [id, trace] : zip(sampling.getWorkgroups(), sampling.traces))
       traced[id] = &trace;
@@ -51,7 +51,7 @@ Expected<Stats> pumice::sim::simulate(const Launch &launch,
   std::optional<Counters> exact;
   if (!options.sample)
     if (Error error =
-            runWorkgroups(dispatch, options, chosen, traced).moveInto(exact))
+            runAndCheck(dispatch, options, chosen, traced).moveInto(exact))
       return error;
 
   // The samples that have not run yet do so without leaving a mark.

@@ -40,14 +40,17 @@ enum class Form {
   PlainReset,
   AtomicReset,
   FloatAtomics,
+  WriteThrough,
   NoMerge,
   NoFences,
   NoRelease,
   NoAcquire,
+  NoWait,
   NoReset,
   ArrivalOrder,
   Accumulating,
   LastByNumber,
+  MarksTheLast,
   Overrun,
 };
 using enum Form;
@@ -107,12 +110,22 @@ static DEVICE void sum(const float *in, float *out) {
   for (unsigned first = 0, count = SPLIT; count > 1;
        first += count, count /= FAN, part /= FAN) {
     float &own = partials[tile][first + part + (F == Overrun) * 1000][item];
-    own = F == Accumulating ? own + total : total;
+    constexpr bool writesThrough = F == WriteThrough || F == NoWait;
+    if (writesThrough)
+      __hip_atomic_store(&own, total, __ATOMIC_RELAXED,
+                         __HIP_MEMORY_SCOPE_AGENT);
+    else
+      own = F == Accumulating ? own + total : total;
+#ifdef __GFX9__
+    // Later chips wait at the barrier. In NoWait the ticket's wave alone does.
+    if (F == WriteThrough || (F == NoWait && item == LEADER))
+      asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+#endif
     unsigned *counter =
         &counters[((first + part) / FAN * TILES + tile) * SPACING];
     constexpr bool adds = F == PlainReset || F == AtomicReset || F == NoReset;
     unsigned ticket = takeTicket([&] DEVICE {
-      if (F != NoRelease && F != NoFences)
+      if (F != NoRelease && F != NoFences && !writesThrough)
         GPU(fence)(__ATOMIC_RELEASE, "agent");
       return adds ? add(counter) : increment(counter);
     });
@@ -137,7 +150,9 @@ static DEVICE void sum(const float *in, float *out) {
     for (unsigned i = 0; i < FAN; ++i)
       total += partials[tile][first + part / FAN * FAN + i][item];
   }
-  if (F != FloatAtomics)
+  if (F == MarksTheLast)
+    out[tile * kItems + group % SPLIT] = 1;
+  else if (F != FloatAtomics)
     out[tile * kItems + item] = total;
 }
 
@@ -147,12 +162,15 @@ FORM(Wrapping)
 FORM(PlainReset)
 FORM(AtomicReset)
 FORM(FloatAtomics)
+FORM(WriteThrough)
 FORM(NoMerge)
 FORM(NoFences)
 FORM(NoRelease)
 FORM(NoAcquire)
+FORM(NoWait)
 FORM(NoReset)
 FORM(ArrivalOrder)
 FORM(Accumulating)
 FORM(LastByNumber)
+FORM(MarksTheLast)
 FORM(Overrun)

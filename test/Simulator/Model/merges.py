@@ -93,6 +93,9 @@ many = {"SPLIT": 2048}
 assert isclose(cost("gfx950", "writeBackTurn=280", **many), 25.6, rel_tol=0.02)
 assert abs(cost("gfx950", "writeBackTurn=280", "NoFences", **many)) < 0.001
 assert model("gfx950", "NoMerge", **many)["model"]["bound"] == "atomics"
+# Stores that go through the L2 wait for the fabric instead, but not for each other.
+through = microseconds("gfx950", "WriteThrough", **many)
+assert 0 < through - microseconds("gfx950", "NoFences", **many) < 1
 # Only the last acquires, in both of its waves.
 assert isclose(cost("gfx950", "invalidateTurn=1090", **many), 2, rel_tol=0.02)
 assert microseconds("gfx1100") > microseconds("gfx1100", "NoFences")

@@ -69,6 +69,14 @@ TEST_F(Counting, ASampleLeavesTheWorkspaceAlone) {
   EXPECT_EQ(cantFail(count(&kept)), 100u);
 }
 
+TEST_F(Counting, OnlyAWholeLaunchMustResetItsCounters) {
+  options.hazards = true;
+  EXPECT_TRUE(StringRef(takeFailure(count(nullptr).takeError()).text)
+                  .contains("counter not reset"));
+  options.workgroups = {0};
+  EXPECT_EQ(cantFail(count(nullptr)), 100u);
+}
+
 TEST_F(Counting, AnotherCodeObjectsWorkspaceIsInvalid) {
   sim::Workspace other = cantFail(sim::LazyMemory::allocate(8));
   FailureInfo failure = takeFailure(count(&other).takeError());

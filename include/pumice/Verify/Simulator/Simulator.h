@@ -105,6 +105,9 @@ struct Options {
   /// Allow fewer of them where AMD's own kernels show that hardware needs
   /// fewer than the guides say. Pumice's kernels are held to the guides.
   bool allowsSlack = false;
+  /// With `hazards`, a code object with a workspace runs its workgroups in an
+  /// order that this shuffles, and then once more in the reverse order.
+  uint64_t orderSeed = 0;
   /// The most instructions that one wave may execute.
   uint64_t stepLimit = 20'000'000;
   /// Run only the few workgroups that the time model needs, and write nothing.

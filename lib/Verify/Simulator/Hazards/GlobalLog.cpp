@@ -9,9 +9,16 @@ using namespace pumice::sim;
 bool Timeline::isReleasedBefore(uint32_t access, uint32_t later,
                                 const Chip &chip) const {
   const Event &event = events[access];
+  unsigned effects = event.instruction->effects;
   if (!chip.hasSeveralL2s() ||
-      !(event.instruction->effects & (Effect::Store | Effect::NarrowAtomic)))
+      !(effects &
+        (Effect::Store | Effect::CoherentStore | Effect::NarrowAtomic)))
     return isDoneBefore(access, later);
+  // Past the L2, a later access of the CU may overtake it.
+  if ((effects & Effect::CoherentStore) &&
+      later >=
+          (event.wave == events[later].wave ? event.doneAt : event.awaitedAt))
+    return true;
   return any_of(fences, [&](uint32_t fence) {
     bool follows =
         chip.reordersCacheControl() || events[fence].wave != event.wave
@@ -73,9 +80,9 @@ uint32_t GlobalLog::getEvent(Wave &wave) {
   bool isAtOnce = (instruction.effects & Effect::InvalidateInner &&
                    !chip.reordersCacheControl()) ||
                   instruction.queue == Queue::None;
-  timeline.events.push_back({&instruction,
-                             isAtOnce ? event + 1 : Timeline::kNever,
-                             Timeline::kNever, uint8_t(wave.index)});
+  timeline.events.push_back(
+      {&instruction, isAtOnce ? event + 1 : Timeline::kNever, Timeline::kNever,
+       Timeline::kNever, uint8_t(wave.index)});
   if (instruction.queue == Queue::None)
     state.unshared.push_back(event);
   else
@@ -111,20 +118,24 @@ void GlobalLog::addFence(Wave &wave) {
 void GlobalLog::arriveAtBarrier(const Wave &wave) {
   noteRetired(wave);
   WaveState &state = waves[wave.index];
-  append_range(arriving, state.unshared);
+  append_range(awaited, state.unshared);
   state.unshared.clear();
   // On gfx9 a CU's cache takes the accesses of all its waves in order, so the
   // memory model asks for no wait before a barrier.
   if (chip.isGfx9() && !kernel.spansCus)
     for (InFlight entry : state.inFlight[unsigned(Queue::Load)])
       if (timeline.events[entry.event].instruction->unit == Unit::Memory)
-        arriving.push_back(entry.event);
+        ordered.push_back(entry.event);
 }
 
 void GlobalLog::leaveBarrier() {
-  for (uint32_t event : arriving) {
+  auto now = static_cast<uint32_t>(timeline.events.size());
+  for (uint32_t event : awaited)
+    timeline.events[event].awaitedAt = now;
+  for (uint32_t event : concat<uint32_t>(awaited, ordered)) {
     uint32_t &sharedAt = timeline.events[event].sharedAt;
-    sharedAt = std::min<uint32_t>(sharedAt, timeline.events.size());
+    sharedAt = std::min(sharedAt, now);
   }
-  arriving.clear();
+  awaited.clear();
+  ordered.clear();
 }

@@ -10,6 +10,7 @@
 #ifndef PUMICE_LIB_VERIFY_SIMULATOR_HAZARDS_GLOBALLOG_H
 #define PUMICE_LIB_VERIFY_SIMULATOR_HAZARDS_GLOBALLOG_H
 
+#include "Dispatch.h"
 #include "Wave.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -26,6 +27,8 @@ public:
     /// It is complete before its wave's events from `doneAt` on, and before
     /// those of the other waves from `sharedAt` on.
     uint32_t doneAt, sharedAt;
+    /// Like `sharedAt`, but only by way of a wait in its own wave.
+    uint32_t awaitedAt;
     uint8_t wave;
   };
 
@@ -45,6 +48,13 @@ public:
   /// The events that write back or invalidate a cache.
   std::vector<uint32_t> fences;
 };
+
+/// The instruction and the wave, as a report begins with them.
+inline std::string describe(const Timeline::Event &event, uint64_t workgroup,
+                            const Dispatch &dispatch) {
+  return describe(*event.instruction, dispatch.kernel) + ", " +
+         dispatch.describeWave(workgroup, event.wave);
+}
 
 class GlobalLog {
 public:
@@ -94,8 +104,9 @@ private:
   const Chip &chip;
   const Kernel &kernel;
   std::vector<WaveState> waves;
-  /// The events that the barrier will show to all waves.
-  std::vector<uint32_t> arriving;
+  /// The events that the barrier will show to all waves: those that are
+  /// complete, and those that only keep their order in the CU.
+  std::vector<uint32_t> awaited, ordered;
 };
 
 } // namespace pumice::sim

@@ -107,9 +107,8 @@ Error GlobalRaces::report(const History &other, uint32_t event,
   const Group &group = groups.back(), &rival = groups[other.group];
   const Timeline::Event &own = group.timeline.events[event];
   const Timeline::Event &theirs = rival.timeline.events[other.event];
-  return invalid(describe(*own.instruction, dispatch.kernel) + ", " +
-                 dispatch.describeWave(group.id, own.wave) +
-                 ": global race: it " + getVerb(own.instruction->access) + " " +
+  return invalid(describe(own, group.id, dispatch) + ": global race: it " +
+                 getVerb(own.instruction->access) + " " +
                  dispatch.memory.describe(address) + ", which " +
                  dispatch.describeWave(rival.id, theirs.wave) + " " +
                  getVerb(theirs.instruction->access) + " with " +
@@ -176,7 +175,8 @@ GlobalRaces::Page &GlobalRaces::getPage(uint64_t address, bool writes) {
   Page &page = pages[address / Page::kBytes];
   if (writes && !page.newBytes) {
     page.newBytes = std::make_unique_for_overwrite<uint8_t[]>(Page::kBytes);
-    if (dispatch.program.effects & Effect::Observes)
+    if ((dispatch.program.effects & Effect::Observes) ||
+        dispatch.kernel.mayKeepCounters())
       page.oldBytes = std::make_unique_for_overwrite<uint8_t[]>(Page::kBytes);
   }
   return page;
@@ -233,6 +233,8 @@ Error GlobalRaces::add(uint64_t workgroup, GlobalLog &&log) {
       lastExtension.reset();
     unsigned effects = timeline.events[event].instruction->effects;
     bool writes = effects & kWrites;
+    if (effects & Effect::MayRound)
+      rounded.insert(dispatch.memory.getSlot(start));
     // LLVM starts a compare-and-swap loop with a plain load. Its value is only
     // a guess, so it is part of the atomic.
     bool mayGuess = (effects & Effect::Load) && !log.lastSwaps.empty();
@@ -251,7 +253,8 @@ Error GlobalRaces::add(uint64_t workgroup, GlobalLog &&log) {
   return Error::success();
 }
 
-void GlobalRaces::restore(std::unique_ptr<uint8_t[]> Page::*bytes) const {
+void GlobalRaces::forEachWritten(const Region *except,
+                                 function_ref<void(const Cell &)> visit) const {
   for (const auto &[number, page] : pages)
     for (auto [cell, history] : enumerate(page.histories)) {
       if (!(histories[history].allEffects & kWrites))
@@ -259,7 +262,39 @@ void GlobalRaces::restore(std::unique_ptr<uint8_t[]> Page::*bytes) const {
       size_t offset = cell << page.shift, size = size_t(1) << page.shift;
       uint64_t address = number * Page::kBytes + offset;
       const Region &region = *dispatch.memory.find(address, size);
-      std::memcpy(&region.bytes[address - region.base], &(page.*bytes)[offset],
-                  size);
+      if (&region != except)
+        visit({page, histories[history], address, offset,
+               region.bytes.slice(address - region.base, size)});
     }
+}
+
+void GlobalRaces::restore(std::unique_ptr<uint8_t[]> Page::*bytes,
+                          const Region *except) const {
+  forEachWritten(except, [&](const Cell &cell) {
+    std::copy_n(&(cell.page.*bytes)[cell.offset], cell.memory.size(),
+                cell.memory.begin());
+  });
+}
+
+std::optional<GlobalRaces::Change> GlobalRaces::findChange() const {
+  uint64_t first = UINT64_MAX;
+  const History *write = nullptr;
+  forEachWritten(dispatch.memory.getWorkspace(), [&](const Cell &cell) {
+    const uint8_t *differs =
+        std::mismatch(cell.memory.begin(), cell.memory.end(),
+                      &cell.page.newBytes[cell.offset])
+            .first;
+    uint64_t address = cell.address + (differs - cell.memory.begin());
+    if (differs == cell.memory.end() || address > first ||
+        rounded.contains(dispatch.memory.getSlot(address)))
+      return;
+    first = address;
+    write = cell.history.effects & kWrites ? &cell.history
+                                           : &histories[cell.history.nextWrite];
+  });
+  if (!write)
+    return std::nullopt;
+  const Group &group = groups[write->group];
+  return Change{
+      first, describe(group.timeline.events[write->event], group.id, dispatch)};
 }

@@ -44,9 +44,22 @@ public:
   llvm::ArrayRef<Handover> getHandovers() const { return handovers; }
 
   /// Give the outputs their bytes from before or after those workgroups. Only
-  /// for a kernel that can form chains.
-  void undo() const { restore(&Page::oldBytes); }
-  void redo() const { restore(&Page::newBytes); }
+  /// for a kernel that can form chains, or has a workspace.
+  void undo(const Region *except = nullptr) const {
+    restore(&Page::oldBytes, except);
+  }
+  void redo(const Region *except = nullptr) const {
+    restore(&Page::newBytes, except);
+  }
+
+  struct Change {
+    uint64_t address;
+    /// The instruction and the wave that wrote it last.
+    std::string writer;
+  };
+  /// The first byte of a buffer that no longer is as those workgroups left it.
+  /// Buffers that took float atomics do not count.
+  std::optional<Change> findChange() const;
 
 private:
   /// The first access of a history. Number 0 is the empty history.
@@ -90,13 +103,26 @@ private:
   std::string findRemedy(const History &other, uint32_t event);
 
   Page &getPage(uint64_t address, bool writes);
-  void restore(std::unique_ptr<uint8_t[]> Page::*bytes) const;
+  /// Some bytes with one history, which has a write.
+  struct Cell {
+    const Page &page;
+    const History &history;
+    /// The offset is in the page.
+    uint64_t address, offset;
+    llvm::MutableArrayRef<uint8_t> memory;
+  };
+  void forEachWritten(const Region *except,
+                      llvm::function_ref<void(const Cell &)> visit) const;
+  void restore(std::unique_ptr<uint8_t[]> Page::*bytes,
+               const Region *except) const;
 
   const Dispatch &dispatch;
   std::vector<Group> groups;
   std::vector<History> histories = {History()};
   llvm::DenseMap<uint64_t, Page> pages;
   std::vector<Handover> handovers;
+  /// The slots of the buffers that took float atomics.
+  llvm::SmallDenseSet<uint64_t> rounded;
   llvm::DenseSet<std::pair<const Instruction *, const Instruction *>> chained;
 
   /// The last answer of `extend`, for the current event.

@@ -81,6 +81,8 @@ struct Effect {
     /// Of the CU's own cache, and of all between it and the shared level.
     InvalidateInner = 512,
     InvalidateOuter = 1024,
+    /// The atomic is on floats, or may stand for one that is.
+    MayRound = 2048,
   };
 };
 

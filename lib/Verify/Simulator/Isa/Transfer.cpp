@@ -182,7 +182,8 @@ std::optional<AtomicOp> AtomicOp::parse(StringRef mnemonic) {
 #undef OP
   for (auto [name, function] : kFunctions)
     if (name == operation)
-      return AtomicOp{function, bytes, name.starts_with("cmp")};
+      return AtomicOp{function, bytes, name.starts_with("cmp"),
+                      type == 'f' || name.starts_with("pk")};
   return std::nullopt;
 }
 

@@ -41,10 +41,18 @@ struct AtomicOp {
   /// `expected` is only for a compare-and-swap.
   uint64_t (*apply)(uint64_t old, uint64_t value, uint64_t expected);
   unsigned bytes;
-  bool compares;
+  bool compares, isFloat;
 
   /// From a mnemonic without its prefix, such as "pk_add_f16" or "umax_x2".
   static std::optional<AtomicOp> parse(llvm::StringRef name);
+
+  /// What it adds to the Effect bits of its instruction.
+  unsigned getEffects() const {
+    // LLVM makes a compare-and-swap loop of a float atomic that a chip lacks.
+    return compares  ? Effect::Compares | Effect::MayRound
+           : isFloat ? Effect::MayRound
+                     : 0;
+  }
 
   /// One lane's operand, from one or two registers.
   uint64_t read(Wave &wave, unsigned reg, unsigned lane) const;

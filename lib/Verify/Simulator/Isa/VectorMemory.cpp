@@ -267,8 +267,8 @@ InstructionPtr pumice::sim::decodeVectorMemory(Syntax &syntax,
   op->queue = bringsData || !kernel.chip->isRdna() ? Queue::Load : Queue::Store;
   op->effects = policy.getEffects(op->access);
   op->laneBytes = op->transfer.bytes;
-  if (op->atomic && op->atomic->compares)
-    op->effects |= Effect::Compares;
+  if (op->atomic)
+    op->effects |= op->atomic->getEffects();
   op->writesInOrder = !kernel.chip->reordersLoadResults();
   op->addRead(op->source, op->transfer.getStoredHalves());
   op->addRead(addressing.vector);
