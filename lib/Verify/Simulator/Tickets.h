@@ -17,8 +17,7 @@ namespace pumice::sim {
 /// Whether it takes a ticket, if its address is in the workspace.
 inline bool mayTakeTicket(const Instruction &instruction) {
   return instruction.access == Access::Atomic &&
-         (instruction.effects & (Effect::Observes | Effect::Compares)) ==
-             Effect::Observes;
+         (instruction.effects & Effect::Observes);
 }
 
 struct Tickets {
@@ -26,6 +25,7 @@ struct Tickets {
   struct Taken {
     uint64_t address, value;
     unsigned wave;
+    bool compares;
     /// Wave::steps, and what the workgroup had done by then.
     uint64_t step;
     Counters done;

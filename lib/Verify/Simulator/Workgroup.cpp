@@ -187,8 +187,9 @@ void Workgroup::readForAtomic(Wave &wave, const Region &region,
       address, dispatch.kernel.getLoadedValue(address - region.base, bytes));
   std::memcpy(out, &value, bytes);
   if (!std::ranges::count(tickets->taken, address, &Tickets::Taken::address))
-    tickets->taken.push_back(
-        {address, value, wave.index, wave.steps, counters});
+    tickets->taken.push_back({address, value, wave.index,
+                              (wave.current->effects & Effect::Compares) != 0,
+                              wave.steps, counters});
 }
 
 bool Workgroup::store(Wave &wave, const Twine &who, const Region &region,

@@ -42,7 +42,7 @@ IN_ORDER = DATA.cumsum(1)[:, -1]
 IN_PAIRS = DATA.reshape(TILES, 2, 2, 2, 128).sum(3).sum(2).sum(1)
 
 for arch in ("gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"):
-    for form in ("Wrapping", "PlainReset", "AtomicReset", "WriteThrough"):
+    for form in ("Wrapping", "Swapping", "PlainReset", "AtomicReset", "WriteThrough"):
         assert np.array_equal(output(arch, form), IN_ORDER), (arch, form)
     tree = output(arch, "Wrapping", defines=["-DFAN=2", "-DAPART=1"])
     assert np.array_equal(tree, IN_PAIRS), arch

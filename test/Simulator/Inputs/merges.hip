@@ -37,10 +37,12 @@
 
 enum class Form {
   Wrapping,
+  Swapping,
   PlainReset,
   AtomicReset,
   FloatAtomics,
   WriteThrough,
+  NumberInLds,
   NoMerge,
   NoFences,
   NoRelease,
@@ -74,6 +76,16 @@ static DEVICE unsigned increment(unsigned *counter) {
   return GPU(atomic_inc32)(counter, FAN - 1, __ATOMIC_RELAXED, "agent");
 }
 
+// What LLVM makes of that where it cannot use the instruction.
+static DEVICE unsigned swap(unsigned *counter) {
+  unsigned seen = *counter;
+  while (!__hip_atomic_compare_exchange_strong(
+      counter, &seen, seen < FAN - 1 ? seen + 1 : 0, __ATOMIC_RELAXED,
+      __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT))
+    ;
+  return seen;
+}
+
 template <typename Take>
 static DEVICE unsigned takeTicket(Take take) {
   __attribute__((shared)) unsigned ticket;
@@ -87,6 +99,8 @@ static DEVICE unsigned takeTicket(Take take) {
 template <Form F>
 static DEVICE void sum(const float *in, float *out) {
   unsigned item = GPU(workitem_id_x)(), group = GPU(workgroup_id_x)();
+  if (F == NumberInLds)
+    group = takeTicket([&] DEVICE { return group; });
   unsigned tile = APART ? group % TILES : group / SPLIT;
   unsigned part = APART ? group / TILES : group % SPLIT;
   float total = 0;
@@ -127,6 +141,8 @@ static DEVICE void sum(const float *in, float *out) {
     unsigned ticket = takeTicket([&] DEVICE {
       if (F != NoRelease && F != NoFences && !writesThrough)
         GPU(fence)(__ATOMIC_RELEASE, "agent");
+      if (F == Swapping)
+        return swap(counter);
       return adds ? add(counter) : increment(counter);
     });
     if (F == LastByNumber ? part != FAN - 1 || ticket >= FAN
@@ -159,10 +175,12 @@ static DEVICE void sum(const float *in, float *out) {
 #define FORM(NAME)                                                             \
   KERNEL sum##NAME(const float *in, float *out) { sum<NAME>(in, out); }
 FORM(Wrapping)
+FORM(Swapping)
 FORM(PlainReset)
 FORM(AtomicReset)
 FORM(FloatAtomics)
 FORM(WriteThrough)
+FORM(NumberInLds)
 FORM(NoMerge)
 FORM(NoFences)
 FORM(NoRelease)

@@ -52,6 +52,7 @@ for arch in ("gfx90a", "gfx942", "gfx1201", "gfx1250"):
     for form, defines in (
         ("Wrapping", {"TILES": 3, "SPLIT": 64, "FAN": 4, "APART": 1}),
         ("PlainReset", {"TILES": 3, "SPLIT": 64, "FAN": 4, "APART": 1}),
+        ("NumberInLds", {"TILES": 3, "SPLIT": 64, "FAN": 4}),
         ("AtomicReset", {"LEADER": 100}),
     ):
         sampled, full = (model(arch, form, o, **defines) for o in (["--sample"], []))
@@ -107,6 +108,9 @@ packed, spaced = (
     for spacing in (1, 16)
 )
 assert packed > 10 * spaced > 0
+# In a compare-and-swap loop each needs a trip to the L2, before the same merge.
+slower = microseconds("gfx1100", "Swapping", **many) - microseconds("gfx1100", **many)
+assert isclose(slower, 2048 * (221 / 2.5 - 10) / 1000, rel_tol=0.02), slower
 
 refused = attempt("gfx942", "Wrapping", ["--sample"], 1 << 20, {})
 assert refused.status == 2 and "at most 1048576 are modelled" in refused.text

@@ -66,8 +66,10 @@ private:
   /// Those of a body that takes a ticket.
   Fences bodyFences;
   std::vector<Chiplet> chiplets;
-  /// For each counter, the arrivals so far.
+  /// For each counter, the arrivals so far, and when the latest of them has
+  /// succeeded with its compare-and-swap.
   std::vector<uint32_t> arrived;
+  std::vector<double> swapped;
   /// For each line of counters, when it has done all the updates so far.
   DenseMap<uint64_t, double> lineFree;
   Agenda released, served, acquired;
@@ -78,7 +80,7 @@ private:
 Arrivals::Arrivals(const Workload &workload, const Machine &machine,
                    double overlap, Dealer::Pace pace)
     : workload(workload), merges(workload.sampling.merges), machine(machine),
-      arrived(merges.counters.size()) {
+      arrived(merges.counters.size()), swapped(merges.counters.size()) {
   for (auto [sample, own] : enumerate(workload.fences))
     if (!workload.sampling.isTail(sample))
       bodyFences = {std::max(bodyFences.writeBacks, own.writeBacks),
@@ -139,10 +141,15 @@ void Arrivals::giveOutTails(MutableArrayRef<Waiter> arriving) {
 
 void Arrivals::takeTurns(Waiter waiter) {
   double done = now, turn = machine.constants.atomicTurn * machine.gigahertz;
+  double trip = machine.constants.l2Latency + machine.getWriteThroughCycles();
   for (uint32_t index : getTask(waiter.job).counters) {
-    double &free =
-        lineFree[merges.counters[index].address / kWriteRequestBytes];
-    done = free = std::max(free + turn, done);
+    const Merges::Counter &counter = merges.counters[index];
+    // A swap succeeds only once its wave has heard of the one before.
+    if (counter.compares)
+      done = swapped[index] = std::max(swapped[index] + trip, done);
+    double &free = lineFree[counter.address / kWriteRequestBytes];
+    free = std::max(free + turn, now);
+    done = std::max(done, free);
   }
   served.add(done, std::move(waiter));
 }

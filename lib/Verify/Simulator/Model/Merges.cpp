@@ -11,6 +11,8 @@ using namespace pumice::sim;
 
 /// Each is probed, since one that is left out would leave its group waiting.
 static constexpr uint64_t kMaxWorkgroups = 1 << 20;
+/// A slice that is longer has probably lost its way.
+static constexpr uint64_t kMaxSliceSteps = 2'000'000;
 
 namespace {
 class TicketProbe {
@@ -23,8 +25,8 @@ public:
     group.tickets = &tickets;
   }
 
-  /// Follows one wave of each workgroup.
-  Expected<Merges> run(unsigned wave);
+  /// Follows the first wave that takes tickets.
+  Expected<Merges> run();
 
 private:
   struct Arrival {
@@ -37,8 +39,13 @@ private:
     uint64_t length;
   };
 
-  /// Returns the workgroup's length.
-  Expected<uint64_t> follow(uint64_t workgroup, unsigned index);
+  /// `runOne` returns a workgroup's length, unless it cannot reach the end.
+  std::optional<Merges>
+  runEach(function_ref<std::optional<uint64_t>(uint64_t)> runOne);
+  std::optional<uint64_t> runSlice(uint64_t workgroup, unsigned index);
+  bool isBorneOut(const Merges &merges);
+  /// For a kernel that is at fault, or depends on what a slice leaves out.
+  Expected<Merges> runWhole();
   static void cut(ArrayRef<Path> paths, Merges &merges);
 
   Options options;
@@ -48,18 +55,15 @@ private:
 };
 } // namespace
 
-Expected<uint64_t> TicketProbe::follow(uint64_t workgroup, unsigned index) {
-  tickets.taken.clear();
+std::optional<uint64_t> TicketProbe::runSlice(uint64_t workgroup,
+                                              unsigned index) {
   Wave &wave = group.startOneWave(workgroup, index);
   fill(group.lds, 0);
-  for (uint64_t left = options.stepLimit;
+  for (uint64_t left = kMaxSliceSteps;
        left && wave.state == Wave::State::Running; --left)
     wave.steps += slice.advance(wave);
-  if (wave.state == Wave::State::Ended || !tickets.taken.empty())
-    return wave.steps;
-  // The kernel is at fault, or its branches depend on what a slice leaves out.
-  if (Error error = group.run(workgroup, nullptr))
-    return error;
+  if (wave.state != Wave::State::Ended)
+    return std::nullopt;
   return wave.steps;
 }
 
@@ -91,19 +95,69 @@ void TicketProbe::cut(ArrayRef<Path> paths, Merges &merges) {
   }
 }
 
-Expected<Merges> TicketProbe::run(unsigned wave) {
+Expected<Merges> TicketProbe::run() {
+  for (unsigned wave = 0; wave < group.dispatch.waves; ++wave) {
+    std::optional<Merges> merges =
+        runEach([&](uint64_t workgroup) { return runSlice(workgroup, wave); });
+    if (merges && merges->empty() && wave + 1 < group.dispatch.waves)
+      continue;
+    if (merges && isBorneOut(*merges))
+      return std::move(*merges);
+    break;
+  }
+  return runWhole();
+}
+
+/// A slice that lacks a value goes on with whatever its register holds. So the
+/// last workgroup that it has taking a ticket also runs in full.
+bool TicketProbe::isBorneOut(const Merges &merges) {
+  uint64_t workgroup = group.dispatch.workgroups - 1;
+  while (!merges.empty() && merges.bodies[workgroup].counters.empty())
+    --workgroup;
+  tickets = Tickets();
+  if (errorToBool(group.run(workgroup, nullptr)))
+    return false;
+  if (merges.empty() || tickets.taken.empty())
+    return merges.empty() && tickets.taken.empty();
+  uint32_t first = merges.bodies[workgroup].counters.front();
+  return std::ranges::count(tickets.taken, merges.counters[first].address,
+                            &Tickets::Taken::address);
+}
+
+Expected<Merges> TicketProbe::runWhole() {
+  FailureInfo failure;
+  std::optional<Merges> merges =
+      runEach([&](uint64_t workgroup) -> std::optional<uint64_t> {
+        if (Error error = group.run(workgroup, nullptr)) {
+          failure = takeFailure(std::move(error));
+          return std::nullopt;
+        }
+        return group.counters.total / group.dispatch.waves;
+      });
+  if (!merges)
+    return make_error<Failure>(failure.kind, failure.text);
+  return std::move(*merges);
+}
+
+std::optional<Merges>
+TicketProbe::runEach(function_ref<std::optional<uint64_t>(uint64_t)> runOne) {
   Merges merges;
   std::vector<Path> paths(group.dispatch.workgroups);
   DenseMap<uint64_t, uint32_t> indices;
+  tickets.counters.clear();
   for (auto [workgroup, path] : enumerate(paths)) {
-    if (Error error = follow(workgroup, wave).moveInto(path.length))
-      return error;
+    tickets.taken.clear();
+    std::optional<uint64_t> length = runOne(workgroup);
+    if (!length)
+      return std::nullopt;
+    path.length = *length;
     for (const Tickets::Taken &ticket : tickets.taken) {
       auto [entry, isNew] = indices.try_emplace(ticket.address, indices.size());
       if (isNew)
         merges.counters.emplace_back().address = ticket.address;
       Merges::Counter &counter = merges.counters[entry->second];
       ++counter.arrivals;
+      counter.compares |= ticket.compares;
       counter.workgroup = workgroup;
       counter.lastTicket = ticket.value;
       path.arrivals.push_back({entry->second, ticket.step});
@@ -125,11 +179,7 @@ Expected<Merges> Merges::find(const Dispatch &dispatch,
                        "workspace, and at most " +
                        Twine(kMaxWorkgroups) +
                        " are modelled; give each workgroup more to do");
-  TicketProbe probe(dispatch, options);
-  for (unsigned wave = 0; wave < dispatch.waves; ++wave)
-    if (Expected<Merges> merges = probe.run(wave); !merges || !merges->empty())
-      return merges;
-  return Merges();
+  return TicketProbe(dispatch, options).run();
 }
 
 static Expected<WorkgroupTrace> traceWith(Tickets &tickets,

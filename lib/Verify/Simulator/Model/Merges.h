@@ -36,6 +36,8 @@ struct Merges {
   struct Counter {
     uint64_t address = 0;
     uint32_t arrivals = 0;
+    /// They count in a compare-and-swap loop.
+    bool compares = false;
     /// The workgroup that was last here, and its ticket.
     uint64_t workgroup = 0, lastTicket = 0;
     /// The counter whose tail that workgroup came from, and how many tails it
