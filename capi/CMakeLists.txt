@@ -4,6 +4,7 @@
 add_library(PumiceCApi OBJECT
   lib/BadAlloc.cpp
   lib/Binary.cpp
+  lib/Environment.cpp
   lib/Launch.cpp
   lib/Lds.cpp
   lib/MemoryGuard.cpp

@@ -4,6 +4,7 @@
 
 #include "mlir-c/Dialect/MIGraphX.h"
 #include "mlir-c/Dialect/Rock.h"
+#include "pumice-c/Workspace.h"
 
 #include "mlir/CAPI/IR.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
@@ -87,6 +88,11 @@ void mlirGetPrefillArgsInfo(MlirModule module, size_t *indices,
     if (values)
       values[i] = wrap(Builder(unwrap(module)).getF32FloatAttr(0));
   }
+}
+
+size_t pumiceModuleGetWorkspaceBytes(MlirModule module) {
+  auto binary = findOp<tile::BinaryOp>(module);
+  return binary ? binary.getWorkspaceBytes() : 0;
 }
 
 size_t mlirGetNumAuxBuffers(MlirModule) { return 0; }

@@ -4,6 +4,7 @@
 #include "mlir-c/Dialect/MIGraphX.h"
 
 #include "BadAlloc.h"
+#include "Environment.h"
 #include "MemoryGuard.h"
 #include "mlir/CAPI/IR.h"
 #include "pumice/Driver/Fit.h"
@@ -38,7 +39,7 @@ static PumiceLdsUsage getModuleUsage(MlirModule module, bool isExact) {
     return {PumiceStatusInvalid, 0, 0, "the module is null"};
   PumiceLdsUsage usage = kNoMemory;
   guardMemory(unwrap(module), [&] {
-    usage = getUsage(getModuleLdsFit(unwrap(module), isExact));
+    usage = getUsage(getModuleLdsFit(*copyForQuery(unwrap(module)), isExact));
   });
   return usage;
 }

@@ -2,6 +2,7 @@
 
 #include "mlir-c/Dialect/MIGraphX.h"
 
+#include "Environment.h"
 #include "mlir/CAPI/Pass.h"
 #include "pumice/Driver/Pipelines.h"
 
@@ -13,6 +14,8 @@ static PassManager &startPipeline(MlirPassManager pm) {
   if (passes.empty())
     std::ignore = applyPassManagerCLOptions(passes);
   passes.addPass(createVerifyInput());
+  if (isWorkspaceForbidden())
+    passes.addPass(createForbidWorkspace());
   return passes;
 }
 

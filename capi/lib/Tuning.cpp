@@ -2,6 +2,7 @@
 
 #include "mlir-c/Dialect/Rock.h"
 
+#include "Environment.h"
 #include "MemoryGuard.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -93,7 +94,8 @@ MlirRockTuningSpace mlirRockTuningSpaceCreate(MlirModule module,
   // A null space has no entries.
   Space *space = nullptr;
   guardMemory(unwrap(module), [&] {
-    FailureOr<Kernel> kernel = getKernel(module);
+    OwningOpRef<ModuleOp> copy = copyForQuery(unwrap(module));
+    FailureOr<Kernel> kernel = getKernel(wrap(*copy));
     space =
         failed(kernel) ? new Space : new Space(getTuningSpace(*kernel, which));
   });
@@ -169,7 +171,8 @@ bool mlirIsModuleFusible(MlirModule module, MlirStringRef perfConfig) {
   bool isFusible = false;
   if (module.ptr)
     guardMemory(unwrap(module), [&] {
-      isFusible = compilesWith(unwrap(module), unwrap(perfConfig));
+      isFusible =
+          compilesWith(*copyForQuery(unwrap(module)), unwrap(perfConfig));
     });
   return isFusible;
 }

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The passes that check what a client of the C API hands over.
+// The passes that check what a client hands over, and apply its options.
 
 #include "pumice/Driver/Passes.h"
 
 #include "mlir/IR/Verifier.h"
 #include "pumice/Support/Diagnostics.h"
+#include "pumice/Target/ThreadKernel.h"
 
 namespace pumice {
+#define GEN_PASS_DEF_FORBIDWORKSPACE
 #define GEN_PASS_DEF_SETOPTIONS
 #define GEN_PASS_DEF_VERIFYINPUT
 #include "pumice/Driver/Passes.h.inc"
@@ -31,7 +33,29 @@ llvm::Error pumice::checkOptions(const SetOptionsOptions &options) {
   return llvm::Error::success();
 }
 
+LogicalResult pumice::forbidWorkspace(ModuleOp module) {
+  WalkResult tiles =
+      module.walk([](tile::WorkspaceOp) { return WalkResult::interrupt(); });
+  if (tiles.wasInterrupted() ||
+      any_of(module.getOps<LLVM::GlobalOp>(), isWorkspace))
+    return emitError(module.getLoc(),
+                     "this kernel was tiled with a workspace, and cannot do "
+                     "without it now; compile the original module instead");
+  for (auto function : module.getOps<func::FuncOp>())
+    function->setAttr(rock::kAllowWorkspaceAttr,
+                      BoolAttr::get(module.getContext(), false));
+  return success();
+}
+
 namespace {
+struct ForbidWorkspacePass
+    : pumice::impl::ForbidWorkspaceBase<ForbidWorkspacePass> {
+  void runOnOperation() override {
+    if (failed(forbidWorkspace(getOperation())))
+      signalPassFailure();
+  }
+};
+
 struct VerifyInputPass : pumice::impl::VerifyInputBase<VerifyInputPass> {
   void runOnOperation() override {
     if (failed(verify(getOperation())))

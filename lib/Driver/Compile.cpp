@@ -121,6 +121,7 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
   launch.anyWaveSize = binary->hasAttr(kAnyWaveSizeAttr);
   launch.perfConfig = binary.getPerfConfig();
   launch.ldsBytes = binary.getLdsBytes();
+  launch.workspaceBytes = binary.getWorkspaceBytes();
   if (isPtx(binary.getArch()))
     launch.dynamicLdsBytes = binary.getLdsBytes();
   for (auto [index, type] : enumerate(llvm::concat<const Type>(

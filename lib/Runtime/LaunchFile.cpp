@@ -198,6 +198,7 @@ Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
   fields.accept("any_wave_size", launch.anyWaveSize);
   fields.accept("perf_config", launch.perfConfig);
   fields.accept("lds_bytes", launch.ldsBytes);
+  fields.accept("workspace_bytes", launch.workspaceBytes);
   fields.accept("operations", launch.operations);
   if (Error error = fields.takeError())
     return error;
@@ -288,6 +289,8 @@ void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
       out.attribute("perf_config", toJsonString(*launch.perfConfig));
     if (launch.ldsBytes)
       out.attribute("lds_bytes", *launch.ldsBytes);
+    if (launch.workspaceBytes)
+      out.attribute("workspace_bytes", launch.workspaceBytes);
     if (launch.operations)
       out.attribute("operations", *launch.operations);
     out.attribute("dynamic_lds_bytes", launch.dynamicLdsBytes);

@@ -12,6 +12,14 @@ module {}
 
 // -----
 
+llvm.mlir.global internal @huge(#llvm.zero) {addr_space = 1 : i32} : !llvm.array<4456449 x i32>
+// expected-error @below {{unsupported: the kernel's writable globals take 17825796 bytes, and the limit is 17825792}}
+llvm.func amdgpu_kernelcc @greedy() attributes {rock.arch = "gfx942", tile.grid = 1, tile.waves = 1} {
+  llvm.return
+}
+
+// -----
+
 // This case is last because linking resets the command line, and so the passes.
 // CHECK-NOT:  llvm.func
 // CHECK:      tile.binary "empty" {arch = "gfx1100", block = 64 : i64, grid = 7 : i64, lds_bytes = 0 : i64,

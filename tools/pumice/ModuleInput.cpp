@@ -102,14 +102,22 @@ ModuleFlags::ModuleFlags(Command &command)
           cl::sub(command), cl::cat(getOptionCategory())),
       noNarrowLoads("no-narrow-loads",
                     cl::desc("Load whole tiles even where they repeat"),
-                    cl::sub(command), cl::cat(getOptionCategory())) {}
+                    cl::sub(command), cl::cat(getOptionCategory())),
+      noWorkspace("no-workspace",
+                  cl::desc("Give the kernel no memory of its own, so that its "
+                           "launches may overlap"),
+                  cl::sub(command), cl::cat(getOptionCategory())) {}
 
 llvm::Expected<std::unique_ptr<ModuleInput>>
 ModuleFlags::open(StringRef defaultArch) const {
-  return ModuleInput::open(path, kernel,
-                           {{layoutPolicy, !noNarrowLoads},
-                            arch.empty() ? defaultArch.str() : arch.getValue(),
-                            perfConfig});
+  auto input =
+      ModuleInput::open(path, kernel,
+                        {{layoutPolicy, !noNarrowLoads},
+                         arch.empty() ? defaultArch.str() : arch.getValue(),
+                         perfConfig});
+  if (input && noWorkspace && failed(forbidWorkspace((*input)->getModule())))
+    return invalid("");
+  return input;
 }
 
 RouteFlag::RouteFlag(Command &command)

@@ -52,7 +52,7 @@ public:
 private:
   llvm::cl::opt<std::string> path, kernel, arch, perfConfig;
   llvm::cl::opt<tile::LayoutPolicy> layoutPolicy;
-  llvm::cl::opt<bool> noNarrowLoads;
+  llvm::cl::opt<bool> noNarrowLoads, noWorkspace;
 };
 
 /// `--route`, as an option of one command.

@@ -17,6 +17,9 @@ namespace pumice {
 /// Prints the config of a fused kernel, and the schedule that comes of it.
 LogicalResult printSchedule(func::FuncOp function, raw_ostream &os);
 
+/// What `rock-forbid-workspace` does.
+LogicalResult forbidWorkspace(ModuleOp module);
+
 /// Why `rock-set-options` would refuse `options`.
 llvm::Error checkOptions(const SetOptionsOptions &options);
 

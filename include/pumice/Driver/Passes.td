@@ -48,6 +48,14 @@ def VerifyInput : Pass<"rock-verify-input", "::mlir::ModuleOp"> {
   }];
 }
 
+def ForbidWorkspace : Pass<"rock-forbid-workspace", "::mlir::ModuleOp"> {
+  let summary = "Keep kernels from owning memory, so that their launches may overlap";
+  let description = [{
+    Sets `rock.allow_workspace = false` on each function, whatever it said before.
+    Fails on a module that is past `rock` and has a workspace already.
+  }];
+}
+
 def SetOptions : Pass<"rock-set-options", "::mlir::ModuleOp"> {
   let summary = "Give a kernel the target and config that a client asks for";
   let description = [{

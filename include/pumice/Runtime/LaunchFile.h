@@ -68,6 +68,9 @@ struct LaunchFile {
   std::optional<bool> anyWaveSize;
   std::optional<std::string> perfConfig;
   std::optional<uint32_t> ldsBytes;
+  /// The global memory that the code object owns. With any, two launches of one
+  /// loaded copy must not overlap.
+  uint64_t workspaceBytes = 0;
   /// The multiplications and additions of its contractions, for TFLOPS.
   std::optional<uint64_t> operations;
 };

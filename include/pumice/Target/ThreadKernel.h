@@ -17,7 +17,7 @@ struct ThreadKernel {
   Arch arch;
   StringRef archName;
   std::string perfConfig;
-  int64_t grid, block, ldsBytes;
+  int64_t grid, block, ldsBytes, workspaceBytes;
   SmallVector<int64_t> zeroPrefill;
   bool anyWaveSize;
 
@@ -37,6 +37,9 @@ struct ThreadKernel {
   /// Leaves the module with nothing but a `tile.binary` of `object`.
   void replaceByBinary(StringRef object);
 };
+
+/// Whether thread code may write it, and it outlives a launch.
+bool isWorkspace(LLVM::GlobalOp global);
 
 /// The code of a module that holds one kernel in the `llvm` dialect. Failures
 /// are reported as diagnostics.

@@ -22,7 +22,6 @@ LogicalResult Expansion::expandWorkspace(WorkspaceOp op) {
            << "the kernel's workspace has grown to " << workspaceBytes
            << " bytes, and the limit is " << rock::kMaxWorkspaceBytes
            << "; split its reductions over fewer workgroups";
-  function->setAttr(kWorkspaceBytesAttr, b.getI64IntegerAttr(workspaceBytes));
   registers[op] = {
       {createGlobal("workspace" + Twine(numWorkspaces++), bytes,
                     b.getAttr<LLVM::ZeroAttr>(), rock::kWorkspaceAlignment)}};
@@ -42,9 +41,10 @@ bool Expansion::writesThrough() const {
   return workgroup.target->family.writeThroughPolicy &&
          !kernel
               ->walk([](StoreOp store) {
-                bool isCached = isWorkspace(store.getBuffer()) &&
-                                (store.getAccumulate() ||
-                                 !isa<ResourceType>(store.getBuffer().getType()));
+                bool isCached =
+                    isWorkspace(store.getBuffer()) &&
+                    (store.getAccumulate() ||
+                     !isa<ResourceType>(store.getBuffer().getType()));
                 return WalkResult(failure(isCached));
               })
               .wasInterrupted();
@@ -64,6 +64,12 @@ LogicalResult Expansion::expandArrival(ArriveOp op) {
   auto isLast = [&](Value ticket) {
     return b.pure<LLVM::ICmpOp>(b.getI1Type(), ICmpPredicate::eq, ticket, last);
   };
+  auto addToCounter = [&](Value amount) {
+    auto add = LLVM::AtomicRMWOp::create(
+        b, b.loc, LLVM::AtomicBinOp::add, counter, amount,
+        AtomicOrdering::monotonic, backend->getDeviceScope());
+    return b.record(add, Unit::Fence)->getResult(0);
+  };
   auto onlyIf = [&](Value condition, function_ref<void()> body) {
     auto branch = scf::IfOp::create(b, b.loc, TypeRange(), condition,
                                     /*addThenBlock=*/true,
@@ -78,13 +84,13 @@ LogicalResult Expansion::expandArrival(ArriveOp op) {
   onlyIf(b.compare(ICmpPredicate::eq, backend->getThreadId(), 0), [&] {
     if (!writesThrough())
       backend->deviceFence(AtomicOrdering::release);
-    // The last arrival wraps the counter around to 0.
-    Value ticket = LLVM::AtomicRMWOp::create(
-        b, b.loc, LLVM::AtomicBinOp::uinc_wrap, counter, last,
-        AtomicOrdering::monotonic, backend->getDeviceScope());
-    b.record(ticket.getDefiningOp(), Unit::Fence);
-    onlyIf(isLast(ticket),
-           [&] { backend->deviceFence(AtomicOrdering::acquire); });
+    Value ticket = addToCounter(b.i32(1));
+    onlyIf(isLast(ticket), [&] {
+      backend->deviceFence(AtomicOrdering::acquire);
+      // An increment that wraps would do without this, but some chips have
+      // none that works in all kinds of memory.
+      addToCounter(b.multiply(getScalar(op.getCount()), -1));
+    });
     b.record(LLVM::StoreOp::create(b, b.loc, ticket, inLds, /*alignment=*/4),
              Unit::LdsWrite);
   });

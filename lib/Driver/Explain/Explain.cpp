@@ -70,6 +70,17 @@ static Explanation::Section describeConfig(const LaunchFile &launch) {
                launch.block[0] / launch.waveSize, launch.waveSize)});
 }
 
+static Explanation::Section describeWorkspace(const LaunchFile &launch) {
+  if (!launch.workspaceBytes)
+    return makeSection("Workspace", {});
+  return makeSection(
+      "Workspace",
+      {formatv("{0} of {1} bytes, in global memory that the code object owns",
+               launch.workspaceBytes, rock::kMaxWorkspaceBytes),
+       "two launches of one loaded code object must not overlap; "
+       "--no-workspace lifts that"});
+}
+
 static Explanation::Section describeOccupancy(const RegisterUse &use,
                                               const LaunchFile &launch,
                                               const Target &target) {
@@ -199,7 +210,8 @@ pumice::explainKernel(ModuleOp module, const CompileOptions &options) {
   explanation.target = arch->target;
   auto kernel = copy->lookupSymbol<func::FuncOp>(launch.symbol);
   explanation.sections = {describeTime(*compiled, kernel),
-                          describeConfig(launch), schedule};
+                          describeConfig(launch), schedule,
+                          describeWorkspace(launch)};
   // PTX has no registers until it is assembled.
   if (!isPtx(launch.arch)) {
     llvm::Expected<RegisterUse> use = RegisterUse::read(compiled->codeObject);

@@ -3,7 +3,9 @@
 #include "pumice/Target/ThreadKernel.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
+#include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/WaveSize/WaveSize.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -44,6 +46,21 @@ static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
                    "expected a kernel with a grid; run tile-to-thread first");
 }
 
+bool pumice::isWorkspace(LLVM::GlobalOp global) {
+  constexpr unsigned kLdsSpace = 3;
+  return !global.getConstant() && global.getAddrSpace() != kLdsSpace;
+}
+
+static int64_t getWorkspaceBytes(ModuleOp module) {
+  DataLayout layout;
+  uint64_t bytes = 0;
+  for (auto global : module.getOps<LLVM::GlobalOp>())
+    if (isWorkspace(global))
+      bytes = llvm::SaturatingAdd(
+          bytes, layout.getTypeSize(global.getType()).getKnownMinValue());
+  return static_cast<int64_t>(std::min<uint64_t>(bytes, INT64_MAX));
+}
+
 FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
   FailureOr<LLVM::LLVMFuncOp> found = findFunction(module);
   if (failed(found))
@@ -59,6 +76,12 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
     return emitError(function.getLoc(), "a kernel for ")
            << arch->target->chip << " is an "
            << LLVM::cconv::stringifyCConv(convention) << " function";
+  int64_t workspaceBytes = getWorkspaceBytes(module);
+  if (workspaceBytes > rock::kMaxWorkspaceBytes)
+    return emitUnsupported(function.getLoc())
+           << "the kernel's writable globals take " << workspaceBytes
+           << " bytes, and the limit is " << rock::kMaxWorkspaceBytes
+           << "; pass that memory as an argument";
   auto getNumber = [&](StringRef name) {
     auto attr = function->getAttrOfType<IntegerAttr>(name);
     return attr ? attr.getValue().getSExtValue() : 0;
@@ -75,15 +98,17 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
                       .block = getNumber(tile::kWavesAttr) *
                                arch->target->family.waveSize,
                       .ldsBytes = getNumber(tile::kLdsBytesAttr),
+                      .workspaceBytes = workspaceBytes,
                       .zeroPrefill = std::move(prefill),
                       .anyWaveSize = allowsAnyWaveSize(function)};
 }
 
 void ThreadKernel::replaceByBinary(StringRef object) {
   OpBuilder builder(function.getContext());
-  auto binary = tile::BinaryOp::create(
-      builder, function.getLoc(), getName(), object, archName, perfConfig, grid,
-      block, arch.target->family.waveSize, ldsBytes, zeroPrefill);
+  auto binary = tile::BinaryOp::create(builder, function.getLoc(), getName(),
+                                       object, archName, perfConfig, grid,
+                                       block, arch.target->family.waveSize,
+                                       ldsBytes, zeroPrefill, workspaceBytes);
   if (anyWaveSize)
     binary->setDiscardableAttr(kAnyWaveSizeAttr, builder.getUnitAttr());
   Block *body = function->getBlock();

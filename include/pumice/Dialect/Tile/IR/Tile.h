@@ -30,8 +30,6 @@ using rock::getVaryingDims;
 inline constexpr StringLiteral kGridAttr = "tile.grid";
 inline constexpr StringLiteral kWavesAttr = "tile.waves";
 inline constexpr StringLiteral kLdsBytesAttr = "tile.lds_bytes";
-/// The memory that the kernel's code object owns, if any.
-inline constexpr StringLiteral kWorkspaceBytesAttr = "tile.workspace_bytes";
 /// On a loop: the LDS stages that `tile-pipeline` is to give it.
 inline constexpr StringLiteral kStagesAttr = "tile.stages";
 

@@ -374,11 +374,14 @@ def Tile_BinaryOp : Tile_Op<"binary"> {
   let description = [{
     What the back-end pipeline leaves in place of the function: the code object
     and how to launch it. `zero_prefill` lists the arguments to clear first.
+    `workspace_bytes` is the global memory that the code object owns; with any,
+    two launches of one loaded copy must not overlap.
   }];
   let arguments = (ins StrAttr:$kernel, StrAttr:$object, StrAttr:$arch,
                        StrAttr:$perf_config, I64Attr:$grid, I64Attr:$block,
                        I64Attr:$wave_size, I64Attr:$lds_bytes,
-                       DenseI64ArrayAttr:$zero_prefill);
+                       DenseI64ArrayAttr:$zero_prefill,
+                       DefaultValuedOptionalAttr<I64Attr, "0">:$workspace_bytes);
   let assemblyFormat = "$kernel attr-dict";
   let hasVerifier = 0;
 }
