@@ -37,3 +37,12 @@ llvm.func amdgpu_kernelcc @intrinsic(%p: !llvm.ptr<1>) attributes {rock.arch = "
 llvm.func amdgpu_kernelcc @scalar(%n: i32) attributes {rock.arch = "gfx942", tile.grid = 1, tile.waves = 1} {
   llvm.return
 }
+
+// -----
+
+llvm.mlir.global internal @preset("abcd") {addr_space = 1 : i32}
+llvm.func amdgpu_kernelcc @variable(%p: !llvm.ptr<1>) attributes {rock.arch = "gfx942", tile.grid = 1, tile.waves = 1} {
+  // expected-error @below {{unsupported: a global that is not LDS, constant bytes or writable zeros cannot be printed}}
+  %0 = llvm.mlir.addressof @preset : !llvm.ptr<1>
+  llvm.return
+}

@@ -100,18 +100,22 @@ std::string Declarations::getGlobal(LLVM::GlobalOp global) {
   auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
   auto contents = dyn_cast_or_null<StringAttr>(global.getValueOrNull());
   bool isLds = global.getAddrSpace() == kLdsSpace;
+  bool isWorkspace = global.getAddrSpace() == kGlobalSpace &&
+                     !global.getConstant() &&
+                     isa_and_nonnull<LLVM::ZeroAttr>(global.getValueOrNull());
+  bool isLiteral = !isLds && contents && global.getConstant();
   if (!array || !array.getElementType().isInteger(8) ||
-      (isLds ? contents != nullptr : !contents || !global.getConstant()))
-    return refuse("a global that is neither LDS nor constant bytes");
+      !(isLiteral || isWorkspace || (isLds && !contents)))
+    return refuse("a global that is not LDS, constant bytes or writable zeros");
 
-  std::string name = isLds ? "lds" : "literal";
+  std::string name = isLds ? "lds" : isWorkspace ? "workspace" : "literal";
   if (auto position =
           std::distance(global->getBlock()->begin(), global->getIterator()))
     name += std::to_string(position);
   std::string text =
       formatv("static __attribute__(({0}, aligned({1}))) {2}{3} {4}[{5}]",
               isLds ? "shared" : "device", global.getAlignment().value_or(1),
-              isLds ? "" : "const ", getType(array.getElementType()), name,
+              isLiteral ? "const " : "", getType(array.getElementType()), name,
               array.getNumElements());
   if (contents) {
     text += " = {";

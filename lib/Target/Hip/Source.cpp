@@ -86,6 +86,10 @@ static void printHeading(const ThreadKernel &kernel, const Source &source,
      << " threads, with no dynamic LDS.\n";
   for (int64_t index : kernel.zeroPrefill)
     os << "// Fill arg" << index << " with zeros before each launch.\n";
+  if (kernel.workspaceBytes)
+    os << "// It has a workspace of " << kernel.workspaceBytes
+       << " bytes. Two launches on one device must not\n// overlap, and after "
+          "one that did not finish, load the code again.\n";
 
   os << "//\n// It needs no header. To make a code object of it"
      << (needsPaddingCompiler(kernel) ? ", given what the #error below asks"
@@ -181,10 +185,11 @@ FailureOr<Source> hip::printSource(ThreadKernel &kernel) {
 
 inline constexpr unsigned grid = {1}, block = {2}, wave_size = {3};
 inline constexpr bool any_wave_size = {4};
+inline constexpr unsigned workspace_bytes = {5};
 
 )",
                 name, kernel.grid, kernel.block, family.waveSize,
-                kernel.anyWaveSize);
+                kernel.anyWaveSize, kernel.workspaceBytes);
   declarations.print(os);
   if (!kernel.anyWaveSize)
     os << formatv(kWaveGuardDeclaration, family.waveSize);
