@@ -12,10 +12,12 @@ if(PUMICE_HIP_INCLUDE_DIR AND PUMICE_ENABLE_HIP)
   add_dependencies(pumice-test-depends PumiceStandInHip)
 endif()
 
-add_executable(launch-client Inputs/launch-client.c)
-target_link_libraries(launch-client PRIVATE rockCompiler)
-target_compile_options(launch-client PRIVATE -Wall -Wextra
-  $<$<BOOL:${PUMICE_WERROR}>:-Werror>)
+foreach(client launch-client threads-client)
+  add_executable(${client} Inputs/${client}.c)
+  target_link_libraries(${client} PRIVATE rockCompiler -pthread)
+  target_compile_options(${client} PRIVATE -Wall -Wextra
+    $<$<BOOL:${PUMICE_WERROR}>:-Werror>)
+endforeach()
 
 # What PUMICE_ENABLE_HIP=OFF builds: this object stands before the archive's.
 add_pumice_executable(launch-client-without-hip
@@ -29,4 +31,5 @@ add_pumice_executable(launch-client-without-hip
 target_compile_definitions(launch-client-without-hip PRIVATE PUMICE_ENABLE_HIP=0)
 target_include_directories(launch-client-without-hip PRIVATE
   ${PROJECT_SOURCE_DIR}/capi/include)
-add_dependencies(pumice-test-depends launch-client launch-client-without-hip)
+add_dependencies(pumice-test-depends launch-client launch-client-without-hip
+  threads-client)

@@ -10,6 +10,10 @@
 //   -EINVAL   An argument is wrong, or the kernel failed.
 //
 // A null device stands for a HIP device that could not be opened.
+//
+// Threads may share a kernel. If it has a workspace (see Workspace.h), their
+// launches and timings take turns. Once one has failed with the kernel started,
+// the rest give -EINVAL, until the kernel is unloaded and loaded again.
 
 #ifndef PUMICE_C_LAUNCH_H
 #define PUMICE_C_LAUNCH_H

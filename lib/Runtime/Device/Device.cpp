@@ -83,6 +83,29 @@ static Error checkDescription(StringRef codeObject, const LaunchFile &file) {
   return Error::success();
 }
 
+/// The memory that stays writable once the code object is loaded.
+static Expected<uint64_t> readWorkspaceBytes(StringRef codeObject) {
+  auto object = object::ELF64LEFile::create(codeObject);
+  if (!object)
+    return object.takeError();
+  auto segments = object->program_headers();
+  if (!segments)
+    return segments.takeError();
+  uint64_t bytes = 0;
+  for (const auto &segment : *segments) {
+    auto protects = [&](const auto &other) {
+      return other.p_type == ELF::PT_GNU_RELRO &&
+             other.p_vaddr == segment.p_vaddr &&
+             other.p_memsz >= segment.p_memsz;
+    };
+    if (segment.p_type == ELF::PT_LOAD && (segment.p_flags & ELF::PF_W) &&
+        none_of(*segments, protects))
+      bytes += segment.p_memsz;
+  }
+  // Clang marks each HIP file with one byte, which no kernel touches.
+  return bytes > 1 ? bytes : 0;
+}
+
 Expected<std::unique_ptr<LoadedKernel>>
 Device::load(StringRef codeObject, const LaunchFile &file) const {
   if (Error error = checkAvailable())
@@ -94,7 +117,30 @@ Device::load(StringRef codeObject, const LaunchFile &file) const {
   // The driver's own refusal of such a kernel would not say why.
   if (Error error = checkGate(*this, file))
     return error;
-  return loadChecked(aligned, file);
+  // A launch file that was written by hand may not mention it.
+  Expected<uint64_t> workspaceBytes = readWorkspaceBytes(aligned);
+  if (!workspaceBytes)
+    return withPlace("the code object", workspaceBytes.takeError());
+  LaunchFile complete = file;
+  complete.workspaceBytes = std::max(file.workspaceBytes, *workspaceBytes);
+  return loadChecked(aligned, complete);
+}
+
+/// A launch returns only once the kernel has ended, so a lock keeps two apart.
+Expected<LaunchReport>
+LoadedKernel::takeTurn(function_ref<Expected<LaunchReport>()> action) {
+  if (!file.workspaceBytes)
+    return action();
+  std::scoped_lock lock(turn);
+  // This stays set if a host catches an exception, such as std::bad_alloc.
+  if (std::exchange(isWorkspaceSpoilt, true))
+    return invalid(formatv("an earlier launch of '{0}' failed, and may have "
+                           "left its workspace in a state that gives wrong "
+                           "results; unload the kernel and load it again",
+                           file.symbol));
+  Expected<LaunchReport> report = action();
+  isWorkspaceSpoilt = !report && mayHaveStarted();
+  return report;
 }
 
 Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers,
@@ -110,7 +156,7 @@ Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers,
         buffer.bytes.size() < size)
       return invalid(formatv("'{0}' needs {1} bytes, but its buffer has {2}",
                              arg.name, size, buffer.bytes.size()));
-  return launchChecked(buffers, pools);
+  return takeTurn([&] { return launchChecked(buffers, pools); });
 }
 
 Expected<LaunchReport> LoadedKernel::time(unsigned repeats) {
@@ -118,5 +164,5 @@ Expected<LaunchReport> LoadedKernel::time(unsigned repeats) {
     return error;
   if (repeats == 0)
     return invalid("timing needs at least one launch");
-  return timeChecked(repeats);
+  return takeTurn([&] { return timeChecked(repeats); });
 }

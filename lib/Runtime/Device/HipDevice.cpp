@@ -8,6 +8,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <atomic>
+
 using namespace llvm;
 using namespace pumice;
 using namespace pumice::hiplib;
@@ -106,6 +108,7 @@ private:
   Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers,
                                        ArrayRef<LaunchPool> pools) override;
   Expected<LaunchReport> timeChecked(unsigned repeats) override;
+  bool mayHaveStarted() const override { return isRunning; }
 
   Error allocate(size_t size, uint32_t misalignment,
                  std::vector<DeviceBuffer> &buffers);
@@ -118,6 +121,8 @@ private:
   std::string image;
   Handle module;
   void *function = nullptr;
+  /// From a launch until HIP has said that it ended well.
+  std::atomic<bool> isRunning = false;
 };
 
 class HipDevice final : public Device {
@@ -182,11 +187,13 @@ Expected<double> HipKernel::run(ArrayRef<DeviceBuffer> buffers) {
       PUMICE_TRY_HIP(hipMemsetAsync, buffer.address, 0,
                      arg.getBufferBytes().value_or(buffer.size), nullptr);
     }
+  isRunning = true;
   PUMICE_TRY_HIP(hipModuleLaunchKernel, function, file.grid[0], file.grid[1],
                  file.grid[2], file.block[0], file.block[1], file.block[2],
                  file.dynamicLdsBytes, nullptr, nullptr, extra);
   PUMICE_TRY_HIP(hipEventRecord, stop.value, nullptr);
   PUMICE_TRY_HIP(hipEventSynchronize, stop.value);
+  isRunning = false;
   float milliseconds = 0;
   PUMICE_TRY_HIP(hipEventElapsedTime, &milliseconds, start.value, stop.value);
   return milliseconds * 1e6;

@@ -8,7 +8,12 @@
 //
 //   STANDIN_ARCH       the chip; gfx942 if not set
 //   STANDIN_WAVE_SIZE  the wave size to report; "error" fails the query
-//   STANDIN_FAULT      "gone": every call finds no GPU; "launch": a launch does
+//   STANDIN_FAULT      "gone": every call finds no GPU; "launch": a launch
+//   does;
+//                      "memory": there is none left; "abort": a kernel starts,
+//                      and the wait for it fails
+//   STANDIN_LINGER     the milliseconds that a kernel runs on for, unless
+//                      another launch of its module comes to overlap it
 
 #include "HipLibrary.h"
 #include "pumice/Support/Error.h"
@@ -19,8 +24,10 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <condition_variable>
 #include <list>
 #include <map>
+#include <mutex>
 
 using namespace llvm;
 using namespace pumice;
@@ -79,18 +86,27 @@ static_assert(offsetof(hipDeviceProp_t, name) == 0 &&
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct ihipModuleSymbol_t {
-  ArrayRef<uint8_t> codeObject;
+  hipModule_t module;
   std::string name;
 };
 struct ihipModule_t {
   std::vector<uint8_t> codeObject;
-  std::list<ihipModuleSymbol_t> functions;
+  std::list<ihipModuleSymbol_t> functions = {};
+  sim::Workspace workspace = {};
+  /// The launches that have not been waited for.
+  int running = 0;
+  bool hasOverlapped = false;
 };
 struct ihipEvent_t {
   uint64_t cycle = 0;
 };
 // NOLINTEND(readability-identifier-naming)
 
+/// Guards the modules and all that follows.
+static std::mutex mutex;
+static std::condition_variable overlap;
+/// What this thread has launched, and not yet waited for.
+static thread_local hipModule_t launched = nullptr;
 /// By their start. Addresses are the host's.
 static std::map<uint8_t *, std::vector<uint8_t>, std::greater<>> allocations;
 /// Modelled cycles so far, which pass for nanoseconds.
@@ -162,7 +178,7 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
   const auto *header = static_cast<const ELF::Elf64_Ehdr *>(image);
   const auto *bytes = static_cast<const uint8_t *>(image);
   size_t size = header->e_shoff + size_t(header->e_shnum) * header->e_shentsize;
-  *module = new ihipModule_t{{bytes, bytes + size}, {}};
+  *module = new ihipModule_t{{bytes, bytes + size}};
   return getStatus();
 }
 
@@ -173,8 +189,7 @@ hipError_t hipModuleUnload(hipModule_t module) {
 
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module,
                                 const char *name) {
-  *function = &module->functions.emplace_back(
-      ihipModuleSymbol_t{module->codeObject, name});
+  *function = &module->functions.emplace_back(ihipModuleSymbol_t{module, name});
   return getStatus();
 }
 
@@ -183,14 +198,17 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                  unsigned blockX, unsigned blockY,
                                  unsigned blockZ, unsigned ldsBytes,
                                  hipStream_t, void **parameters, void **extra) {
-  if (!getSetting("STANDIN_FAULT").empty())
+  if (getStatus() != hipSuccess || getSetting("STANDIN_FAULT") == "launch")
     return hipErrorNoDevice;
   if (parameters || extra[0] != HIP_LAUNCH_PARAM_BUFFER_POINTER ||
       extra[2] != HIP_LAUNCH_PARAM_BUFFER_SIZE ||
       extra[4] != HIP_LAUNCH_PARAM_END)
     return hipErrorInvalidValue;
+  std::scoped_lock lock(mutex);
+  hipModule_t module = function->module;
   sim::Launch launch;
-  launch.codeObject = function->codeObject;
+  launch.codeObject = module->codeObject;
+  launch.workspace = &module->workspace;
   launch.symbol = function->name;
   launch.arch = getArch();
   launch.grid = {gridX, gridY, gridZ};
@@ -218,10 +236,18 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
     return hipErrorLaunchFailure;
   }
   now += stats->modelledCycles;
+  launched = module;
+  if (++module->running > 1 && !std::exchange(module->hasOverlapped, true)) {
+    errs() << "stand-in: two launches of one module overlap\n";
+    overlap.notify_all();
+  }
   return hipSuccess;
 }
 
 hipError_t hipMalloc(void **address, size_t size) {
+  if (getSetting("STANDIN_FAULT") == "memory")
+    return hipErrorOutOfMemory;
+  std::scoped_lock lock(mutex);
   std::vector<uint8_t> memory(size, 0xa5);
   *address = memory.data();
   allocations[static_cast<uint8_t *>(*address)] = std::move(memory);
@@ -229,6 +255,7 @@ hipError_t hipMalloc(void **address, size_t size) {
 }
 
 hipError_t hipFree(void *address) {
+  std::scoped_lock lock(mutex);
   return allocations.erase(static_cast<uint8_t *>(address))
              ? getStatus()
              : hipErrorInvalidValue;
@@ -236,6 +263,7 @@ hipError_t hipFree(void *address) {
 
 hipError_t hipMemcpy(void *to, const void *from, size_t size,
                      hipMemcpyKind kind) {
+  std::scoped_lock lock(mutex);
   if (getMemory(kind == hipMemcpyHostToDevice ? to : from).size() < size)
     return hipErrorInvalidValue;
   std::memcpy(to, from, size);
@@ -243,6 +271,7 @@ hipError_t hipMemcpy(void *to, const void *from, size_t size,
 }
 
 hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t) {
+  std::scoped_lock lock(mutex);
   if (getMemory(to).size() < size)
     return hipErrorInvalidValue;
   std::memset(to, value, size);
@@ -260,11 +289,23 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t) {
+  std::scoped_lock lock(mutex);
   event->cycle = now;
   return getStatus();
 }
 
-hipError_t hipEventSynchronize(hipEvent_t) { return getStatus(); }
+hipError_t hipEventSynchronize(hipEvent_t) {
+  std::unique_lock lock(mutex);
+  if (hipModule_t module = std::exchange(launched, nullptr)) {
+    int milliseconds = 0;
+    getSetting("STANDIN_LINGER").getAsInteger(10, milliseconds);
+    overlap.wait_for(lock, std::chrono::milliseconds(milliseconds),
+                     [&] { return module->hasOverlapped; });
+    --module->running;
+  }
+  return getSetting("STANDIN_FAULT") == "abort" ? hipErrorLaunchFailure
+                                                : getStatus();
+}
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start,
                                hipEvent_t stop) {

@@ -7,32 +7,9 @@
 // client would. DEVICE is "hip" or a chip to simulate. The environment variable
 // NAME is set between the load and the launch.
 
-#include "pumice-c/Launch.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "client.h"
 
 enum { kRows = 512, kDepth = 16, kColumns = 32 };
-
-static int show(const char *call, int status) {
-  const char *name = status == 0          ? "ok"
-                     : status == -ENOSYS  ? "ENOSYS"
-                     : status == -ENOTSUP ? "ENOTSUP"
-                     : status == -EINVAL  ? "EINVAL"
-                                          : "UNKNOWN";
-  printf("%s: %s %s\n", call, name, pumiceLaunchGetError());
-  return status;
-}
-
-static size_t readFile(const char *path, char *to, size_t room) {
-  FILE *file = fopen(path, "rb");
-  size_t size = file ? fread(to, 1, room - 1, file) : 0;
-  if (!file || !feof(file) || fclose(file) != 0)
-    abort();
-  return size;
-}
 
 int main(int argc, char **argv) {
   static char code[1 << 18], json[1 << 14];

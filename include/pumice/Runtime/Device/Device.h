@@ -12,6 +12,8 @@
 #include "pumice/Runtime/LaunchFile.h"
 #include "pumice/Verify/Simulator/Simulator.h"
 
+#include <mutex>
+
 namespace pumice {
 
 /// The wave-size gate. A `deviceWaveSize` of 0 is one that could not be read.
@@ -78,7 +80,8 @@ private:
   loadChecked(llvm::StringRef codeObject, const LaunchFile &file) const = 0;
 };
 
-/// The only ways to start it pass through the wave-size gate.
+/// The only ways to start it pass through the wave-size gate. If it has a
+/// workspace, threads take turns at it, and a launch that fails is its last.
 class LoadedKernel {
 public:
   virtual ~LoadedKernel() = default;
@@ -108,8 +111,15 @@ private:
   launchChecked(llvm::ArrayRef<LaunchBuffer> buffers,
                 llvm::ArrayRef<LaunchPool> pools) = 0;
   virtual llvm::Expected<LaunchReport> timeChecked(unsigned repeats) = 0;
+  /// After one of those two has failed: whether the kernel may have started.
+  virtual bool mayHaveStarted() const { return true; }
+
+  llvm::Expected<LaunchReport>
+  takeTurn(llvm::function_ref<llvm::Expected<LaunchReport>()> action);
 
   const Device &device;
+  std::mutex turn;
+  bool isWorkspaceSpoilt = false;
 };
 
 } // namespace pumice
