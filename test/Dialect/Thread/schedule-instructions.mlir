@@ -73,6 +73,30 @@ llvm.func @reads_and_stores(%in: !global, %out: !global, %x: f32) {
   llvm.return
 }
 
+// A barrier orders LDS alone, so the read starts before it.
+// CHECK-LABEL: func @read_past_barrier
+// CHECK: llvm.load
+// CHECK: llvm.fence
+llvm.func @read_past_barrier(%lds: !lds, %in: !global, %x: f32) -> f32 attributes {thread.spare_registers = 1} {
+  %0 = llvm.fmul %x, %x {thread.work = #multiply} : f32
+  llvm.store %0, %lds {thread.work = #write} : f32, !lds
+  llvm.fence acq_rel {thread.work = #thread.work<barrier>}
+  %1 = llvm.load %in {thread.work = #thread.work<global_read>} : !global -> f32
+  llvm.return %1 : f32
+}
+
+// CHECK-LABEL: func @read_behind_fence
+// CHECK: llvm.store
+// CHECK: llvm.fence
+// CHECK: llvm.load
+llvm.func @read_behind_fence(%lds: !lds, %in: !global, %x: f32) -> f32 attributes {thread.spare_registers = 1} {
+  %0 = llvm.fmul %x, %x {thread.work = #multiply} : f32
+  llvm.store %0, %lds {thread.work = #write} : f32, !lds
+  llvm.fence acq_rel {thread.work = #thread.work<fence>}
+  %1 = llvm.load %in {thread.work = #thread.work<global_read>} : !global -> f32
+  llvm.return %1 : f32
+}
+
 // The read's result is not even used.
 // CHECK-LABEL: func @loop
 // AMD:      llvm.fmul

@@ -152,3 +152,36 @@ func.func @overlapping_trips(%v: tensor<64xf32>, %c0: i32, %n: i32, %c1: i32) {
   %0 = tile.lds_load %a <(64) -> d0> : !tile.lds<1 x 256 x f32> -> tensor<64xf32>
   return
 }
+
+// -----
+
+!tile = tensor<64xf32>
+!lds = !tile.lds<1 x 64 x f32>
+!ticket = !tile.lds<1 x 1 x i32>
+
+// An arrival stands in for the barrier between the store and the load.
+// CHECK-LABEL: func @across_an_arrival
+func.func @across_an_arrival(%v: !tile, %i: i32) {
+  %counters = tile.workspace : memref<16xi32>
+  %a = tile.lds_alloc at 0 : !lds
+  %ticket = tile.lds_alloc at 256 : !ticket
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  %last = tile.arrive %counters[%i] of %i through %ticket : memref<16xi32>, !ticket
+  %0 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  return
+}
+
+// A slower wave may not have read the ticket yet.
+// CHECK-LABEL: func @over_the_ticket
+// CHECK:      tile.arrive
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.lds_store
+func.func @over_the_ticket(%v: !tile, %i: i32) {
+  %counters = tile.workspace : memref<16xi32>
+  %a = tile.lds_alloc at 0 : !lds
+  %ticket = tile.lds_alloc at 0 : !ticket
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  %last = tile.arrive %counters[%i] of %i through %ticket : memref<16xi32>, !ticket
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  return
+}

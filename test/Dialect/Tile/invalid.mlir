@@ -216,3 +216,45 @@ func.func @f(%in: memref<256xf32>) {
   %0 = tile.misalignment %in mod 3 : memref<256xf32>
   return
 }
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{must have from 1 to 17825792 bytes}}
+  %0 = tile.workspace : memref<4456449xf32>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{must have elements of whole bytes}}
+  %0 = tile.workspace : memref<8xi4>
+  return
+}
+
+// -----
+
+func.func @f(%counters: memref<16xi32>, %i: i32) {
+  %ticket = tile.lds_alloc : !tile.lds<1 x 1 x f16>
+  // expected-error @below {{needs a tile.lds_alloc of i32 for its ticket}}
+  %0 = tile.arrive %counters[%i] of %i through %ticket : memref<16xi32>, !tile.lds<1 x 1 x f16>
+  return
+}
+
+// -----
+
+func.func @f(%counters: memref<16xi32>, %i: i32, %ticket: !tile.lds<1 x 1 x i32>) {
+  // expected-error @below {{needs a tile.lds_alloc of i32 for its ticket}}
+  %0 = tile.arrive %counters[%i] of %i through %ticket : memref<16xi32>, !tile.lds<1 x 1 x i32>
+  return
+}
+
+// -----
+
+func.func @f(%counters: memref<16xf32>, %i: i32) {
+  %ticket = tile.lds_alloc : !tile.lds<1 x 1 x i32>
+  // expected-error @below {{operand #0 must be 1D memref of 32-bit signless integer}}
+  %0 = tile.arrive %counters[%i] of %i through %ticket : memref<16xf32>, !tile.lds<1 x 1 x i32>
+  return
+}

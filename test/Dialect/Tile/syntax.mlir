@@ -54,3 +54,16 @@ func.func @lds(%a: tensor<8xf16>, %i: i32) {
   %0 = tile.lds_load %lds <(4)[2] -> d0 + s0>[%i] : !tile.lds<2 x 8 x f16> -> tensor<4xf16>
   return
 }
+
+// CHECK-LABEL: func @workspace
+// CHECK: %[[COUNTERS:.*]] = tile.workspace : memref<16xi32>
+// CHECK: tile.workspace : memref<4456448xf32>
+// CHECK: %[[TICKET:.*]] = tile.lds_alloc
+// CHECK: tile.arrive %[[COUNTERS]][%arg0] of %arg1 through %[[TICKET]] : memref<16xi32>, !tile.lds<1 x 1 x i32>
+func.func @workspace(%group: i32, %count: i32) -> i1 {
+  %counters = tile.workspace : memref<16xi32>
+  %largest = tile.workspace : memref<4456448xf32>
+  %ticket = tile.lds_alloc : !tile.lds<1 x 1 x i32>
+  %last = tile.arrive %counters[%group] of %count through %ticket : memref<16xi32>, !tile.lds<1 x 1 x i32>
+  return %last : i1
+}

@@ -25,9 +25,9 @@ def loaded_bytes(path):
     return data[: max(offset + size for _, _, offset, _, _, size in segments)]
 
 
-stem, arch, module = sys.argv[1:]
-run("pumice", "compile", module, "--arch", arch, "-o", f"{stem}.ours")
-run("pumice", "compile", module, "--arch", arch, "--emit", "asm", "-o", f"{stem}.s")
+stem, arch, *given = sys.argv[1:]
+run("pumice", "compile", *given, "--arch", arch, "-o", f"{stem}.ours")
+run("pumice", "compile", *given, "--arch", arch, "--emit", "asm", "-o", f"{stem}.s")
 run(
     "llvm-mc",
     "-triple=amdgcn-amd-amdhsa",
