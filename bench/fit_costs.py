@@ -16,7 +16,7 @@ from measuring import build, time_space
 
 TABLES = {"kCdna": ("gfx942", "gfx950"), "kRdna": ("gfx1100", "gfx1201")}
 # The models have fusions that no layer has.
-WEIGHTS = {"models": 4, "layers": 1, "held out": 0}
+WEIGHTS = {"models": 4, "layers": 1, "starved": 2}
 # The config model counts time in cycles of a clock that never changes.
 CYCLES_IN_A_MICROSECOND = 2400
 
@@ -148,7 +148,7 @@ def main() -> None:
         table = Table("CycleCosts.cpp", name)
         old = np.log(table.read())
         drop_unranked(spaces, old)
-        fitted = [space for space in spaces for _ in range(WEIGHTS[space.group])]
+        fitted = [space for space in spaces for _ in range(WEIGHTS.get(space.group, 0))]
         table.write(np.exp(Model(fitted).fit(old, args.steps)))
         print(" and ".join(targets))
         report(spaces, old, np.log(table.read()))

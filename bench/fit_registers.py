@@ -108,7 +108,7 @@ def main() -> None:
             )
         old = table.read()
         drop_other_tables(spaces, old)
-        fitted = [space for space in spaces if space.group != "held out"]
+        fitted = [space for space in spaces if "held out" not in space.group]
         table.write(fit(Estimator("registers", fitted), old, args.steps))
         print(" and ".join(targets))
         report(spaces, old, table.read())

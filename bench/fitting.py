@@ -13,11 +13,17 @@ import numpy as np
 from measuring import MODELS, ROOT, TOOLS
 from numpy.typing import NDArray
 from seeded_layers import draw_layer
+from starved_layers import draw_starved_layer
 
 Vector = NDArray[np.float64]
 
 FOLDER = ROOT / "build" / "fitting"
-FITTED_SEEDS, HELD_OUT_SEEDS = range(192), range(192, 228)
+GROUPS = (
+    ("layers", draw_layer, range(192)),
+    ("held out", draw_layer, range(192, 228)),
+    ("starved", draw_starved_layer, range(48)),
+    ("starved, held out", draw_starved_layer, range(48, 60)),
+)
 
 
 @dataclass
@@ -35,9 +41,9 @@ def list_spaces(targets: Sequence[str]) -> Iterator[Space]:
     for model in sorted(MODELS.glob("*.mlir")):
         for target in targets:
             yield Space(model, target, "models", {})
-    for group, seeds in (("layers", FITTED_SEEDS), ("held out", HELD_OUT_SEEDS)):
+    for group, draw, seeds in GROUPS:
         for seed in seeds:
-            layer = draw_layer(seed)
+            layer = draw(seed)
             module = FOLDER / f"{layer.name}.mlir"
             module.write_text(layer.print())
             # Each kind of layer comes round every six seeds.

@@ -4,6 +4,7 @@
 
 #include "pumice/Schedule/Estimate.h"
 
+#include "Strategies.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace pumice;
@@ -39,6 +40,7 @@ public:
   void addSteppedConfigs();
   void addUnlikelyConfigs();
   void addSplits();
+  void addDeeperPipelines();
   SmallVector<PerfConfig> take();
 
 private:
@@ -54,6 +56,7 @@ private:
   };
 
   void consider(PerfConfig config);
+  void considerSteps(PerfConfig config);
   void considerSplits(const Candidate &whole, double best);
   void considerPipelines(PerfConfig config, int64_t m);
 
@@ -109,10 +112,7 @@ void Ranking::considerSplits(const Candidate &whole, double best) {
       trySplit(rounds * units / config.splitTiles, std::ceil(share) / share);
 }
 
-/// Each tile is split with its plainest pipeline, and the best few of those
-/// with the others too.
 void Ranking::addSplits() {
-  constexpr size_t kVaried = 12;
   if (!graph.workspaceLimit || ranked.empty())
     return;
   auto isPlain = [&](const PerfConfig &config) {
@@ -126,10 +126,18 @@ void Ranking::addSplits() {
     if (isPlain(ranked[index].config))
       considerSplits(Candidate(ranked[index]), best);
   }
-  std::stable_sort(ranked.begin() + count, ranked.end());
-  if (!graph.leading)
-    return;
-  for (size_t index : llvm::seq(count, std::min(count + kVaried, ranked.size())))
+}
+
+/// Splits and steps are tried with the plainest pipeline. The best few of them
+/// get the others here.
+void Ranking::addDeeperPipelines() {
+  constexpr size_t kVaried = 16;
+  auto first = find_if(ranked, [](const Candidate &candidate) {
+    return candidate.config.kPerBlockG1 || candidate.config.numSplits > 1;
+  });
+  std::stable_sort(first, ranked.end());
+  size_t start = first - ranked.begin();
+  for (size_t index : llvm::seq(start, std::min(start + kVaried, ranked.size())))
     for (PerfConfig config = ranked[index].config;
          ++config.numStages <= getMostStages(machine.target->family);)
       consider(config);
@@ -223,43 +231,53 @@ void Ranking::addContractionConfigs() {
   }
 }
 
+/// Tries the result's tile of `config` with each tile of the producer.
+void Ranking::considerSteps(PerfConfig config) {
+  static constexpr int64_t kColumns[] = {64, 128, 256, 512};
+  static constexpr int64_t kKSizes[] = {32, 64, 128, 256, 512};
+  const Family &family = machine.target->family;
+  for (int64_t columns : getSizes(
+           kColumns, graph.getExtent(graph.getLeading()->getContracted())))
+    for (int64_t k : getSizes(
+             kKSizes, graph.getExtent(graph.getProducer()->getContracted())))
+      for (int64_t step : {16, 32, 64, 128})
+        for (int64_t rows : {0, 32}) {
+          config.nPerBlock = columns;
+          config.kPerBlock = k;
+          config.kPerBlockG1 = step;
+          config.matrixInstrNonkdim = rows;
+          // The two loops should load about as much in a trip.
+          int64_t first = columns * k, second = config.nPerBlockG1 * step;
+          if (step < columns && first <= 2 * second && second <= 4 * first &&
+              columns >= config.numWaves * std::max<int64_t>(rows, 16) / 2 &&
+              (!rows || (rows <= config.mPerBlock && hasLargeForm(family))))
+            consider(config);
+        }
+}
+
 /// For a chain whose result is too wide for a wave to own whole rows of it.
 void Ranking::addSteppedConfigs() {
   static constexpr int64_t kRows[] = {16, 32, 64, 128};
-  static constexpr int64_t kColumns[] = {64, 128, 256, 512};
-  static constexpr int64_t kDepths[] = {32, 64, 128, 256, 512};
-  static constexpr int64_t kWidths[] = {256, 512, 1024, 2048, 4096};
-  if (!graph.allowsSteps || graph.getExtent(graph.n) <= 128)
+  // The widths to try, and the results that a thread can hold.
+  constexpr int64_t kWidths = 2, kNarrowest = 256, kMostResults = 128;
+  int64_t n = graph.getExtent(graph.n);
+  if (!graph.allowsSteps || n <= kNarrowest / 2)
     return;
-  const Family &family = machine.target->family;
-  SmallVector<int64_t> widths = getSizes(kWidths, graph.getExtent(graph.n));
-  PerfConfig config{.isChained = true, .numStages = 2};
   for (int64_t rows : getSizes(kRows, graph.getExtent(graph.m)))
-    for (int64_t width : ArrayRef(widths).take_back(3))
-      for (int64_t waves : {4, 8, 16}) {
-        // The result is to take from a sixteenth to half of the registers.
-        int64_t results = rows * width / (waves * family.waveSize);
-        if (results < 16 || results > 128)
-          continue;
-        config.mPerBlock = rows;
-        config.nPerBlockG1 = width;
-        config.numWaves = waves;
-        for (int64_t columns : getSizes(
-                 kColumns, graph.getExtent(graph.getLeading()->getContracted())))
-          for (int64_t depth :
-               getSizes(kDepths,
-                        graph.getExtent(graph.getProducer()->getContracted())))
-            for (int64_t step : {16, 32, 64})
-              for (int64_t form : {0, 32}) {
-                config.nPerBlock = columns;
-                config.kPerBlock = depth;
-                config.kPerBlockG1 = step;
-                config.matrixInstrNonkdim = form;
-                if (step < columns && form <= rows &&
-                    (!form || hasLargeForm(family)))
-                  consider(config);
-              }
+    for (int64_t waves : {4, 8, 16}) {
+      int64_t most =
+          kMostResults * waves * machine.target->family.waveSize / rows;
+      int64_t parts = llvm::divideCeilSigned(n, most);
+      for (int64_t tried = 0; tried < kWidths; ++tried, parts *= 2) {
+        int64_t width = fitTile(llvm::divideCeilSigned(n, parts), most, 64);
+        if (width >= std::min(kNarrowest, n))
+          considerSteps({.isChained = true,
+                         .mPerBlock = rows,
+                         .nPerBlockG1 = width,
+                         .numWaves = waves,
+                         .numStages = 2});
       }
+    }
 }
 
 void Ranking::addStreamingConfigs() {
@@ -311,6 +329,8 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
     ranking.addStreamingConfigs();
   ranking.addSteppedConfigs();
   ranking.addSplits();
+  if (graph.leading)
+    ranking.addDeeperPipelines();
   return ranking.take();
 }
 

@@ -12,11 +12,13 @@
 
 using namespace pumice;
 
-/// An arrival takes about as long as a workgroup needs to read this many bytes.
-static constexpr int64_t kArrivalBytes = 160 << 10;
+/// An arrival, and one turn at its counter, take about as long as a workgroup
+/// needs to read this many bytes.
+static constexpr int64_t kArrivalBytes = 128 << 10, kTurnBytes = 1 << 10;
 static constexpr unsigned kMaxLevels = 3;
-/// What a workgroup loads at once when it merges: 64 registers of 256 threads.
-static constexpr int64_t kStackBytes = 64 << 10, kStackBytesPerThread = 256;
+/// What a workgroup loads at once when it merges: a power of two, and a little
+/// for the statistics of rows.
+static constexpr int64_t kStackBytes = 72 << 10, kStackBytesPerThread = 576;
 
 /// The bytes of each tile in the states of a loop's reducers. None if one has
 /// elements that cannot be stored.
@@ -70,13 +72,13 @@ static unsigned chooseLoop(const Schedule &schedule) {
   return best;
 }
 
-/// Each further level costs an arrival, and spares one workgroup much reading.
+/// Each further level costs an arrival, and spares much reading and queueing.
 static int64_t chooseFanIn(int64_t splits, int64_t stateBytes) {
   int64_t best = splits, least = INT64_MAX;
   for (unsigned levels = 1; levels <= kMaxLevels; ++levels) {
     auto fanIn =
         static_cast<int64_t>(std::ceil(std::pow(splits, 1.0 / levels) - 1e-9));
-    if (int64_t cost = levels * (kArrivalBytes + fanIn * stateBytes);
+    if (int64_t cost = levels * (kArrivalBytes + fanIn * (kTurnBytes + stateBytes));
         cost < least)
       std::tie(best, least) = std::pair(fanIn, cost);
   }

@@ -179,9 +179,11 @@ void Model::addContraction(const WaveTile &dot) {
     }
     if (operand.skipsLds()) {
       // Each row of a fragment is in another line, and reaches into a second if
-      // taps take turns in it.
+      // taps take turns in it. Across K, lanes fill whole lines.
       double requests =
-          operand.loads * waves * dot.block * (operand.interleaved > 1 ? 2 : 1);
+          operand.loads * waves *
+          (operand.isShuffled ? dot.lanes * operand.loadBytes / kLineBytes
+                              : dot.block * (operand.interleaved > 1 ? 2 : 1));
       fetch.requests += costs.fragmentRequest * requests;
       trip.vector += dot.isPrefetched * costs.fragmentCopy * registers;
       // They are asked for late in a trip, once their registers are free.

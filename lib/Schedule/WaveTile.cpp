@@ -106,8 +106,17 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   });
   operand.isReadTransposed = isAcross && !isPatch && dot.instruction &&
                              canTranspose && std::min(width, held) >= 4;
+  double fragments = dot.batch * dot.own[side] * dot.k;
+  bool canLoadFragments = !isPatch && dot.copies == 1 &&
+                          family.operandRunBits == 128 &&
+                          fragments * dot.workers <= operand.elements;
+  double ofRow =
+      std::min({width, 16 / bytes, getEvenPart(dot.own[side]) / dot.block});
+  bool loadsRows = isAcross && dot.instruction && canLoadFragments &&
+                   ofRow > 1 && ofRow * bytes >= kLeastBytesAcrossK;
+  operand.isReadTransposed &= !loadsRows;
   operand.isShuffled = isAcross && !operand.isReadTransposed;
-  width = std::min({width, 16 / bytes,
+  width = loadsRows ? ofRow : std::min({width, 16 / bytes,
                     operand.isShuffled && !isPatch
                         ? std::max(held / 4, std::min(held, 2.0))
                         : held});
@@ -119,19 +128,18 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   operand.isGathered = !isPatch && (source.masked & k);
   if (operand.isGathered)
     operand.divisions = countDivisions(schedule, source.masked, k);
-  double fragments = dot.batch * dot.own[side] * dot.k;
   // Fragments with less than half a line in a row load badly, unless the tile's
   // rows are that short anyway.
-  bool loadsWell = !isAcross && dot.copies == 1 && width > 1 &&
-                   family.operandRunBits == 128 &&
+  bool loadsWell = !isAcross && canLoadFragments && width > 1 &&
                    (dot.kPerRead * dot.bytes >= kLineBytes / 2 ||
                     dot.k * bytes <= kLineBytes / 2);
   // Outside a loop, the layout solver stages a K with an odd factor.
   loadsWell &= dot.trips > 1 || getEvenPart(dot.k) == dot.k;
-  if (!isPatch && (loadsWell || !dot.instruction) &&
-      fragments * dot.workers <= operand.elements) {
+  if (loadsWell || loadsRows ||
+      (!isPatch && !dot.instruction &&
+       fragments * dot.workers <= operand.elements)) {
     operand.route = OperandTile::Route::SkipsLds;
-    operand.isShuffled = false;
+    operand.isShuffled = loadsRows;
   }
   if (family.copyAlignment && dot.isPrefetched &&
       schedule.config.numStages > 3 &&

@@ -172,11 +172,10 @@ static Error writeReport(llvm::raw_ostream &os) {
   if (failed(kernel))
     return llvm::make_error<Failure>(kind, "");
   std::optional<std::string> key = getTuningKey(*kernel);
-  if (!key)
-    return unsupported("the module has no dot or convolution, so there is "
-                       "nothing to tune; compile it as it is");
-
   if (keyFlag) {
+    if (!key)
+      return unsupported("the module has no dot or convolution, so it has no "
+                         "tuning key; tune it without --key");
     os << *key << "\n";
     if (!listFlag)
       return Error::success();
@@ -214,7 +213,9 @@ static Error writeReport(llvm::raw_ostream &os) {
     return llvm::make_error<Failure>(
         failure->kind, "no config could be timed: " + failure->text);
   printTable(candidates, /*isModelled=*/!*gpu, os);
-  os << "key: " << *key << "\nwinner: " << candidates[0].config << "\n";
+  if (key)
+    os << "key: " << *key << "\n";
+  os << "winner: " << candidates[0].config << "\n";
   return Error::success();
 }
 

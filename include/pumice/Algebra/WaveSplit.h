@@ -29,6 +29,11 @@ inline std::optional<unsigned> chooseSideToHalve(std::array<DotSide, 2> sides) {
   return sides[side].spareBits > 0 ? std::optional(side) : std::nullopt;
 }
 
+/// An operand that runs across K in memory can skip LDS if no two waves share
+/// it, and a lane can load this many bytes of a row. Its fragments then take
+/// every so many elements of the row, and registers do the transposing.
+inline constexpr unsigned kLeastBytesAcrossK = 8;
+
 } // namespace pumice
 
 #endif // PUMICE_ALGEBRA_WAVESPLIT_H

@@ -95,7 +95,16 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   Value max = state[0], sum = state[1], output = state[2];
   ArrayRef<int64_t> rows = getShape(max);
   spareDeadPages();
+  const DotPlan &dot = tiler.getDotPlan(step);
+  auto loadValues = [&] {
+    return tiler.emitOperand(op.getValues(), dot.rhsType,
+                             tiler.getEdges(step.reduced) & masks.getLiveKeys());
+  };
   Value scores = masks.emitScores();
+  // With one trip there is no prefetch, and a load cannot pass the masks' branch.
+  if (loop.splits > 1 && loop.trips == 1 && dot.steps == 1)
+    loadValues();
+  scores = masks.applyMasks(scores);
   ArrayRef<int64_t> shape = getShape(scores);
   Value newMax = emit<arith::MaxNumFOp>(
       max, tiler.reduce(rock::Combiner::MaxNumber, scores, rows));
@@ -129,14 +138,11 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   output = emit<MulFOp>(output, tiler.broadcast(decay, getShape(output)));
   output.getDefiningOp()->setAttr(kMostlyOneAttr, builder.getUnitAttr());
 
-  const DotPlan &dot = tiler.getDotPlan(step);
   if (!dot.lhsType.isF32())
     exponentials = emit<arith::TruncFOp>(
         Type(RankedTensorType::get(shape, dot.lhsType)), exponentials);
   auto emitValues = [&] {
-    return masks.hideDeadKeys(
-        tiler.emitOperand(op.getValues(), dot.rhsType,
-                          tiler.getEdges(step.reduced) & masks.getLiveKeys()));
+    return masks.hideDeadKeys(loadValues());
   };
   return {newMax, sum,
           tiler.emitDotWith(step, 0, exponentials, emitValues, output)};

@@ -358,10 +358,13 @@ Value AttentionMasks::emitScores() {
     for (const Mask &mask : reverse(masks))
       if (!mask.isShared)
         tiler.remember(mask.result, tiler.emit(mask.unmasked));
-  Value scores = tiler.emit(unscaled ? unscaled : op.getScores());
+  return tiler.emit(unscaled ? unscaled : op.getScores());
+}
+
+Value AttentionMasks::applyMasks(Value scores) {
   Value minusInfinity =
       rock::createConstant(builder, loc, scores.getType(), -INFINITY);
-  auto applyMasks = [&](Value tile, bool exact) {
+  auto apply = [&](Value tile, bool exact) {
     for (const Mask &mask : masks) {
       if (mask.isExact != exact)
         continue;
@@ -372,7 +375,7 @@ Value AttentionMasks::emitScores() {
     }
     return tile;
   };
-  scores = applyMasks(scores, /*exact=*/false);
+  scores = apply(scores, /*exact=*/false);
 
   Value onEdge;
   auto addCase = [&](Value holds) {
@@ -406,7 +409,7 @@ Value AttentionMasks::emitScores() {
       builder, loc, onEdge,
       [&](OpBuilder &, Location) {
         scf::YieldOp::create(builder, loc,
-                             tiler.mask(applyMasks(scores, /*exact=*/true),
+                             tiler.mask(apply(scores, /*exact=*/true),
                                         edges, minusInfinity));
       },
       [&](OpBuilder &, Location) {

@@ -22,8 +22,10 @@ public:
   /// if that is all of them.
   std::pair<Value, Value> prepare(int64_t trips);
 
-  /// The masked scores of the current key tile, divided by `getScale`.
+  /// The scores of the current key tile, divided by `getScale`; first without
+  /// the masks, and then with them.
   Value emitScores();
+  Value applyMasks(Value scores);
   double getScale() const { return scale; }
   /// Whether the scores are a plain product, whose scale may wait.
   bool arePlain() const { return unscaled != nullptr; }

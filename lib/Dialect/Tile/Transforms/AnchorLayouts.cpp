@@ -193,6 +193,17 @@ static Bases takeWaveBits(DotBits &bits, unsigned instructionBits,
   return waves;
 }
 
+/// Removes from `side` the bits that a lane is to load as one vector, if its
+/// operand can skip LDS that way. They then number whole instructions.
+static Bases takeRun(Bases &side, const DotUse::Run &run,
+                     unsigned instructionBits) {
+  size_t count = 0;
+  while (count < run.bits.size() && count + instructionBits < side.size() &&
+         side[count] == run.bits[count])
+    ++count;
+  return takeFront(side, count >= run.least ? count : 0);
+}
+
 // Which tile bit plays which bit of the instruction is free to choose. Rows are
 // chosen so that a lane's results are neighbours in memory, or along K of
 // the next dot, whatever rows the hardware gives it.
@@ -220,7 +231,17 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   if (bits.rows.size() < rowBits ||
       bits.contracted.size() < llvm::Log2_32(form.getExtent('k')))
     return failure();
+  std::array<Bits, 2> ofSide = {getSupport(bits.rows), getSupport(bits.columns)};
   Bases waves = takeWaveBits(bits, rowBits, owned, workgroup.waveBits);
+  Bases held;
+  bool holdsRuns = false;
+  for (unsigned side : {0, 1}) {
+    if (any_of(waves, [&](Bits bit) { return !bit || (bit & ofSide[!side]); }))
+      continue;
+    held.append(takeRun(side ? bits.columns : bits.rows, use.runs[side ^ swaps],
+                        rowBits));
+    holdsRuns |= !side && !held.empty();
+  }
 
   // Gives the instruction's bits along `axis` to `bits`: after a vector, those
   // that `fragment` keeps in lanes. Returns the bits that stay in registers.
@@ -255,8 +276,8 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
     for (MatrixBit bit : form.accumulator.getLaneBits())
       if (bit.axis == 'm')
         resultVector = std::min(resultVector, bit.bit);
-  Bases resultRegisters =
-      assign('m', form.accumulator, bits.rows, resultVector);
+  Bases resultRegisters = held;
+  resultRegisters.append(assign('m', form.accumulator, bits.rows, resultVector));
   resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));
   Bases registersAlongK = assign('k', form.a, bits.contracted, vectorAlongK);
 
@@ -280,5 +301,5 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   };
   return DotLayouts{getOperand(form.a, bits.lhs), getOperand(form.b, bits.rhs),
                     getLayout(form.accumulator, bits.result, resultRegisters),
-                    swaps, std::min<unsigned>(runBits, registersAlongK.size())};
+                    swaps, std::min<unsigned>(runBits, registersAlongK.size()), holdsRuns};
 }

@@ -36,6 +36,13 @@ struct DotUse {
   /// The instruction's rows must be the tile's, in order, whatever that leaves
   /// of the result's vector.
   bool keepsRowOrder = false;
+  /// For an operand that is loaded across K: the result's bits along which its
+  /// elements are neighbours, and how many of those make a load worthwhile.
+  struct Run {
+    Bases bits;
+    size_t least = 1;
+  };
+  std::array<Run, 2> runs = {};
 };
 
 struct DotLayouts {
@@ -44,6 +51,8 @@ struct DotLayouts {
   bool swapsOperands = false;
   /// How many leading register bits of an operand are one vector along K.
   unsigned runBitsAlongK = 0;
+  /// Whether a lane can load its part of `lhs` by rows that run across K.
+  bool holdsRuns = false;
 };
 
 /// Fails if the tiles are too small for the dot's instruction.

@@ -6,7 +6,9 @@
 #include "Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "pumice/Algebra/ThreadMap.h"
 #include "pumice/Algebra/WaveRead.h"
+#include "pumice/Algebra/WaveSplit.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace pumice::tile {
@@ -44,13 +46,44 @@ static OpOperand *findSink(Value tile) {
   return best;
 }
 
-/// The position bits of `tile` by their stride in memory, if it is computed
-/// element by element from a load.
-static Bases getSourceOrder(Value tile) {
+/// The load that `tile` is computed from element by element, or null.
+static Operation *getSource(Value tile) {
   Operation *op = tile.getDefiningOp();
   while (op && op->hasTrait<OpTrait::Elementwise>() && op->getNumOperands())
     op = op->getOperand(isa<arith::SelectOp>(op)).getDefiningOp();
-  return isGlobalRead(op) ? sortBitsByStride(getAccessPattern(op)) : Bases();
+  return isGlobalRead(op) ? op : nullptr;
+}
+
+/// The position bits of `tile` by their stride in memory, if it has a source.
+static Bases getSourceOrder(Value tile) {
+  Operation *load = getSource(tile);
+  return load ? sortBitsByStride(getAccessPattern(load)) : Bases();
+}
+
+static DotUse::Run getRun(DotOp dot, unsigned side) {
+  Operation *load = getSource(dot.getOperand(side));
+  if (!load)
+    return {};
+  unsigned bits = std::max(getElementBits(load->getResult(0)), 4U);
+  IndexMap map = getAccessPattern(load);
+  TileShape shape(map.getShape()), result(getShape(dot));
+  DotUse::Run run{{}, llvm::Log2_32(std::max(8 * kLeastBytesAcrossK / bits, 2U))};
+  Bases order = sortBitsByStride(map);
+  if (order.empty() || !shape.rescale(order[0], result))
+    return run;
+  // A mask that can end within the vector breaks it up.
+  for (unsigned count = countContiguousBits(map, order, bits);
+       count >= run.least && run.bits.empty(); --count) {
+    Bases vector(ArrayRef(order).take_front(count));
+    Bases threads(ArrayRef(order).drop_front(count));
+    if (ThreadMap(map, LinearLayout::get(shape, threads, {}, vector))
+            .getVectors(1 << count, 1)
+            .front()
+            .size == 1U << count)
+      for (Bits bit : vector)
+        run.bits.push_back(shape.rescale(bit, result));
+  }
+  return run;
 }
 
 namespace {
@@ -122,13 +155,16 @@ LogicalResult Assigner::planDot(DotOp dot) {
       return dot.emitOpError("names an instruction that ")
              << workgroup.target->chip << " does not have";
   DotUse use = getUse(dot);
+  if (instruction && !instruction->form->a.lanes.contains('-') &&
+ workgroup.target->family.operandRunBits == 128)
+    use.runs = {getRun(dot, 0), getRun(dot, 1)};
   FailureOr<DotLayouts> layouts =
       getDotLayouts(dot, instruction, use, workgroup);
   if (failed(layouts))
     return dot.emitOpError("has tiles too small for its instruction");
   // Wide reads in the loop are worth more than wide stores after it.
   if (instruction && !workgroup.target->family.waveReads.empty() &&
-      !readsRowsAsLaid(dot, *layouts)) {
+      !layouts->holdsRuns && !readsRowsAsLaid(dot, *layouts)) {
     use.keepsRowOrder = true;
     if (FailureOr<DotLayouts> ordered =
             getDotLayouts(dot, instruction, use, workgroup);

@@ -94,7 +94,27 @@ static bool merge(Pending &into, const Pending &other) {
 
 static void visitBlock(Block &block, Pending &pending);
 
+/// Whether `loop` only reads LDS, some of it after a pending write. One barrier
+/// before it then does for all its trips.
+static bool needsBarrierBefore(scf::ForOp loop, const Pending &pending) {
+  bool conflicts = false;
+  WalkResult result = loop.walk([&](Operation *op) {
+    std::optional<Access> access = getAccess(op);
+    conflicts |= access && any_of(pending, [&](Access other) {
+                   return conflict(*access, other);
+                 });
+    return WalkResult(failure((access && access->isWrite) ||
+                              isa<BarrierOp, ArriveOp, AwaitCopiesOp>(op)));
+  });
+  return conflicts && !result.wasInterrupted();
+}
+
 static void visitLoop(scf::ForOp loop, Pending &pending) {
+  if (needsBarrierBefore(loop, pending)) {
+    OpBuilder builder(loop);
+    BarrierOp::create(builder, loop.getLoc());
+    pending.clear();
+  }
   Value trip = loop.getInductionVar();
   bool startsAtZero = matchPattern(loop.getLowerBound(), m_Zero());
   Pending atTop = pending;

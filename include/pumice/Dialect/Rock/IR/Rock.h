@@ -37,8 +37,9 @@ inline constexpr StringLiteral kPerfConfigAttr = "rock.perf_config";
 inline constexpr StringLiteral kConvolutionAttr = "rock.convolution";
 /// Whether the kernel may own memory, given that its launches never overlap.
 inline constexpr StringLiteral kAllowWorkspaceAttr = "rock.allow_workspace";
-/// The most memory that a kernel owns.
-inline constexpr int64_t kMaxWorkspaceBytes = 16 << 20;
+/// The most memory that a kernel owns. Results often come to a power of two,
+/// and the rest is for the statistics of their rows and for counters.
+inline constexpr int64_t kMaxWorkspaceBytes = 17 << 20;
 /// Each buffer in it starts at a multiple of this, so that none share a line.
 inline constexpr int64_t kWorkspaceAlignment = 256;
 /// On an argument: the buffer must be cleared before each launch.
