@@ -263,8 +263,9 @@ Attempt TryConfigsPass::attemptGiven(const Kernel &kernel,
     emitRemark(loc, "this kernel cannot split K, so splitKFactor "
                     "became 1");
   if (usable.numSplits != given.numSplits)
-    emitRemark(loc, "this kernel may have no workspace, so numSplits became 1; ")
-        << rock::kAllowWorkspaceAttr << " = true allows one";
+    emitRemark(loc, "this kernel may have no workspace, so numSplits became 1; "
+                    "that needs ")
+        << rock::kAllowWorkspaceAttr << ", and no switch that forbids it";
   if (result.config != usable)
     emitRemark(loc, "the config does not fit ")
         << kernel.machine.target->chip << ", so it was shrunk to "

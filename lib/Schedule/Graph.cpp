@@ -221,8 +221,8 @@ static SmallVector<Operation *> findLiveOps(func::FuncOp kernel) {
   return ops;
 }
 
-/// MIGraphX loads a code object for each instruction, and so never overlaps one
-/// with itself. Any other client must say so.
+/// MIGraphX loads a code object for each instruction, and the runs of one
+/// program take turns. Any other client must say that its launches do.
 static FailureOr<bool> allowsWorkspace(func::FuncOp kernel) {
   Attribute attr = getKernelAttr(kernel, kAllowWorkspaceAttr);
   if (!attr)

@@ -42,6 +42,9 @@ int64_t Kernel::getNominalLdsBytes(const PerfConfig &config) const {
   const Graph &graph = getLeading();
   if (!graph.suitsMatrixUnit())
     return 0;
+  // Steps are for tiles that no LDS holds, and no other compiler has them.
+  if (config.kPerBlockG1 && graph.allowsSteps)
+    return getSchedule(config).getLdsBytes();
   PerfConfig sized = config;
   // A chain's columns have no size of their own, unless the config gives one.
   if (!config.nPerBlockG1)

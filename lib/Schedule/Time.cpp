@@ -84,6 +84,7 @@ private:
   Demand getLoads(const OperandTile &operand) const;
   void addContraction(const WaveTile &dot);
   void addStream(const Loop &loop, Demand &demand);
+  double countArithmetic() const;
   void addArithmetic();
   void addStores();
   void addArrival();
@@ -318,6 +319,23 @@ void Model::addStream(const Loop &loop, Demand &demand) {
   demand.add(trip, loop.executions / schedule.getNumRounds());
 }
 
+/// The instructions that it takes in a thread's code.
+double Model::countArithmetic() const {
+  const Contraction *leading = graph.getLeading();
+  double instructions = 0;
+  for (const Loop &loop : schedule.loops)
+    for (const Step *step : loop.steps)
+      for (auto [dims, count] : step->arithmetic) {
+        bool isInSteps = leading && step->op == leading->op &&
+                         (dims & leading->getContracted());
+        instructions += static_cast<double>(schedule.getTileSize(dims, loop)) *
+                        static_cast<double>(count) / threads /
+                        static_cast<double>(
+                            isInSteps ? schedule.dots[*graph.leading].steps : 1);
+      }
+  return instructions;
+}
+
 void Model::addArithmetic() {
   const Contraction *leading = graph.getLeading();
   for (const Loop &loop : schedule.loops) {
@@ -514,12 +532,6 @@ Estimate Model::run() {
   double registers = std::min(
       estimateRegisters(schedule, RegisterCosts::get(schedule)), 0x1p16);
   int64_t ldsBytes = schedule.getLdsBytes();
-  double instructions = 0;
-  for (const Loop &loop : schedule.loops)
-    for (const Step *step : loop.steps)
-      for (auto [dims, count] : step->arithmetic)
-        instructions += static_cast<double>(schedule.getTileSize(dims, loop)) *
-                        static_cast<double>(count) / threads;
   auto getResident = [&](double registers) {
     auto charged = static_cast<unsigned>(
         std::clamp<double>(registers, 1, family.maxRegisters));
@@ -533,7 +545,7 @@ Estimate Model::run() {
   estimate.fitsRegisters =
       registers <= family.maxRegisters + 2 * kRegisterDoubt &&
       getResident(registers + kRegisterDoubt) >= 1 &&
-      instructions <= kMaxInstructions && !schedule.isTooLarge;
+      countArithmetic() <= kMaxInstructions && !schedule.isTooLarge;
   for (const WaveTile &dot : schedule.waveTiles)
     for (const OperandTile &operand : dot.operands)
       estimate.copies |= operand.isCopied() && !operand.isResident;
