@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Loads, launches and times kernels. Pumice's and Triton's take the same path."""
 
+import copy
 import json
 import re
 import subprocess
@@ -82,22 +83,33 @@ class Buffer:
 
     def has_stray_stores(self) -> bool:
         """Whether the margins, or the gaps between elements, were written."""
-        copy = self.whole.clone()
-        elements = self.view(copy[MARGIN:-MARGIN])
+        clone = self.whole.clone()
+        elements = self.view(clone[MARGIN:-MARGIN])
         elements.view(getattr(torch, f"int{8 * elements.element_size()}")).fill_(-1)
-        return bool((copy != POISON).any())
+        return bool((clone != POISON).any())
 
 
 class Launch:
     def __init__(self, kernel: Kernel, buffers: list[Buffer]) -> None:
-        self.kernel, self.buffers = kernel, buffers
+        self.kernel = kernel
         with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
             Path(file.name).write_bytes(kernel.cubin)
             self.module = cupy.RawModule(path=file.name)
             self.function = self.module.get_function(kernel.symbol)
             self.function.max_dynamic_shared_size_bytes = kernel.shared_bytes
+        self._bind(buffers)
+
+    def _bind(self, buffers: list[Buffer]) -> None:
+        self.buffers = buffers
         pointers = [buffer.bytes.data_ptr() for buffer in buffers]
-        self.arguments = tuple(map(np.uint64, pointers + [0] * kernel.hidden_pointers))
+        pointers += [0] * self.kernel.hidden_pointers
+        self.arguments = tuple(map(np.uint64, pointers))
+
+    def on(self, buffers: list[Buffer]) -> "Launch":
+        """The same loaded kernel, and so the same workspace, on other buffers."""
+        other = copy.copy(self)
+        other._bind(buffers)
+        return other
 
     def start(self) -> None:
         grid, block = (self.kernel.grid,), (self.kernel.block,)

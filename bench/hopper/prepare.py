@@ -5,16 +5,20 @@
 The folder holds SUITE/MODULE/VARIANT.ptx, each with its launch file. The suites:
 
   check     small modules with their inputs and the reference's bounds
+  merge     random modules whose workgroups merge their states, with the same data
   peer      the seven benchmark modules, with the first choice and the next few
   ablation  modules with heavy epilogues, under each policy, narrowed or not
 """
 
 import argparse
+import itertools
 import json
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +38,8 @@ ABLATION_MODULES = (
     *("mobilenetv2_depthwise", "bert_attention_masked", "llama_decode_int4"),
 )
 UNSUPPORTED = 2
+# What PyTorch can view in place.
+PLAIN_TYPES = {"float16", "bfloat16", "float32", "int8", "uint8", "int32", "int64"}
 
 
 def compile_variant(module: Path, stem: Path, *flags: str) -> str:
@@ -53,12 +59,54 @@ def prepare_check(module: Path, folder: Path) -> None:
         other = re.sub(r"numStages=\d+", f"numStages={stages}", config)
         other = re.sub(r"^(gemm.*kPerBlock)=(64|128|256|512)\b", r"\1=32", other)
         compile_variant(module, folder / f"stages{stages}", "--perf-config", other)
+    save_reference(module, folder)
+
+
+def save_reference(module: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([TOOLS / "pumice-reference", module, scratch], check=True)
         files = Path(scratch)
         data = {path.stem: np.load(path) for path in files.glob("result*.npy")}
         data |= {path.stem: np.fromfile(path, np.uint8) for path in files.glob("*.bin")}
         np.savez_compressed(folder / "data.npz", **data)
+
+
+def draw_merging_modules() -> Iterator[str]:
+    """Each starts with a line that has its config. Page addresses are left out."""
+    batch = 100
+    fuzz = [sys.executable, str(ROOT / "utils" / "fuzz"), "--print", "--merge"]
+    fuzz += ["--targets=sm_90", "--without=deref", f"--cases={batch}"]
+    for seed in itertools.count(0, batch):
+        cases = subprocess.check_output([*fuzz, f"--seed={seed}"], text=True)
+        yield from cases.split("// -----\n")
+
+
+def prepare_merge(text: str, folder: Path) -> bool:
+    """Whether the module has a loop to split, and data that run.py can judge."""
+    folder.mkdir(parents=True)
+    module = folder / "module.mlir"
+    module.write_text(text)
+    config = next(word for word in text.split() if word.startswith("--perf-config"))
+    try:
+        compile_variant(module, folder / "default", config)
+        launch = json.loads((folder / "default.json").read_text())
+        results = {x.get("dtype") for x in launch["args"] if x["role"] == "output"}
+        if launch.get("workspace_bytes") and results <= PLAIN_TYPES:
+            save_reference(module, folder)
+            return True
+    except subprocess.CalledProcessError as error:
+        if error.returncode != UNSUPPORTED:
+            raise SystemExit(f"{module} failed") from error
+    shutil.rmtree(folder)
+    return False
+
+
+def prepare_merges(folder: Path, count: int) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for seed, text in enumerate(draw_merging_modules()):
+        if not count:
+            return
+        count -= prepare_merge(text, folder / f"seed{seed}")
 
 
 def prepare_peer(module: Path, folder: Path) -> None:
@@ -87,7 +135,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument(
-        "--suite", action="append", choices=("check", "peer", "ablation")
+        "--suite", action="append", choices=("check", "merge", "peer", "ablation")
     )
     parser.add_argument(
         "--modules",
@@ -95,6 +143,7 @@ def main() -> None:
         default=CORPUS / "small",
         help="the folder of modules for the check suite",
     )
+    parser.add_argument("--merges", type=int, default=200, help="default: 200")
     arguments = parser.parse_args()
     suites = {
         "check": (prepare_check, sorted(arguments.modules.glob("*.mlir"))),
@@ -104,7 +153,10 @@ def main() -> None:
             [CORPUS / "models" / f"{m}.mlir" for m in ABLATION_MODULES],
         ),
     }
-    for suite in arguments.suite or suites:
+    for suite in arguments.suite or ["merge", *suites]:
+        if suite == "merge":
+            prepare_merges(arguments.folder / suite, arguments.merges)
+            continue
         prepare, modules = suites[suite]
         for module in modules:
             # run.py takes whatever it finds, so nothing stale or partial may stay.

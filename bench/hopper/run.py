@@ -32,6 +32,7 @@ except ImportError as error:
 # As the peer's own: |got - expected| <= tolerance * (1 + |expected|).
 TOLERANCES = {"float16": 4e-3, "float32": 1e-4}
 ROUNDS, REST_SECONDS = 5, 0.03
+MERGE_LAUNCHES = 1000
 
 # Each module's folder, with its kernels.
 Suite = dict[Path, list[Kernel]]
@@ -59,14 +60,22 @@ def randomise(buffers: list[Buffer], deviations: list[float]) -> None:
             buffer.bytes.random_(0, 256)
 
 
+def fill_inputs(module: Path, turn: int = 0) -> list[Buffer]:
+    """The reference's inputs, with their elements moved on by `turn` places."""
+    data, buffers = np.load(module / "data.npz"), allocate(module)
+    for buffer in buffers:
+        if not buffer.is_output:
+            size = getattr(torch, buffer.argument.get("dtype", ""), torch.uint8).itemsize
+            content = np.roll(data[buffer.argument["name"]], turn * size)
+            buffer.bytes.copy_(torch.from_numpy(content))
+    return buffers
+
+
 def run_check(suite: Suite, _pool: Executor) -> int:
     """Compare with the reference's bounds. Returns the number of wrong kernels."""
     failures = 0
     for module, kernels in suite.items():
-        data, buffers = np.load(module / "data.npz"), allocate(module)
-        for buffer in buffers:
-            if not buffer.is_output:
-                buffer.bytes.copy_(torch.from_numpy(data[buffer.argument["name"]]))
+        data, buffers = np.load(module / "data.npz"), fill_inputs(module)
         for kernel in kernels:
             wrong = 0
             for index, result in enumerate(Launch(kernel, buffers).run()):
@@ -81,6 +90,44 @@ def run_check(suite: Suite, _pool: Executor) -> int:
     count = sum(map(len, suite.values()))
     print(f"{count - failures} of {count} kernels of {len(suite)} modules are right")
     return failures
+
+
+def count_changes(module: Path, kernel: Kernel) -> int:
+    """The launches whose outputs differ in any bit from the first on their inputs.
+
+    Two sets of inputs take turns, or a stale state would equal the fresh one. Work on
+    another stream takes SMs away now and then, which changes who is last.
+    """
+    first = Launch(kernel, fill_inputs(module))
+    launches = [first, first.on(fill_inputs(module, turn=1))]
+    outputs = [[x for x in launch.buffers if x.is_output] for launch in launches]
+    for launch in launches:
+        launch.run()
+    expected = [torch.cat([x.whole for x in each]) for each in outputs]
+    noise, other = torch.ones(2048, 2048, device="cuda"), torch.cuda.Stream()
+    changes = torch.zeros((), dtype=torch.int64, device="cuda")
+    for count in range(MERGE_LAUNCHES):
+        if count % 5 == 0:
+            with torch.cuda.stream(other):
+                noise @ noise
+        for buffer in outputs[count % 2]:
+            buffer.reset()
+        launches[count % 2].start()
+        got = torch.cat([buffer.whole for buffer in outputs[count % 2]])
+        changes += (got != expected[count % 2]).any()
+    torch.cuda.synchronize()
+    return int(changes)
+
+
+def run_merge(suite: Suite, pool: Executor) -> int:
+    wrong, unstable = run_check(suite, pool), 0
+    for module, (kernel,) in suite.items():
+        if changes := count_changes(module, kernel):
+            print(f"UNSTABLE {module.name} {kernel.config}: {changes} launches")
+            unstable += 1
+    stable = f"{len(suite) - unstable} of {len(suite)}"
+    print(f"{stable} give the same bits in {MERGE_LAUNCHES} launches")
+    return wrong + unstable
 
 
 def count_wrong(launches: list[Launch], expected: list[Any], label: str) -> int:
@@ -159,6 +206,7 @@ def run_ablation(suite: Suite, _pool: Executor) -> int:
 def main() -> int:
     suites: dict[str, Callable[[Suite, Executor], int]] = {
         "check": run_check,
+        "merge": run_merge,
         "peer": run_peer,
         "ablation": run_ablation,
     }

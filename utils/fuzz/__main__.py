@@ -41,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--fail-fast", action="store_true", help="stop at the first failure")
     add("--kinds", type=names_among(KINDS), default=MIX, help=", ".join(KINDS))
     add("--without", type=names_among(FEATURES), default=[], help=", ".join(FEATURES))
+    add("--merge", action="store_true", help="split each case over workgroups")
     add("--targets", default=",".join(TARGETS), help="default: every family")
     add("--jobs", type=int, default=os.cpu_count())
     add("--timeout", type=float, default=120, help="seconds for one case")
@@ -62,7 +63,7 @@ def save(folder: Path, seed: int, failure: Outcome) -> Path:
 
 def main() -> int:
     args = parse_arguments()
-    space = Space(args.kinds, args.targets.split(","), frozenset(args.without))
+    space = Space(args.kinds, args.targets.split(","), frozenset(args.without), args.merge)
     seeds = range(args.seed, args.seed + args.cases)
     if args.print:
         print("// -----\n".join(generate(space, seed).text for seed in seeds), end="")

@@ -65,6 +65,7 @@ FEATURES = """
     respell implicit-broadcasts broadcasts-by-strides stale-attributes loose-types
     high-rank converted-scales recip prefix epilogue sinks fp8-probabilities query-norm
     rotary paged deref returned-probabilities shifted-scores long-rows long-chains
+    merge split-tiles steps
 """.split()
 
 # Every simulated family. Those with the most code of their own come up most.
@@ -81,6 +82,8 @@ class Space:
     kinds: Sequence[str] = tuple(MIX)
     targets: Sequence[str] = tuple(TARGETS)
     without: frozenset[str] = frozenset()
+    # Every case has a config with small tiles, which workgroups are to merge.
+    always_merges: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,9 @@ class Case:
         return f"// RUN: {command}\n{self.module}"
 
 
-def _config(c: Choices, has_two_contractions: bool, copies: bool) -> tuple[str, int]:
+def _config(
+    c: Choices, has_two_contractions: bool, copies: bool, merges: bool
+) -> tuple[str, int]:
     """A config string, and the number of parts that it splits K into."""
     suffix = "G0" if has_two_contractions else ""
     splits = 1
@@ -110,6 +115,8 @@ def _config(c: Choices, has_two_contractions: bool, copies: bool) -> tuple[str, 
     if copies:
         # Several trips, in which each lane of several waves moves whole vectors.
         tiles, waves, depths, stages = [64, 128], [2, 4], [32, 64], [4, 5, 6, 8]
+    elif merges:
+        tiles, depths = [16, 32, 16, 48, 64], [16, 32, 16, 48]
     fields = {
         f"mPerBlock{suffix}": c.pick("m", [*tiles, 160]),
         f"nPerBlock{suffix}": c.pick("n", tiles),
@@ -122,6 +129,12 @@ def _config(c: Choices, has_two_contractions: bool, copies: bool) -> tuple[str, 
     }
     if has_two_contractions:
         fields["nPerBlockG1"] = c.pick("second-n", [0, 16, 32, 64], 0.25)
+        if c.chance("steps", 0.3):
+            fields["kPerBlockG1"] = c.pick("step", [16, 32, 8])
+    if merges or c.chance("merge", 0.3):
+        fields["numSplits"] = c.pick("merged", [2, 3, 4, 7, 16, 1000])
+        if c.chance("split-tiles", 0.25):
+            fields["splitTiles"] = c.pick("tail", [1, 2, 5])
     family = "attn" if has_two_contractions else "gemm"
     return f"{family}:{','.join(f'{k}={v}' for k, v in fields.items())}", splits
 
@@ -159,8 +172,9 @@ def generate(space: Space, source: int | Decisions) -> Case:
         if chiplets := c.pick("chiplets", [0, 1, 2, 3], 0.2):
             attributes.append(f"rock.num_chiplets = {chiplets} : i64")
         flags = [f"--seed={c.number('seed', 1000)}"]
-        if c.chance("config", 0.95 if copies else 0.6):
-            config, splits = _config(c, _nests_contractions(results), copies)
+        if space.always_merges or c.chance("config", 0.95 if copies else 0.6):
+            is_chain = _nests_contractions(results)
+            config, splits = _config(c, is_chain, copies, space.always_merges)
             flags.append(f"--perf-config={config}")
             attributes += ["rock.enable_splitk_for_tuning"] if splits > 1 else []
         if c.chance("policy", 0.3):

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Time layers with few results, with a workspace and without, and against a yardstick.
+
+All times are modelled, and of the first choice. No constant was fitted to these shapes.
+"""
+
+import argparse
+import math
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from measuring import TARGETS, build, compile_module, simulate
+from seeded_layers import Layer
+from starved_layers import (
+    NN,
+    NT,
+    make_attention,
+    make_chain,
+    make_gemm,
+    make_reduction,
+    reduce,
+)
+
+
+def measure(layer: Layer, target: str, has_workspace: bool = True) -> dict[str, Any]:
+    text = layer.print()
+    with tempfile.TemporaryDirectory() as folder:
+        module = Path(folder, "module.mlir")
+        module.write_text(text if has_workspace else text.replace(' = "mixr"', ""))
+        return simulate(compile_module(module, target, Path(folder)))
+
+
+def describe(layer: Layer, parts: Sequence[Layer], target: str) -> str:
+    """The yardstick is its parts as kernels of their own, or else main memory."""
+    stats, without = measure(layer, target), measure(layer, target, False)
+    time = stats["modelled_microseconds"]
+    cell = f"{time:.1f} / {without['modelled_microseconds']:.1f}"
+    if parts:
+        apart = sum(measure(part, target)["modelled_microseconds"] for part in parts)
+        return f"{cell}, {time / apart:.2f}x"
+    needed = 2 * sum(math.prod(x.lens) for x in [*layer.inputs, layer.last])
+    model = stats["model"]
+    share = model["usage"]["main_memory"] * needed / model["memory_bytes"]
+    return f"{cell}, {share:.0%}"
+
+
+def make_greatest_logit(vocabulary: int, width: int) -> Layer:
+    layer = make_gemm(1, vocabulary, width, NT)
+    reduce(layer, "max", layer.last, [2])
+    return layer
+
+
+def list_rows() -> dict[str, tuple[Layer, list[Layer]]]:
+    def chain(m: int, k: int, hidden: int) -> tuple[Layer, list[Layer]]:
+        parts = [make_gemm(m, hidden, k, NN), make_gemm(m, k, hidden, NN)]
+        return make_chain(m, k, hidden, k, NN), parts
+
+    return {
+        "Decoding, 4k keys": (make_attention(8, 4, 4096, 128, 128), []),
+        "Decoding, 128k keys": (make_attention(8, 4, 131072, 128, 128), []),
+        "Latent decoding": (make_attention(8, 128, 8192, 576, 512), []),
+        "Maximum of 4096x4096": (make_reduction("max", [4096, 4096], [0, 1]), []),
+        "Gemm 320x320x32768": (make_gemm(320, 320, 32768, NT), []),
+        "Gemm 1x128256x4096, maximum": (
+            make_greatest_logit(128256, 4096),
+            [make_gemm(1, 128256, 4096, NT)],
+        ),
+        "Gemm+gemm 384x768x3072": chain(384, 768, 3072),
+        "Gemm+gemm 8192x1024x4096": chain(8192, 1024, 4096),
+        "Attention 2048x2048x512": (
+            make_attention(1, 2048, 2048, 512, 512),
+            [make_gemm(2048, 2048, 512, NT), make_gemm(2048, 512, 2048, NN)],
+        ),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--arch", nargs="+", choices=TARGETS, default=TARGETS)
+    targets = parser.parse_args().arch
+
+    build("pumice")
+    print("| With / without, in µs |", *(f"{target} |" for target in targets))
+    print("|---" * (len(targets) + 1) + "|")
+    for name, (layer, parts) in list_rows().items():
+        cells = (f"{describe(layer, parts, target)} |" for target in targets)
+        print(f"| {name} |", *cells, flush=True)
+
+
+if __name__ == "__main__":
+    main()
