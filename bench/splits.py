@@ -5,6 +5,7 @@ All times are modelled, and of the first choice. No constant was fitted to these
 """
 
 import argparse
+import json
 import math
 import tempfile
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from measuring import TARGETS, build, compile_module, simulate
-from seeded_layers import Layer
+from seeded_layers import Layer, packed
 from starved_layers import (
     NN,
     NT,
@@ -29,7 +30,9 @@ def measure(layer: Layer, target: str, has_workspace: bool = True) -> dict[str, 
     with tempfile.TemporaryDirectory() as folder:
         module = Path(folder, "module.mlir")
         module.write_text(text if has_workspace else text.replace(' = "mixr"', ""))
-        return simulate(compile_module(module, target, Path(folder)))
+        launch = compile_module(module, target, Path(folder))
+        owned = json.loads(launch.read_text()).get("workspace_bytes", 0)
+        return simulate(launch) | {"workspace_bytes": owned}
 
 
 def describe(layer: Layer, parts: Sequence[Layer], target: str) -> str:
@@ -76,6 +79,44 @@ def list_rows() -> dict[str, tuple[Layer, list[Layer]]]:
     }
 
 
+def list_resnet50(element: str) -> list[Layer]:
+    """Its 53 convolutions, for one image."""
+
+    def convolve(size: int, depth: int, filters: int, taps: int, stride: int) -> None:
+        layer = Layer("convolution", 0)
+        image = layer.input([1, depth, size, size], element)
+        weights = layer.input([filters, depth, taps, taps], element)
+        layer.add(
+            f"convolution {{dilation = [1, 1], group = 1 : i64, "
+            f"padding = {[taps // 2] * 4}, stride = {[stride] * 2}}}",
+            [image, weights],
+            packed([1, filters, size // stride, size // stride], element),
+        )
+        layer.add_bias(1)
+        layers.append(layer)
+
+    layers: list[Layer] = []
+    convolve(224, 3, 64, 7, 2)
+    size, depth = 56, 64
+    for width, blocks in [(64, 3), (128, 4), (256, 6), (512, 3)]:
+        for block in range(blocks):
+            stride = 2 if width > 64 and not block else 1
+            if not block:
+                convolve(size, depth, 4 * width, 1, stride)
+            convolve(size, depth, width, 1, 1)
+            convolve(size, width, width, 3, stride)
+            size, depth = size // stride, 4 * width
+            convolve(size, width, depth, 1, 1)
+    return layers
+
+
+def describe_network(layers: Sequence[Layer], target: str) -> str:
+    both = [[measure(x, target, allowed) for x in layers] for allowed in (True, False)]
+    times = (sum(x["modelled_microseconds"] for x in each) for each in both)
+    owned = sum(x["workspace_bytes"] for x in both[0]) / 2**20
+    return " / ".join(f"{time:.0f}" for time in times) + f", {owned:.0f} MiB"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arch", nargs="+", choices=TARGETS, default=TARGETS)
@@ -87,6 +128,9 @@ def main() -> None:
     for name, (layer, parts) in list_rows().items():
         cells = (f"{describe(layer, parts, target)} |" for target in targets)
         print(f"| {name} |", *cells, flush=True)
+    for element in ("f16", "f32"):
+        cells = (f"{describe_network(list_resnet50(element), t)} |" for t in targets)
+        print(f"| ResNet-50 in {element} |", *cells, flush=True)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,9 @@ def fill_inputs(module: Path, turn: int = 0) -> list[Buffer]:
     data, buffers = np.load(module / "data.npz"), allocate(module)
     for buffer in buffers:
         if not buffer.is_output:
-            size = getattr(torch, buffer.argument.get("dtype", ""), torch.uint8).itemsize
+            size = getattr(
+                torch, buffer.argument.get("dtype", ""), torch.uint8
+            ).itemsize
             content = np.roll(data[buffer.argument["name"]], turn * size)
             buffer.bytes.copy_(torch.from_numpy(content))
     return buffers

@@ -28,7 +28,10 @@ static PerfConfig dropUnusable(const Kernel &kernel, PerfConfig config) {
   if (none_of(kernel.graphs,
               [](const Graph &graph) { return graph.splitK.has_value(); }))
     config.splitKFactor = 1;
-  if (!kernel.getLeading().workspaceLimit)
+  if (config.numSplits > 1 &&
+      none_of(kernel.getSchedules(config), [](const Schedule &schedule) {
+        return schedule.merge.has_value();
+      }))
     config.numSplits = 1;
   if (config.numSplits == 1)
     config.splitTiles = 0;
@@ -263,9 +266,12 @@ Attempt TryConfigsPass::attemptGiven(const Kernel &kernel,
     emitRemark(loc, "this kernel cannot split K, so splitKFactor "
                     "became 1");
   if (usable.numSplits != given.numSplits)
-    emitRemark(loc, "this kernel may have no workspace, so numSplits became 1; "
-                    "that needs ")
-        << rock::kAllowWorkspaceAttr << ", and no switch that forbids it";
+    emitRemark(loc, "numSplits became 1, as ")
+        << (kernel.getLeading().workspaceLimit
+                ? "no reduction has several tiles and states that fit the "
+                  "workspace"
+                : "this kernel may have no workspace; that needs "
+                  "rock.allow_workspace, and no switch that forbids it");
   if (result.config != usable)
     emitRemark(loc, "the config does not fit ")
         << kernel.machine.target->chip << ", so it was shrunk to "

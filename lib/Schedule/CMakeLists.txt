@@ -11,10 +11,12 @@ add_pumice_library(PumiceSchedule MLIR
   Operands.cpp
   Patch.cpp
   Print.cpp
+  Ranking.cpp
   RegisterCosts.cpp
   Registers.cpp
   Schedule.cpp
   Split.cpp
+  SplitCandidates.cpp
   Steps.cpp
   Tiles.cpp
   Time.cpp

@@ -1,154 +1,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The configs worth estimating, and smaller ones for those that do not fit.
+// The tiles worth estimating, and smaller ones for those that do not fit.
 
-#include "pumice/Schedule/Estimate.h"
+#include "Ranking.h"
 
-#include "Strategies.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace pumice;
 
-/// The sizes to try for an extent: up to the first that covers it.
-static SmallVector<int64_t> getSizes(ArrayRef<int64_t> sizes, int64_t extent) {
-  const int64_t *covering = llvm::lower_bound(sizes, extent);
-  return {sizes.begin(), std::min(covering + 1, sizes.end())};
-}
-
-static bool hasLargeForm(const Family &family) {
-  return any_of(family.matrixInstructions,
-                [](const MatrixInstruction &instruction) {
-                  return instruction.form->getExtent('m') == 32;
-                });
-}
-
-/// Direct copies gain nothing where they must check their pointers first.
-static int64_t getMostStages(const Family &family) {
-  return family.copyAlignment && family.pointerAlignment >= family.copyAlignment
-             ? 5
-             : 3;
-}
-
-namespace {
-class Ranking {
-public:
-  Ranking(const Graph &graph, const Machine &machine)
-      : graph(graph), machine(machine) {}
-
-  void addContractionConfigs();
-  void addStreamingConfigs();
-  void addSteppedConfigs();
-  void addUnlikelyConfigs();
-  void addSplits();
-  void addDeeperPipelines();
-  SmallVector<PerfConfig> take();
-
-private:
-  struct Candidate {
-    double cycles;
-    PerfConfig config;
-    /// The tiles of its grid, if none is shared.
-    int64_t tiles;
-
-    bool operator<(const Candidate &other) const {
-      return cycles < other.cycles;
-    }
-  };
-
-  void consider(PerfConfig config);
-  void considerSteps(PerfConfig config);
-  void considerSplits(const Candidate &whole, double best);
-  void considerPipelines(PerfConfig config, int64_t m);
-
-  const Graph &graph;
-  const Machine &machine;
-  SmallVector<Candidate, 0> ranked;
-};
-} // namespace
-
-void Ranking::consider(PerfConfig config) {
-  Schedule schedule = Schedule::get(graph, machine, config);
-  if (config.numSplits > 1) {
-    config.numSplits = schedule.splits;
-    if (!schedule.merge || ranked.back().config == config)
-      return;
-  }
-  if (config.kPerBlockG1 && schedule.dots[*graph.leading].steps == 1)
-    return;
-  Estimate estimate = Estimate::get(schedule);
-  if (estimate.fits() && (config.numStages <= 3 || estimate.copies))
-    ranked.push_back(
-        {estimate.cycles, config, schedule.getNumTiles(graph.gridDims)});
-}
-
-/// Tries the splits that fill the chip once or a few times: of all tiles if they
-/// are few, and of those in a ragged last round.
-void Ranking::considerSplits(const Candidate &whole, double best) {
-  constexpr int64_t kMostRounds = 6;
-  constexpr double kSlack = 1.25;
-  const CycleCosts &costs = CycleCosts::get(machine.target->family);
-  int64_t units = machine.getNumUnits();
-  PerfConfig config = whole.config;
-  auto trySplit = [&](int64_t splits, double gain) {
-    config.numSplits = splits;
-    if (splits > 1 &&
-        whole.cycles / gain + costs.arrival + costs.stackWait < kSlack * best)
-      consider(config);
-  };
-  // Atomic adds have spread the sums already, so the gain is not known.
-  double share = graph.splitSums ? 0 : static_cast<double>(whole.tiles) /
-                                           static_cast<double>(units);
-  for (int64_t quarters : {1, 2, 4, 8, 16, 64}) {
-    int64_t splits = quarters * units / 4 / whole.tiles;
-    // More rounds only balance workgroups that have long loops of their own.
-    if (quarters <= 16 || graph.parallel != graph.gridDims)
-      trySplit(splits, share ? std::min<double>(splits, 2 * std::ceil(share) / share)
-                             : INFINITY);
-  }
-  config.splitTiles = whole.tiles % units;
-  if (share > 1 && share < kMostRounds && config.splitTiles &&
-      !graph.hasUnequalRows)
-    for (int64_t rounds : {1, 2})
-      trySplit(rounds * units / config.splitTiles, std::ceil(share) / share);
-}
-
-void Ranking::addSplits() {
-  if (!graph.workspaceLimit || ranked.empty())
-    return;
-  auto isPlain = [&](const PerfConfig &config) {
-    return config.numStages <= 2 && config.splitKFactor == 1;
-  };
-  size_t count = ranked.size(), seen = 0;
-  double best = INFINITY;
-  for (size_t index = 0; index < count; ++index) {
-    for (; seen < ranked.size(); ++seen)
-      best = std::min(best, ranked[seen].cycles);
-    if (isPlain(ranked[index].config))
-      considerSplits(Candidate(ranked[index]), best);
-  }
-}
-
-/// Splits and steps are tried with the plainest pipeline. The best few of them
-/// get the others here.
-void Ranking::addDeeperPipelines() {
-  constexpr size_t kVaried = 16;
-  auto first = find_if(ranked, [](const Candidate &candidate) {
-    return candidate.config.kPerBlockG1 || candidate.config.numSplits > 1;
-  });
-  std::stable_sort(first, ranked.end());
-  size_t start = first - ranked.begin();
-  for (size_t index : llvm::seq(start, std::min(start + kVaried, ranked.size())))
-    for (PerfConfig config = ranked[index].config;
-         ++config.numStages <= getMostStages(machine.target->family);)
-      consider(config);
-}
-
 /// Tries the tile of `config` with each pipeline, split and instruction.
 void Ranking::considerPipelines(PerfConfig config, int64_t m) {
-  const Family &family = machine.target->family;
   bool suitsLargeForm = graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
-                      config.nPerBlock % 32 == 0 && hasLargeForm(family);
-  for (config.numStages = 2; config.numStages <= getMostStages(family); ++config.numStages)
+                        config.nPerBlock % 32 == 0 && hasLargeForm();
+  for (config.numStages = 2; config.numStages <= getMostStages();
+       ++config.numStages)
     for (config.splitKFactor = 1;
          config.splitKFactor <= (graph.splitK ? 32 : 1);
          config.splitKFactor *= 2)
@@ -231,55 +96,6 @@ void Ranking::addContractionConfigs() {
   }
 }
 
-/// Tries the result's tile of `config` with each tile of the producer.
-void Ranking::considerSteps(PerfConfig config) {
-  static constexpr int64_t kColumns[] = {64, 128, 256, 512};
-  static constexpr int64_t kKSizes[] = {32, 64, 128, 256, 512};
-  const Family &family = machine.target->family;
-  for (int64_t columns : getSizes(
-           kColumns, graph.getExtent(graph.getLeading()->getContracted())))
-    for (int64_t k : getSizes(
-             kKSizes, graph.getExtent(graph.getProducer()->getContracted())))
-      for (int64_t step : {16, 32, 64, 128})
-        for (int64_t rows : {0, 32}) {
-          config.nPerBlock = columns;
-          config.kPerBlock = k;
-          config.kPerBlockG1 = step;
-          config.matrixInstrNonkdim = rows;
-          // The two loops should load about as much in a trip.
-          int64_t first = columns * k, second = config.nPerBlockG1 * step;
-          if (step < columns && first <= 2 * second && second <= 4 * first &&
-              columns >= config.numWaves * std::max<int64_t>(rows, 16) / 2 &&
-              (!rows || (rows <= config.mPerBlock && hasLargeForm(family))))
-            consider(config);
-        }
-}
-
-/// For a chain whose result is too wide for a wave to own whole rows of it.
-void Ranking::addSteppedConfigs() {
-  static constexpr int64_t kRows[] = {16, 32, 64, 128};
-  // The widths to try, and the results that a thread can hold.
-  constexpr int64_t kWidths = 2, kNarrowest = 256, kMostResults = 128;
-  int64_t n = graph.getExtent(graph.n);
-  if (!graph.allowsSteps || n <= kNarrowest / 2)
-    return;
-  for (int64_t rows : getSizes(kRows, graph.getExtent(graph.m)))
-    for (int64_t waves : {4, 8, 16}) {
-      int64_t most =
-          kMostResults * waves * machine.target->family.waveSize / rows;
-      int64_t parts = llvm::divideCeilSigned(n, most);
-      for (int64_t tried = 0; tried < kWidths; ++tried, parts *= 2) {
-        int64_t width = fitTile(llvm::divideCeilSigned(n, parts), most, 64);
-        if (width >= std::min(kNarrowest, n))
-          considerSteps({.isChained = true,
-                         .mPerBlock = rows,
-                         .nPerBlockG1 = width,
-                         .numWaves = waves,
-                         .numStages = 2});
-      }
-    }
-}
-
 void Ranking::addStreamingConfigs() {
   constexpr int64_t kMostPerThread = 128;
   VariableSet reduced = 0;
@@ -311,36 +127,6 @@ void Ranking::addUnlikelyConfigs() {
                       .numStages = stages});
 }
 
-SmallVector<PerfConfig> Ranking::take() {
-  llvm::stable_sort(ranked);
-  SmallVector<PerfConfig> configs =
-      map_to_vector<0>(ranked, std::mem_fn(&Candidate::config));
-  if (configs.empty())
-    configs.push_back({.isChained = graph.getProducer() != nullptr});
-  return configs;
-}
-
-SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
-                                            const Machine &machine) {
-  Ranking ranking(graph, machine);
-  if (graph.leading)
-    ranking.addContractionConfigs();
-  else
-    ranking.addStreamingConfigs();
-  ranking.addSteppedConfigs();
-  ranking.addSplits();
-  if (graph.leading)
-    ranking.addDeeperPipelines();
-  return ranking.take();
-}
-
-SmallVector<PerfConfig> pumice::rankUnlikelyConfigs(const Graph &graph,
-                                                    const Machine &machine) {
-  Ranking ranking(graph, machine);
-  ranking.addUnlikelyConfigs();
-  return ranking.take();
-}
-
 std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
                                                bool lacksRegisters) {
   PerfConfig config = schedule.config;
@@ -364,9 +150,9 @@ std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
   // A patch is worth keeping, as long as another extent can give way.
   bool keepsK = schedule.patch && schedule.axes.back().tile <= 16 &&
                 std::max(config.mPerBlock, config.nPerBlock) > 16;
-  for (int64_t *field : {&config.kPerBlock, &config.nPerBlock,
-                         &config.mPerBlock, &config.nPerBlockG1,
-                         &config.kPerBlockG1})
+  for (int64_t *field :
+       {&config.kPerBlock, &config.nPerBlock, &config.mPerBlock,
+        &config.nPerBlockG1, &config.kPerBlockG1})
     if (*field > 16 && !(keepsK && field == k) &&
         (!largest || getSize(field) > getSize(largest)))
       largest = field;

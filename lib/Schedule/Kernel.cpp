@@ -3,6 +3,7 @@
 #include "pumice/Schedule/Kernel.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "pumice/Schedule/Estimate.h"
 
 using namespace pumice;
 
@@ -34,7 +35,9 @@ FailureOr<PerfConfig> Kernel::getConfig() const {
 
 SmallVector<Schedule, 1> Kernel::getSchedules(const PerfConfig &config) const {
   return map_to_vector<1>(graphs, [&](const Graph &graph) {
-    return Schedule::get(graph, machine, config);
+    bool isFree = config.numSplits > 1 && &graph != &getLeading();
+    return Schedule::get(graph, machine,
+                         isFree ? chooseSplit(graph, machine, config) : config);
   });
 }
 

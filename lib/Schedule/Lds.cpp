@@ -38,7 +38,7 @@ static double addDot(const Schedule &schedule, const WaveTile &dot,
     traded = dot.operands[!dot.contraction->producers[0]].elements * dot.steps *
              (dot.bytes + 16 / k);
   } else if (std::optional<unsigned> producer = dot.contraction->getProducer();
-      producer && dot.sharesRows) {
+             producer && dot.sharesRows) {
     traded = kRowStateBytes +
              2 * static_cast<double>(schedule.getTileSize(
                      schedule.graph->contractions[*producer].result));

@@ -181,10 +181,11 @@ void Printer::printLoop(unsigned index) {
     printReducer(reducer, index);
   if (merges)
     for (const Merge::Level &level : schedule.merge->levels)
-      line(loop.nesting) << formatv(
-          "the last of {0} to arrive merges their states of {1} bytes, {2} at a "
-          "time\n",
-          level.fanIn, schedule.merge->stateBytes, level.stack);
+      line(loop.nesting) << formatv("the last of {0} to arrive merges their "
+                                    "states of {1} bytes, {2} at a "
+                                    "time\n",
+                                    level.fanIn, schedule.merge->stateBytes,
+                                    level.stack);
 }
 
 void Schedule::print(raw_ostream &os) const {

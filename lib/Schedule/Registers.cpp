@@ -99,7 +99,7 @@ static void addDot(const Schedule &schedule, const WaveTile &dot,
   const Contraction &contraction = *dot.contraction;
   bool isProducer = contraction.hasConsumer;
   bool isChained = (isProducer || contraction.getProducer()) &&
- schedule.dots[*schedule.graph->leading].steps == 1;
+                   schedule.dots[*schedule.graph->leading].steps == 1;
   // What a producer gives lives through the loop of its consumer.
   double trips = dot.trips;
   if (isProducer)
@@ -116,7 +116,9 @@ static void addDot(const Schedule &schedule, const WaveTile &dot,
   step += results - kept;
   for (auto [side, operand] : enumerate(dot.operands)) {
     if (!operand.isResident)
-      (!dot.isPrefetched ? loaded : dot.steps > 1 ? pressure.inSteps : pressure.lasting) +=
+      (!dot.isPrefetched ? loaded
+       : dot.steps > 1   ? pressure.inSteps
+                         : pressure.lasting) +=
           getLoaded(dot, side, schedule.patch && side == 0, costs);
     else if (isProducer || !isLooped)
       (isLooped ? pressure.lasting : step) +=
@@ -193,6 +195,6 @@ double pumice::estimateRegisters(const Schedule &schedule,
     passing =
         std::max({passing, own[index].passing, getStreamed(schedule, loop)});
   }
-  return std::max({base + own[0].lasting + passing, end,
-                   costs.end + getMerging(schedule)});
+  return std::max(
+      {base + own[0].lasting + passing, end, costs.end + getMerging(schedule)});
 }

@@ -38,8 +38,9 @@ SmallVector<int64_t> Schedule::getStepTiles(unsigned contraction) const {
   VariableSet dims = graph->contractions[contraction].getContracted();
   int64_t left = dots[contraction].steps;
   return map_to_vector(axes, [&](const Axis &axis) {
-    int64_t parts =
-        axis.group.set & dims ? std::min(left, getPowerOfTwoPart(axis.tile)) : 1;
+    int64_t parts = axis.group.set & dims
+                        ? std::min(left, getPowerOfTwoPart(axis.tile))
+                        : 1;
     left /= parts;
     return axis.tile / parts;
   });
@@ -99,6 +100,11 @@ Schedule Schedule::get(const Graph &graph, const Machine &machine,
   buildLoops(schedule);
   if (merges && !schedule.isTooLarge)
     splitLoop(schedule);
+  if (merges && !schedule.merge && (graph.splitSums || graph.splitK)) {
+    PerfConfig whole = config;
+    whole.numSplits = 1;
+    return get(graph, machine, whole, extents);
+  }
   shareAmongWaves(schedule);
   return schedule;
 }

@@ -78,7 +78,8 @@ static int64_t chooseFanIn(int64_t splits, int64_t stateBytes) {
   for (unsigned levels = 1; levels <= kMaxLevels; ++levels) {
     auto fanIn =
         static_cast<int64_t>(std::ceil(std::pow(splits, 1.0 / levels) - 1e-9));
-    if (int64_t cost = levels * (kArrivalBytes + fanIn * (kTurnBytes + stateBytes));
+    if (int64_t cost =
+            levels * (kArrivalBytes + fanIn * (kTurnBytes + stateBytes));
         cost < least)
       std::tie(best, least) = std::pair(fanIn, cost);
   }

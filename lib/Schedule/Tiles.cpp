@@ -7,7 +7,8 @@
 //                and the next one contracts, such as the keys of attention
 //   nPerBlockG1  the columns at the end of a chain
 //   kPerBlock    what any other contraction contracts
-//   kPerBlockG1  the part of nPerBlock that the end of a chain takes in one step
+//   kPerBlockG1  the part of nPerBlock that the end of a chain takes in one
+//   step
 //
 // Without a contraction, nPerBlock is for what is reduced and mPerBlock for the
 // rest. A config is followed as far as the extents and instructions allow.
@@ -290,9 +291,9 @@ void TileChooser::chooseSteps() {
   DotPlan &dot = schedule.dots[*graph.leading];
   VariableSet dims = graph.getLeading()->getContracted();
   int64_t least = dot.instruction ? dot.instruction->form->getExtent('k') : 1;
-  dot.steps = floorPowerOfTwo(
-      std::min(schedule.getTileSize(dims) / config.kPerBlockG1,
-               getPowerOfTwoSize(dims) / least));
+  dot.steps =
+      floorPowerOfTwo(std::min(schedule.getTileSize(dims) / config.kPerBlockG1,
+                               getPowerOfTwoSize(dims) / least));
 }
 
 void TileChooser::run() {

@@ -159,8 +159,8 @@ void Model::addContraction(const WaveTile &dot) {
     double registers = dot.getOperandRegisters(dot.own[side] * dot.k);
     if (operand.isResident && dot.steps > 1) {
       trip.vector += costs.handOver * operand.elements / threads;
-      trip.lds += getLdsCycles(operand.elements * dot.bytes +
-                               registers * 4 * threads);
+      trip.lds +=
+          getLdsCycles(operand.elements * dot.bytes + registers * 4 * threads);
       trip.accesses += registers / 4 * costs.ldsIssue;
       trip.latency += costs.stepWait;
       continue;
@@ -328,10 +328,11 @@ double Model::countArithmetic() const {
       for (auto [dims, count] : step->arithmetic) {
         bool isInSteps = leading && step->op == leading->op &&
                          (dims & leading->getContracted());
-        instructions += static_cast<double>(schedule.getTileSize(dims, loop)) *
-                        static_cast<double>(count) / threads /
-                        static_cast<double>(
-                            isInSteps ? schedule.dots[*graph.leading].steps : 1);
+        instructions +=
+            static_cast<double>(schedule.getTileSize(dims, loop)) *
+            static_cast<double>(count) / threads /
+            static_cast<double>(isInSteps ? schedule.dots[*graph.leading].steps
+                                          : 1);
       }
   return instructions;
 }
@@ -364,7 +365,7 @@ void Model::addArithmetic() {
 void Model::addStores() {
   const MatrixInstruction *last = schedule.dots[*graph.leading].instruction;
   constexpr double kAtomicCost = 16;
-  double factor = schedule.splits > 1 && !schedule.merge ? kAtomicCost
+  double factor = schedule.splits > 1 && !schedule.merge    ? kAtomicCost
                   : last && last->form->getExtent('m') > 16 ? costs.wideStore
                                                             : costs.store;
   for (rock::StoreOp store : graph.stores)
@@ -469,7 +470,8 @@ double Model::getGridCycles(double resident, int64_t workgroups,
 
 double Model::getGridCycles(double resident) const {
   int64_t tiles = schedule.getNumWholeTiles();
-  double cycles = getGridCycles(resident, schedule.getGridSize() - tiles, loops);
+  double cycles =
+      getGridCycles(resident, schedule.getGridSize() - tiles, loops);
   if (!tiles)
     return cycles;
   const Loop &shared = schedule.loops[schedule.merge->loop];
@@ -487,12 +489,13 @@ double Model::getMergeCycles() const {
     return 0;
   double cycles = -costs.arrival;
   for (const Merge::Level &level : schedule.merge->levels)
-    cycles += costs.arrival +
-              costs.stackWait * static_cast<double>(llvm::divideCeilSigned(
-                                    level.fanIn, level.stack)) +
-              static_cast<double>(level.fanIn) *
-                  (costs.turn + costs.mergeByte * static_cast<double>(
-                                                      schedule.merge->stateBytes));
+    cycles +=
+        costs.arrival +
+        costs.stackWait * static_cast<double>(llvm::divideCeilSigned(
+                              level.fanIn, level.stack)) +
+        static_cast<double>(level.fanIn) *
+            (costs.turn +
+             costs.mergeByte * static_cast<double>(schedule.merge->stateBytes));
   return cycles;
 }
 
@@ -511,11 +514,10 @@ double Model::getLaunchCycles(double inGrid) const {
                                      schedule.splits) *
                  schedule.getNumRounds();
 
-  double bytes =
-      schedule.merge
-          ? costs.workspaceByte *
-                static_cast<double>(schedule.merge->workspaceBytes)
-          : 0;
+  double bytes = schedule.merge
+                     ? costs.workspaceByte *
+                           static_cast<double>(schedule.merge->workspaceBytes)
+                     : 0;
   auto kernel = graph.stores.front()->getParentOfType<func::FuncOp>();
   for (Type type : kernel.getArgumentTypes())
     if (auto buffer = dyn_cast<MemRefType>(type))

@@ -17,18 +17,21 @@ using Outcome = std::pair<PerfConfig, std::vector<int64_t>>;
 
 static Outcome getOutcome(const Schedule &schedule) {
   Outcome outcome = {schedule.config,
-                     {schedule.splits, schedule.merge.has_value(), schedule.patch.has_value()}};
+                     {schedule.splits, schedule.merge.has_value(),
+                      schedule.patch.has_value()}};
   auto &[config, numbers] = outcome;
   config.mPerBlock = config.nPerBlock = config.kPerBlock = config.nPerBlockG1 =
-      config.matrixInstrNonkdim = config.splitKFactor = config.numSplits = config.kPerBlockG1 = 0;
+      config.matrixInstrNonkdim = config.splitKFactor = config.numSplits =
+          config.kPerBlockG1 = 0;
   // Stages overlap the trips of a loop.
   if (schedule.getNumTiles(~schedule.graph->parallel) <= schedule.splits &&
- !schedule.config.kPerBlockG1)
+      !schedule.config.kPerBlockG1)
     config.numStages = 0;
   for (const Axis &axis : schedule.axes)
     numbers.insert(numbers.end(), {axis.tile, axis.slices});
   for (const DotPlan &dot : schedule.dots)
-    numbers.insert(numbers.end(), {reinterpret_cast<intptr_t>(dot.instruction), dot.steps});
+    numbers.insert(numbers.end(),
+                   {reinterpret_cast<intptr_t>(dot.instruction), dot.steps});
   return outcome;
 }
 

@@ -107,19 +107,21 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   operand.isReadTransposed = isAcross && !isPatch && dot.instruction &&
                              canTranspose && std::min(width, held) >= 4;
   double fragments = dot.batch * dot.own[side] * dot.k;
-  bool canLoadFragments = !isPatch && dot.copies == 1 &&
-                          family.operandRunBits == 128 &&
-                          fragments * dot.workers <= operand.elements;
+  bool isOwn = !isPatch && fragments * dot.workers <= operand.elements;
+  bool isLoadable =
+      dot.instruction && canLoadFragments(family, *dot.instruction->form);
   double ofRow =
       std::min({width, 16 / bytes, getEvenPart(dot.own[side]) / dot.block});
-  bool loadsRows = isAcross && dot.instruction && canLoadFragments &&
+  bool loadsRows = isAcross && isOwn && isLoadable &&
+                   (fragments >= kLeastElementsAcrossK || dot.steps > 1) &&
                    ofRow > 1 && ofRow * bytes >= kLeastBytesAcrossK;
   operand.isReadTransposed &= !loadsRows;
   operand.isShuffled = isAcross && !operand.isReadTransposed;
-  width = loadsRows ? ofRow : std::min({width, 16 / bytes,
-                    operand.isShuffled && !isPatch
-                        ? std::max(held / 4, std::min(held, 2.0))
-                        : held});
+  width = loadsRows ? ofRow
+                    : std::min({width, 16 / bytes,
+                                operand.isShuffled && !isPatch
+                                    ? std::max(held / 4, std::min(held, 2.0))
+                                    : held});
   double each = std::max(operand.elements / threads, 1.0);
   operand.loads = each / width;
   operand.loadBytes = width * bytes;
@@ -130,14 +132,12 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
     operand.divisions = countDivisions(schedule, source.masked, k);
   // Fragments with less than half a line in a row load badly, unless the tile's
   // rows are that short anyway.
-  bool loadsWell = !isAcross && canLoadFragments && width > 1 &&
+  bool loadsWell = !isAcross && isLoadable && width > 1 &&
                    (dot.kPerRead * dot.bytes >= kLineBytes / 2 ||
                     dot.k * bytes <= kLineBytes / 2);
   // Outside a loop, the layout solver stages a K with an odd factor.
   loadsWell &= dot.trips > 1 || getEvenPart(dot.k) == dot.k;
-  if (loadsWell || loadsRows ||
-      (!isPatch && !dot.instruction &&
-       fragments * dot.workers <= operand.elements)) {
+  if (isOwn && (loadsWell || loadsRows || !dot.instruction)) {
     operand.route = OperandTile::Route::SkipsLds;
     operand.isShuffled = loadsRows;
   }
@@ -171,7 +171,7 @@ static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
   for (unsigned side : {0, 1})
     dot.own[side] = std::max(getTile(schedule, sides[side]), dot.block);
   bool isInChain = (contraction.hasConsumer || contraction.getProducer()) &&
- !hasSteps(schedule);
+                   !hasSteps(schedule);
   auto describe = [&](unsigned side) {
     return DotSide{std::ilogb(getEvenPart(dot.own[side]) / dot.block),
                    isInChain && dot.instruction && (sides[side] & graph.m)};
@@ -183,20 +183,23 @@ static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
     if (std::optional<unsigned> second =
             chooseSideToHalve({describe(along), describe(!along)}))
       dot.own[along ^ *second] /= 2;
-  dot.sharesRows = hasSteps(schedule) || getTile(schedule, graph.m) <
-                   dot.block * static_cast<double>(schedule.config.numWaves);
+  dot.sharesRows =
+      hasSteps(schedule) ||
+      getTile(schedule, graph.m) <
+          dot.block * static_cast<double>(schedule.config.numWaves);
 }
 
 /// Whether a loop within the one at `index` has several trips.
 static bool holdsLoop(const Schedule &schedule, unsigned index) {
   const Loop &loop = schedule.loops[index];
-  return (hasSteps(schedule) &&
-          any_of(loop.reducers, [&](const Reducer &reducer) {
-            return reducer.step->contraction == schedule.graph->leading;
-          })) ||
+  return (hasSteps(schedule) && any_of(loop.reducers,
+                                       [&](const Reducer &reducer) {
+                                         return reducer.step->contraction ==
+                                                schedule.graph->leading;
+                                       })) ||
          any_of(loop.children, [&](unsigned child) {
-    return schedule.loops[child].trips > 1 || holdsLoop(schedule, child);
-  });
+           return schedule.loops[child].trips > 1 || holdsLoop(schedule, child);
+         });
 }
 
 static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,

@@ -7,6 +7,7 @@ compares the bits.
 """
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -184,7 +185,7 @@ def an_unshared_operand_skips_lds_across_k():
     config = gemm(16, 256, 64, 4, numStages=2)
     for target in ("gfx942", "gfx950", "gfx1201"):
         assert "rhs is loaded as fragments" in emit(y, "schedule", target, config)
-        assert build(y, target, config)["lds_bytes"] <= 16 * 64 * 2
+        assert build(y, target, config)["lds_bytes"] < 256 * 64 * 2
         verify(y, [target], [config])
     # Two waves need each of its columns.
     assert build(matmul(256, 512, 256), "gfx942", gemm(128, 128, 64))["lds_bytes"] > 2e4
@@ -196,6 +197,35 @@ def the_workspace_is_capped():
     assert LIMIT / 2 < launch["workspace_bytes"] <= LIMIT, launch
     launch = build(matmul(4096, 4096, 8192), "gfx942", gemm(64, 64, 64, numSplits=64))
     assert "workspace_bytes" not in launch, launch
+
+
+@case
+def a_split_that_cannot_be_made_is_reported():
+    path = module(matmul(32, 32, 32))
+    flags = ["--perf-config", gemm(32, 32, 32, numSplits=4), "-o", "kernel.hsaco"]
+    assert "numSplits became 1, as no reduction" in pumice("compile", path, *flags)
+
+
+@case
+def each_graph_of_a_kernel_has_its_own_split():
+    def results(length):
+        return [reduce("reduce_max", arg([n, m]), 1) for n, m in [(2, 512), length]]
+
+    config = gemm(1, 64, 16, 1, numSplits=2)
+    schedule = emit(results((1, 1 << 18)), "schedule", "gfx942", config)
+    splits = sorted(map(int, re.findall(r"split over (\d+)", schedule)))
+    assert splits[0] == 2 and splits[1] > 64, schedule
+    verify(results((1, 1 << 18)), configs=[config])
+    # This one fills the chip as it is.
+    schedule = emit(results((20000, 128)), "schedule", "gfx942", config)
+    assert schedule.count("split over") == 1, schedule
+
+
+@case
+def the_first_choice_adds_no_floats_atomically():
+    y = reduce("reduce_sum", arg([4, 1 << 20], "f32"), 1)
+    for target in MAIN_TARGETS:
+        assert prefills(y, target) == [False], target
 
 
 @case

@@ -63,7 +63,9 @@ def save(folder: Path, seed: int, failure: Outcome) -> Path:
 
 def main() -> int:
     args = parse_arguments()
-    space = Space(args.kinds, args.targets.split(","), frozenset(args.without), args.merge)
+    space = Space(
+        args.kinds, args.targets.split(","), frozenset(args.without), args.merge
+    )
     seeds = range(args.seed, args.seed + args.cases)
     if args.print:
         print("// -----\n".join(generate(space, seed).text for seed in seeds), end="")

@@ -6,6 +6,8 @@
 #ifndef PUMICE_ALGEBRA_WAVESPLIT_H
 #define PUMICE_ALGEBRA_WAVESPLIT_H
 
+#include "pumice/Target/Target.h"
+
 #include <array>
 #include <optional>
 
@@ -29,10 +31,19 @@ inline std::optional<unsigned> chooseSideToHalve(std::array<DotSide, 2> sides) {
   return sides[side].spareBits > 0 ? std::optional(side) : std::nullopt;
 }
 
-/// An operand that runs across K in memory can skip LDS if no two waves share
-/// it, and a lane can load this many bytes of a row. Its fragments then take
-/// every so many elements of the row, and registers do the transposing.
+/// Whether a lane's part of an operand is whole vectors that no other lane has,
+/// so that it can load them itself.
+inline bool canLoadFragments(const Family &family, const MatrixForm &form) {
+  return family.operandRunBits == 128 && !form.a.lanes.contains('-');
+}
+
+/// That works across K too, if no two waves share the operand and a lane can
+/// load this many bytes of a row. Its fragments then take every so many
+/// elements of the row, and registers do the transposing.
 inline constexpr unsigned kLeastBytesAcrossK = 8;
+/// Such loads run only one trip ahead, so a wave needs this many elements in a
+/// trip. In the steps of a chain any number will do, as it spares all barriers.
+inline constexpr unsigned kLeastElementsAcrossK = 4096;
 
 } // namespace pumice
 

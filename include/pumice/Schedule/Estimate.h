@@ -43,6 +43,10 @@ SmallVector<PerfConfig> rankConfigs(const Graph &graph, const Machine &machine);
 SmallVector<PerfConfig> rankUnlikelyConfigs(const Graph &graph,
                                             const Machine &machine);
 
+/// `config`, with the split over workgroups that suits `graph` best, if any.
+PerfConfig chooseSplit(const Graph &graph, const Machine &machine,
+                       PerfConfig config);
+
 /// A config that needs less than the schedule's; none if that is the smallest.
 std::optional<PerfConfig> shrinkConfig(const Schedule &schedule,
                                        bool lacksRegisters);

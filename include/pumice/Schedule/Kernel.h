@@ -26,7 +26,8 @@ struct Kernel {
   Schedule getSchedule(const PerfConfig &config) const {
     return Schedule::get(getLeading(), machine, config);
   }
-  /// One for each graph.
+  /// One for each graph. If the config merges, those that it was not chosen for
+  /// find their own splits.
   SmallVector<Schedule, 1> getSchedules(const PerfConfig &config) const;
 
   /// The operand tiles of `config`, if the tensors filled them and all were

@@ -33,9 +33,9 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
       func::FuncOp::create(builder, original.getLoc(), original.getName(),
                            builder.getFunctionType(buffers, {}));
   kernel->setAttr(rock::kKernelAttr, builder.getUnitAttr());
-  for (StringRef name :
-       {rock::kKernelAttr, rock::kArchAttr, rock::kNumCUsAttr,
-        rock::kNumChipletsAttr, rock::kSplitKAttr, rock::kAllowWorkspaceAttr, rock::kPerfConfigAttr})
+  for (StringRef name : {rock::kKernelAttr, rock::kArchAttr, rock::kNumCUsAttr,
+                         rock::kNumChipletsAttr, rock::kSplitKAttr,
+                         rock::kAllowWorkspaceAttr, rock::kPerfConfigAttr})
     if (Attribute attr = rock::getKernelAttr(original, name))
       kernel->setAttr(name, attr);
   for (Operation &op : original.front())

@@ -98,10 +98,12 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   const DotPlan &dot = tiler.getDotPlan(step);
   auto loadValues = [&] {
     return tiler.emitOperand(op.getValues(), dot.rhsType,
-                             tiler.getEdges(step.reduced) & masks.getLiveKeys());
+                             tiler.getEdges(step.reduced) &
+                                 masks.getLiveKeys());
   };
   Value scores = masks.emitScores();
-  // With one trip there is no prefetch, and a load cannot pass the masks' branch.
+  // With one trip there is no prefetch, and a load cannot pass the masks'
+  // branch.
   if (loop.splits > 1 && loop.trips == 1 && dot.steps == 1)
     loadValues();
   scores = masks.applyMasks(scores);
@@ -141,9 +143,7 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   if (!dot.lhsType.isF32())
     exponentials = emit<arith::TruncFOp>(
         Type(RankedTensorType::get(shape, dot.lhsType)), exponentials);
-  auto emitValues = [&] {
-    return masks.hideDeadKeys(loadValues());
-  };
+  auto emitValues = [&] { return masks.hideDeadKeys(loadValues()); };
   return {newMax, sum,
           tiler.emitDotWith(step, 0, exponentials, emitValues, output)};
 }

@@ -408,9 +408,9 @@ Value AttentionMasks::applyMasks(Value scores) {
   auto branch = scf::IfOp::create(
       builder, loc, onEdge,
       [&](OpBuilder &, Location) {
-        scf::YieldOp::create(builder, loc,
-                             tiler.mask(apply(scores, /*exact=*/true),
-                                        edges, minusInfinity));
+        scf::YieldOp::create(
+            builder, loc,
+            tiler.mask(apply(scores, /*exact=*/true), edges, minusInfinity));
       },
       [&](OpBuilder &, Location) {
         scf::YieldOp::create(builder, loc, scores);

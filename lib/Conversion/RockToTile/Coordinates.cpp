@@ -75,8 +75,8 @@ void Tiler::setTileNumbers(VariableSet dims, const IndexExpr &number) {
       axis.tileNumber = digit;
 }
 
-/// Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and so
-/// each L2 cache, a run of neighbouring tiles.
+/// Workgroups go to the chiplets in turn. Renumbering gives each chiplet, and
+/// so each L2 cache, a run of neighbouring tiles.
 IndexExpr Tiler::renumber(Value workgroup, int64_t count) {
   int64_t chiplets = schedule.machine->numChiplets;
   IndexExpr number = addSymbol(workgroup, count);
@@ -129,8 +129,8 @@ void Tiler::locateWorkgroup(Value workgroup) {
   while (down % panel)
     --panel;
   SmallVector<IndexExpr> digits =
-      delinearize(number, {schedule.getNumTiles(batch), splits,
-                           down / panel, schedule.getNumTiles(columns), panel});
+      delinearize(number, {schedule.getNumTiles(batch), splits, down / panel,
+                           schedule.getNumTiles(columns), panel});
   // Under a causal mask the last rows take longest, so they start first.
   if (graph.hasUnequalRows) {
     SmallVector<IndexExpr> byRow =

@@ -200,9 +200,9 @@ void Tiler::emitMerge(ArrayRef<std::unique_ptr<ReducerEmitter>> reducers,
   IndexExpr member = split;
   for (const Merge::Level &level : schedule.merge->levels) {
     Merger merger(*this, reducers, states, level, member);
-    Value isLast =
-        emitIfSplit([&] { return SmallVector<Value>{merger.arrive()}; },
-                    arith::ConstantIntOp::create(builder, loc, 1, 1).getResult())[0];
+    Value isLast = emitIfSplit(
+        [&] { return SmallVector<Value>{merger.arrive()}; },
+        arith::ConstantIntOp::create(builder, loc, 1, 1).getResult())[0];
     builder.setInsertionPoint(
         scf::IfOp::create(builder, loc, isLast).thenYield());
     unflatten(emitIfSplit([&] { return merger.mergeGroup(); }, flatten(states)),

@@ -97,14 +97,14 @@ Value Tiler::emitDotWith(const Step &step, unsigned side, Value tile,
   auto getMap = [&](const IndexExpr &start) {
     IndexExpr index = start;
     for (auto [axis, stride] : zip(axes, strides))
-      index = index + (getPosition(axis) - axis.tileNumber * axis.getStep()) *
-                          stride;
+      index = index +
+              (getPosition(axis) - axis.tileNumber * axis.getStep()) * stride;
     return bind(getTileShape(dims), index, {});
   };
   Type element = getElementTypeOrSelf(tile);
-  Value buffer = LdsAllocOp::create(
-      builder, loc, builder.getType<LdsType>(1, size, element), nullptr,
-      nullptr);
+  Value buffer = LdsAllocOp::create(builder, loc,
+                                    builder.getType<LdsType>(1, size, element),
+                                    nullptr, nullptr);
   LdsStoreOp::create(builder, loc, tile, buffer,
                      getMap(0).getAttr(builder.getContext()), {}, nullptr);
 
@@ -124,8 +124,8 @@ Value Tiler::emitDotWith(const Step &step, unsigned side, Value tile,
     }
     IndexValueMap map = getMap(start);
     Value piece = LdsLoadOp::create(
-        builder, loc, RankedTensorType::get(getTileShape(dims), element), buffer,
-        map.getAttr(builder.getContext()), map.symbols, nullptr);
+        builder, loc, RankedTensorType::get(getTileShape(dims), element),
+        buffer, map.getAttr(builder.getContext()), map.symbols, nullptr);
     return SmallVector<Value>{multiply(piece, sum[0])};
   };
   Value first = constant(0);

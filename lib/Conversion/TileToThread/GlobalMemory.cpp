@@ -17,9 +17,9 @@ Value Expansion::createGlobal(const Twine &suffix, int64_t bytes,
   OpBuilder outside(function);
   auto global = LLVM::GlobalOp::create(
       outside, b.loc, LLVM::LLVMArrayType::get(b.getI8Type(), bytes),
-      /*isConstant=*/isa_and_nonnull<StringAttr>(contents), LLVM::Linkage::Internal,
-      (function.getName() + "." + suffix).str(), contents, alignment,
-      contents ? kGlobalAddressSpace : kLdsAddressSpace);
+      /*isConstant=*/isa_and_nonnull<StringAttr>(contents),
+      LLVM::Linkage::Internal, (function.getName() + "." + suffix).str(),
+      contents, alignment, contents ? kGlobalAddressSpace : kLdsAddressSpace);
   if (!contents)
     backend->configureLds(global);
   OpBuilder entry = OpBuilder::atBlockBegin(&function.front());

@@ -57,7 +57,8 @@ public:
              unsigned alignment) override {
     if (!address.hasDescriptor())
       return Backend::store(address, value, alignment);
-    b.record(access("store", address, value, {}, address.cachePolicy), Unit::GlobalWrite);
+    b.record(access("store", address, value, {}, address.cachePolicy),
+             Unit::GlobalWrite);
   }
   void atomicAdd(const GlobalAddress &address, Value value) override {
     if (!address.hasDescriptor())

@@ -90,7 +90,9 @@ private:
   bool hasBss() const { return sections[Bss].zeros != 0; }
   unsigned getNumSegments() const { return 8 + hasBss(); }
   /// An empty .bss is left out, which moves the sections after it.
-  unsigned getIndex(Part part) const { return part - (part > Bss && !hasBss()); }
+  unsigned getIndex(Part part) const {
+    return part - (part > Bss && !hasBss());
+  }
   bool isPlaced(const Elf::Sym &symbol) const {
     return symbol.st_shndx < places.size() &&
            places[symbol.st_shndx].first != Null;
@@ -289,8 +291,8 @@ std::string Linker::writeFile() {
     segment.p_align = alignment;
     append(segments, segment);
   };
-  auto cover = [&](uint32_t type, uint32_t flags, Part part,
-                   uint64_t alignment, uint64_t zeros = 0) {
+  auto cover = [&](uint32_t type, uint32_t flags, Part part, uint64_t alignment,
+                   uint64_t zeros = 0) {
     addSegment(type, flags, sections[part].offset, sections[part].address,
                sections[part].bytes.size(), alignment, zeros);
   };

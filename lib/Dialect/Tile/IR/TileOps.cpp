@@ -85,8 +85,8 @@ LogicalResult WorkspaceOp::verify() {
   if (getType().getElementTypeBitWidth() % 8)
     return emitOpError("must have elements of whole bytes");
   if (getType().getNumElements() < 1 ||
-      getType().getNumElements() > rock::kMaxWorkspaceBytes * 8 /
-                                       getType().getElementTypeBitWidth())
+      getType().getNumElements() >
+          rock::kMaxWorkspaceBytes * 8 / getType().getElementTypeBitWidth())
     return emitOpError("must have from 1 to ")
            << rock::kMaxWorkspaceBytes << " bytes";
   return success();

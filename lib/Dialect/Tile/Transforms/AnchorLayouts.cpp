@@ -231,7 +231,8 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   if (bits.rows.size() < rowBits ||
       bits.contracted.size() < llvm::Log2_32(form.getExtent('k')))
     return failure();
-  std::array<Bits, 2> ofSide = {getSupport(bits.rows), getSupport(bits.columns)};
+  std::array<Bits, 2> ofSide = {getSupport(bits.rows),
+                                getSupport(bits.columns)};
   Bases waves = takeWaveBits(bits, rowBits, owned, workgroup.waveBits);
   Bases held;
   bool holdsRuns = false;
@@ -277,7 +278,8 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
       if (bit.axis == 'm')
         resultVector = std::min(resultVector, bit.bit);
   Bases resultRegisters = held;
-  resultRegisters.append(assign('m', form.accumulator, bits.rows, resultVector));
+  resultRegisters.append(
+      assign('m', form.accumulator, bits.rows, resultVector));
   resultRegisters.append(assign('n', form.accumulator, bits.columns, 0));
   Bases registersAlongK = assign('k', form.a, bits.contracted, vectorAlongK);
 
@@ -299,7 +301,10 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
         select(rescale(registersAlongK, bits.lhs, shape), ~getSupport(first)));
     return getLayout(fragment, shape, first);
   };
-  return DotLayouts{getOperand(form.a, bits.lhs), getOperand(form.b, bits.rhs),
+  return DotLayouts{getOperand(form.a, bits.lhs),
+                    getOperand(form.b, bits.rhs),
                     getLayout(form.accumulator, bits.result, resultRegisters),
-                    swaps, std::min<unsigned>(runBits, registersAlongK.size()), holdsRuns};
+                    swaps,
+                    std::min<unsigned>(runBits, registersAlongK.size()),
+                    holdsRuns};
 }

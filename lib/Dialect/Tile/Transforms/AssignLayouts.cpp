@@ -67,7 +67,8 @@ static DotUse::Run getRun(DotOp dot, unsigned side) {
   unsigned bits = std::max(getElementBits(load->getResult(0)), 4U);
   IndexMap map = getAccessPattern(load);
   TileShape shape(map.getShape()), result(getShape(dot));
-  DotUse::Run run{{}, llvm::Log2_32(std::max(8 * kLeastBytesAcrossK / bits, 2U))};
+  DotUse::Run run{{},
+                  llvm::Log2_32(std::max(8 * kLeastBytesAcrossK / bits, 2U))};
   Bases order = sortBitsByStride(map);
   if (order.empty() || !shape.rescale(order[0], result))
     return run;
@@ -155,9 +156,13 @@ LogicalResult Assigner::planDot(DotOp dot) {
       return dot.emitOpError("names an instruction that ")
              << workgroup.target->chip << " does not have";
   DotUse use = getUse(dot);
-  if (instruction && !instruction->form->a.lanes.contains('-') &&
- workgroup.target->family.operandRunBits == 128)
-    use.runs = {getRun(dot, 0), getRun(dot, 1)};
+  if (instruction &&
+      canLoadFragments(workgroup.target->family, *instruction->form))
+    for (unsigned side : {0, 1})
+      if (dot.getOperand(1 - side).getDefiningOp<LdsLoadOp>() ||
+          ShapedType::getNumElements(getShape(dot.getOperand(side))) >=
+              kLeastElementsAcrossK << workgroup.waveBits)
+        use.runs[side] = getRun(dot, side);
   FailureOr<DotLayouts> layouts =
       getDotLayouts(dot, instruction, use, workgroup);
   if (failed(layouts))

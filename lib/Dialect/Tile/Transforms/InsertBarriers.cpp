@@ -150,7 +150,8 @@ static void visitBlock(Block &block, Pending &pending) {
       pending.clear();
     } else if (auto arrive = dyn_cast<ArriveOp>(op)) {
       // It has barriers of its own, and then reads the ticket.
-      pending = {{arrive.getTicket().getDefiningOp<LdsAllocOp>(), false, {}, 0}};
+      pending = {
+          {arrive.getTicket().getDefiningOp<LdsAllocOp>(), false, {}, 0}};
     } else if (auto await = dyn_cast<AwaitCopiesOp>(op)) {
       // A copy counts as a write both where it starts, against earlier
       // accesses, and here, against later ones.

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Ranking.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace pumice;
+
+/// A network has a workspace for each layer. So each MiB must buy this share of
+/// a kernel's time.
+static constexpr double kPriceOfMiB = 0.005;
+/// A first choice may take this many times as long, to give the same bits on
+/// every run.
+static constexpr double kPriceOfRepeatability = 1.5;
+
+bool Ranking::hasLargeForm() const {
+  return any_of(machine.target->family.matrixInstructions,
+                [](const MatrixInstruction &instruction) {
+                  return instruction.form->getExtent('m') == 32;
+                });
+}
+
+/// Direct copies gain nothing where they must check their pointers first.
+int64_t Ranking::getMostStages() const {
+  const Family &family = machine.target->family;
+  return family.copyAlignment && family.pointerAlignment >= family.copyAlignment
+             ? 5
+             : 3;
+}
+
+void Ranking::consider(PerfConfig config) {
+  Schedule schedule = Schedule::get(graph, machine, config);
+  double price = 1;
+  if (config.numSplits > 1) {
+    config.numSplits = schedule.splits;
+    if (!schedule.merge || ranked.back().config == config)
+      return;
+    price += kPriceOfMiB * static_cast<double>(schedule.merge->workspaceBytes) /
+             (1 << 20);
+  }
+  if (config.kPerBlockG1 && graph.allowsSteps &&
+      schedule.dots[*graph.leading].steps == 1)
+    return;
+  Estimate estimate = Estimate::get(schedule);
+  if (!estimate.fits() || (config.numStages > 3 && !estimate.copies))
+    return;
+  bool addsFloats = schedule.accumulation &&
+                    any_of(schedule.accumulation->partial, [](Value value) {
+                      return isa<FloatType>(getElementTypeOrSelf(value));
+                    });
+  ranked.push_back({estimate.cycles * price, config,
+                    schedule.getNumTiles(graph.gridDims), addsFloats});
+}
+
+SmallVector<PerfConfig> Ranking::take() {
+  llvm::stable_sort(ranked);
+  Candidate *repeatable =
+      find_if_not(ranked, std::mem_fn(&Candidate::isUnrepeatable));
+  if (graph.workspaceLimit && repeatable != ranked.end() &&
+      repeatable->cycles <= kPriceOfRepeatability * ranked[0].cycles)
+    std::rotate(ranked.begin(), repeatable, repeatable + 1);
+  SmallVector<PerfConfig> configs =
+      map_to_vector<0>(ranked, std::mem_fn(&Candidate::config));
+  if (configs.empty())
+    configs.push_back({.isChained = graph.getProducer() != nullptr});
+  return configs;
+}
+
+SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
+                                            const Machine &machine) {
+  Ranking ranking(graph, machine);
+  if (graph.leading)
+    ranking.addContractionConfigs();
+  else
+    ranking.addStreamingConfigs();
+  size_t plain = ranking.size();
+  ranking.addSteppedConfigs();
+  ranking.addSplits(/*stages=*/2);
+  if (graph.leading)
+    ranking.addDeeperPipelines(plain);
+  return ranking.take();
+}
+
+SmallVector<PerfConfig> pumice::rankUnlikelyConfigs(const Graph &graph,
+                                                    const Machine &machine) {
+  Ranking ranking(graph, machine);
+  ranking.addUnlikelyConfigs();
+  return ranking.take();
+}
+
+PerfConfig pumice::chooseSplit(const Graph &graph, const Machine &machine,
+                               PerfConfig config) {
+  config.numSplits = config.splitKFactor = 1;
+  config.splitTiles = 0;
+  Ranking ranking(graph, machine);
+  ranking.consider(config);
+  ranking.addSplits(config.numStages);
+  return ranking.size() ? ranking.take()[0] : config;
+}
