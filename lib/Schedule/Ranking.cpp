@@ -52,6 +52,14 @@ void Ranking::consider(PerfConfig config) {
                     schedule.getNumTiles(graph.gridDims), addsFloats});
 }
 
+std::optional<PerfConfig> Ranking::findRepeatable() const {
+  const Candidate *best = nullptr;
+  for (const Candidate &candidate : ranked)
+    if (!candidate.isUnrepeatable && (!best || candidate < *best))
+      best = &candidate;
+  return best ? std::optional(best->config) : std::nullopt;
+}
+
 SmallVector<PerfConfig> Ranking::take() {
   llvm::stable_sort(ranked);
   Candidate *repeatable =
@@ -89,11 +97,12 @@ SmallVector<PerfConfig> pumice::rankUnlikelyConfigs(const Graph &graph,
 }
 
 PerfConfig pumice::chooseSplit(const Graph &graph, const Machine &machine,
-                               PerfConfig config) {
-  config.numSplits = config.splitKFactor = 1;
-  config.splitTiles = 0;
+                               const PerfConfig &config) {
+  PerfConfig whole = config;
+  whole.numSplits = whole.splitKFactor = 1;
+  whole.splitTiles = 0;
   Ranking ranking(graph, machine);
-  ranking.consider(config);
+  ranking.consider(whole);
   ranking.addSplits(config.numStages);
-  return ranking.size() ? ranking.take()[0] : config;
+  return ranking.findRepeatable().value_or(config);
 }

@@ -24,6 +24,8 @@ public:
   void consider(PerfConfig config);
   size_t size() const { return ranked.size(); }
   SmallVector<PerfConfig> take();
+  /// The best that gives the same bits on every run.
+  std::optional<PerfConfig> findRepeatable() const;
 
   // Candidates.cpp
   void addContractionConfigs();

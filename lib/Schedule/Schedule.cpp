@@ -100,11 +100,6 @@ Schedule Schedule::get(const Graph &graph, const Machine &machine,
   buildLoops(schedule);
   if (merges && !schedule.isTooLarge)
     splitLoop(schedule);
-  if (merges && !schedule.merge && (graph.splitSums || graph.splitK)) {
-    PerfConfig whole = config;
-    whole.numSplits = 1;
-    return get(graph, machine, whole, extents);
-  }
   shareAmongWaves(schedule);
   return schedule;
 }

@@ -229,6 +229,15 @@ def the_first_choice_adds_no_floats_atomically():
 
 
 @case
+def no_graph_adds_floats_atomically_in_a_kernel_that_merges():
+    results = [reduce("reduce_sum", arg([n], "f32"), 0) for n in (66, 70)]
+    for target in ("gfx942", "gfx1201"):
+        config = gemm(1, 16, 16, 1, numSplits=16)
+        assert prefills(results, target, config) == [False, False], target
+        verify(results, [target], [config])
+
+
+@case
 def the_first_choice_splits_only_what_is_starved():
     starved = [
         apply("relu", matmul(96, 96, 16384)),

@@ -43,9 +43,10 @@ SmallVector<PerfConfig> rankConfigs(const Graph &graph, const Machine &machine);
 SmallVector<PerfConfig> rankUnlikelyConfigs(const Graph &graph,
                                             const Machine &machine);
 
-/// `config`, with the split over workgroups that suits `graph` best, if any.
+/// `config`, which merges, with the split that suits `graph` best or with none.
+/// No floats are added atomically under it either.
 PerfConfig chooseSplit(const Graph &graph, const Machine &machine,
-                       PerfConfig config);
+                       const PerfConfig &config);
 
 /// A config that needs less than the schedule's; none if that is the smallest.
 std::optional<PerfConfig> shrinkConfig(const Schedule &schedule,
