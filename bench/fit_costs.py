@@ -16,7 +16,7 @@ from measuring import build, time_space
 
 TABLES = {"kCdna": ("gfx942", "gfx950"), "kRdna": ("gfx1100", "gfx1201")}
 # The models have fusions that no layer has.
-WEIGHTS = {"models": 4, "layers": 1, "starved": 2}
+WEIGHTS = {"models": 4, "layers": 1, "starved": 2, "small": 2}
 # The config model counts time in cycles of a clock that never changes.
 CYCLES_IN_A_MICROSECOND = 2400
 

@@ -13,7 +13,7 @@ import numpy as np
 from measuring import MODELS, ROOT, TOOLS
 from numpy.typing import NDArray
 from seeded_layers import draw_layer
-from starved_layers import draw_starved_layer
+from starved_layers import draw_small_layer, draw_starved_layer
 
 Vector = NDArray[np.float64]
 
@@ -23,6 +23,8 @@ GROUPS = (
     ("held out", draw_layer, range(192, 228)),
     ("starved", draw_starved_layer, range(48)),
     ("starved, held out", draw_starved_layer, range(48, 60)),
+    ("small", draw_small_layer, range(48)),
+    ("small, held out", draw_small_layer, range(48, 60)),
 )
 
 

@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from measuring import TARGETS, build, compile_module, simulate
-from seeded_layers import Layer, packed
+from seeded_layers import Layer
 from starved_layers import (
     NN,
     NT,
     make_attention,
     make_chain,
+    make_convolution,
     make_gemm,
     make_reduction,
     reduce,
@@ -83,17 +84,7 @@ def list_resnet50(element: str) -> list[Layer]:
     """Its 53 convolutions, for one image."""
 
     def convolve(size: int, depth: int, filters: int, taps: int, stride: int) -> None:
-        layer = Layer("convolution", 0)
-        image = layer.input([1, depth, size, size], element)
-        weights = layer.input([filters, depth, taps, taps], element)
-        layer.add(
-            f"convolution {{dilation = [1, 1], group = 1 : i64, "
-            f"padding = {[taps // 2] * 4}, stride = {[stride] * 2}}}",
-            [image, weights],
-            packed([1, filters, size // stride, size // stride], element),
-        )
-        layer.add_bias(1)
-        layers.append(layer)
+        layers.append(make_convolution(size, depth, filters, taps, stride, element))
 
     layers: list[Layer] = []
     convolve(224, 3, 64, 7, 2)

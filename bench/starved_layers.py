@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Layers with too few results to fill a chip, unless their reductions are split."""
 
+import math
 from collections.abc import Callable, Sequence
 from random import Random
 
-from seeded_layers import Layer, Tensor, finish, packed
+from seeded_layers import LEAST_WORK, Layer, Tensor, finish, packed
 
 # The orders of a right operand whose rows, or whose columns, are contiguous.
 NN, NT = (0, 1, 2), (0, 2, 1)
@@ -26,6 +27,25 @@ def reduce(layer: Layer, kind: str, source: Tensor, axes: Sequence[int]) -> Tens
 def make_gemm(m: int, n: int, k: int, order: Sequence[int]) -> Layer:
     layer = Layer(f"gemm_{'nn' if order == NN else 'nt'}_{m}x{n}x{k}", m * n * k)
     multiply(layer, layer.input([1, m, k], "f16"), n, order)
+    return layer
+
+
+def make_convolution(
+    size: int, depth: int, filters: int, taps: int, stride: int, element: str
+) -> Layer:
+    """Of one NCHW image, with a bias."""
+    lens = [1, filters, *[(size - 1) // stride + 1] * 2]
+    name = f"conv_{element}_{depth}x{size}_{filters}x{taps}_by{stride}"
+    layer = Layer(name, math.prod(lens) * depth * taps**2)
+    image = layer.input([1, depth, size, size], element)
+    weights = layer.input([filters, depth, taps, taps], element)
+    layer.add(
+        "convolution {dilation = [1, 1], group = 1 : i64, "
+        f"padding = {[taps // 2] * 4}, stride = {[stride] * 2}}}",
+        [image, weights],
+        packed(lens, element),
+    )
+    layer.add_bias(1)
     return layer
 
 
@@ -92,6 +112,23 @@ def draw_reduced_gemm(random: Random) -> Layer:
     layer.name += f"_{kind}"
     reduce(layer, kind, layer.last, [2])
     return layer
+
+
+def draw_small_layer(seed: int) -> Layer:
+    """One whose time is mostly latency, so that a split may well not pay."""
+    random, widths = Random(seed), (24, 48, 96, 160, 320, 480, 640, 960, 1280)
+    while True:
+        depth, filters = random.choice(widths), random.choice(widths)
+        if seed % 4:
+            size = random.choice([5, 8, 10, 13, 17, 26, 35])
+            taps, stride = random.choice([1, 3]), random.choice([1, 1, 1, 2])
+            element = random.choice(["f16", "f32"])
+            layer = make_convolution(size, depth, filters, taps, stride, element)
+        else:
+            rows, order = random.choice([1, 8, 50, 200]), random.choice([NN, NT])
+            layer = make_gemm(rows, filters, 2 * depth, order)
+        if LEAST_WORK / 100 <= layer.work <= LEAST_WORK:
+            return layer
 
 
 def draw_starved_layer(seed: int) -> Layer:

@@ -6,6 +6,7 @@
 #include "Ranking.h"
 
 #include "Strategies.h"
+#include "pumice/Dialect/Tile/IR/Tile.h"
 
 using namespace pumice;
 
@@ -25,7 +26,9 @@ void Ranking::considerSteps(PerfConfig config) {
           config.matrixInstrNonkdim = rows;
           // The two loops should load about as much in a trip.
           int64_t first = columns * k, second = config.nPerBlockG1 * step;
-          if (step < columns && first <= 2 * second && second <= 4 * first &&
+          if (step < columns &&
+              columns * config.nPerBlockG1 <= tile::kMaxTileElements &&
+              first <= 2 * second && second <= 4 * first &&
               columns >= config.numWaves * std::max<int64_t>(rows, 16) / 2 &&
               (!rows || (rows <= config.mPerBlock && hasLargeForm())))
             consider(config);

@@ -172,6 +172,15 @@ def a_wide_chain_computes_its_first_contraction_once():
 
 
 @case
+def the_widest_chains_have_a_first_choice():
+    hidden = apply("relu", matmul(1, 16384, 4096))
+    for target in MAIN_TARGETS:
+        for width in (4096, 10000):
+            launch = build(dot(hidden, swap_last(arg([width, 16384]))), target)
+            assert "kPerBlockG1" in launch["perf_config"], launch
+
+
+@case
 def wide_attention_takes_its_values_in_steps():
     results = attention(40, 300, 64, cached, batch=(2,), width=256)
     for stages in (1, 2, 3):

@@ -102,8 +102,7 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
                                  masks.getLiveKeys());
   };
   Value scores = masks.emitScores();
-  // With one trip there is no prefetch, and a load cannot pass the masks'
-  // branch.
+  // One trip has no prefetch, and a load cannot pass the masks' branch.
   if (loop.splits > 1 && loop.trips == 1 && dot.steps == 1)
     loadValues();
   scores = masks.applyMasks(scores);

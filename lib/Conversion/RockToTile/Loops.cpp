@@ -197,7 +197,8 @@ void Tiler::emitLoop(unsigned index) {
       return emitTrip(first + trip, before);
     };
     SmallVector<Value> state = flatten(states);
-    if (loop.trips == 1) {
+    // Under a mask, a share of at most one tile may be none.
+    if (loop.trips == 1 && !lower) {
       state = emitTrip(first, state);
     } else if (!lower && loop.trips * loop.splits == loop.tiles &&
                !(merges && isInTail)) {
