@@ -15,6 +15,9 @@ class MachineFunction;
 
 namespace pumice {
 
+/// Moves each phi back to the top of its block. Expects SSA form.
+void gatherPhis(llvm::MachineFunction &function, const Family &family);
+
 /// Copies the operands that an instruction would misread into registers where
 /// it will not. Expects SSA form, with constants already folded.
 void copyUnsafeOperands(llvm::MachineFunction &function, const Family &family);

@@ -42,6 +42,7 @@ private:
 /// In the order of the pipeline. The last two follow LLVM's own padding, so
 /// that they only add what is still missing.
 static constexpr Workaround kWorkarounds[] = {
+    {gatherPhis, "si-load-store-opt"},
     {copyUnsafeOperands, "detect-dead-lanes"},
     {separateUnsafePairs, "gcn-create-vopd"},
     {fixEntryAndExit, "post-RA-hazard-rec"},

@@ -7,6 +7,7 @@ add_pumice_library(PumiceCodeGen
   Errata/ExecOverwrite.cpp
   Errata/Instruction.cpp
   Errata/Operands.cpp
+  Errata/Phis.cpp
   Errata/WaitStateRules.cpp
   Errata/WaitStates.cpp
   Link.cpp
