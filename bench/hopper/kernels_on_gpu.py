@@ -31,6 +31,8 @@ class Kernel:
     shared_bytes: int
     spilled_bytes: int = 0
     hidden_pointers: int = 0
+    # The names of the outputs that it adds to.
+    prefilled: frozenset[str] = frozenset()
 
 
 def read_arguments(launch: Path) -> list[dict[str, Any]]:
@@ -52,6 +54,7 @@ def assemble(launch: Path) -> Kernel:
         block=fields["block"][0],
         shared_bytes=fields["dynamic_lds_bytes"],
         spilled_bytes=sum(map(int, re.findall(r"(\d+) bytes spill stores", report))),
+        prefilled=frozenset(x["name"] for x in fields["args"] if x.get("zero_prefill")),
     )
 
 
@@ -75,10 +78,10 @@ class Buffer:
         strides = self.argument.get("strides")
         return flat.as_strided(shape, strides) if strides else flat.view(shape)
 
-    def reset(self) -> None:
+    def reset(self, kernel: Kernel) -> None:
         if self.is_output:
             self.whole.fill_(POISON)
-            if self.argument.get("zero_prefill"):
+            if self.argument["name"] in kernel.prefilled:
                 self.bytes.zero_()
 
     def has_stray_stores(self) -> bool:
@@ -119,7 +122,7 @@ class Launch:
         """Launch on poisoned outputs, and return their values as float64."""
         outputs = [buffer for buffer in self.buffers if buffer.is_output]
         for buffer in outputs:
-            buffer.reset()
+            buffer.reset(self.kernel)
         self.start()
         torch.cuda.synchronize()
         if any(buffer.has_stray_stores() for buffer in outputs):

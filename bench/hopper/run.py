@@ -113,7 +113,7 @@ def count_changes(module: Path, kernel: Kernel) -> int:
             with torch.cuda.stream(other):
                 noise @ noise
         for buffer in outputs[count % 2]:
-            buffer.reset()
+            buffer.reset(kernel)
         launches[count % 2].start()
         got = torch.cat([buffer.whole for buffer in outputs[count % 2]])
         changes += (got != expected[count % 2]).any()

@@ -69,6 +69,11 @@ def compile_kernel(case: str, config: Config, wgmma: bool) -> Kernel:
         block=32 * config[1],
         shared_bytes=kernel.metadata.shared,
         hidden_pointers=2,
+        prefilled=frozenset(
+            f"result{index}"
+            for index, tensor in enumerate(problem.outputs)
+            if tensor.zero_prefill
+        ),
     )
 
 

@@ -49,7 +49,8 @@ void Ranking::consider(PerfConfig config) {
                       return isa<FloatType>(getElementTypeOrSelf(value));
                     });
   ranked.push_back({estimate.cycles * price, config,
-                    schedule.getNumTiles(graph.gridDims), addsFloats});
+                    schedule.getNumTiles(graph.gridDims),
+                    schedule.accumulation != nullptr, addsFloats});
 }
 
 std::optional<PerfConfig> Ranking::findRepeatable() const {

@@ -45,8 +45,9 @@ private:
     PerfConfig config;
     /// The tiles of its grid, if none is shared.
     int64_t tiles;
-    /// Its results depend on the order in which workgroups add to them.
-    bool isUnrepeatable;
+    /// Whether workgroups add to the results atomically, and whether those then
+    /// depend on their order.
+    bool isAtomic, isUnrepeatable;
 
     bool operator<(const Candidate &other) const {
       return cycles < other.cycles;

@@ -63,7 +63,8 @@ void Ranking::addSteppedConfigs() {
 /// Tries the splits that fill some rounds of the grid: of all tiles, and of
 /// only those in a ragged last round. `best` is the time to beat.
 void Ranking::considerSplits(const Candidate &whole, double best) {
-  static constexpr double kRounds[] = {0.25, 0.5, 1, 2, 4, 16};
+  static constexpr double kRounds[] = {0.25, 0.5, 1, 2, 4};
+  constexpr int64_t kMostSplits = 1 << 16;
   // After so many rounds a ragged one hardly matters.
   constexpr double kMostRounds = 6;
   // How far the bound on a split's time may be off.
@@ -74,20 +75,23 @@ void Ranking::considerSplits(const Candidate &whole, double best) {
   PerfConfig config = whole.config;
   auto trySplit = [&](int64_t splits, double mostGain) {
     config.numSplits = splits;
-    // Atomic adds have spread such sums already, so their time bounds nothing.
-    double least = graph.splitSums ? 0 : whole.cycles / mostGain;
+    // Where atomic adds have spread the sums already, only the prefill is
+    // saved.
+    double least =
+        whole.isAtomic ? whole.cycles - costs.prefill : whole.cycles / mostGain;
     if (splits > 1 && least + costs.arrival + costs.stackWait < kSlack * best)
       consider(config);
   };
 
   // A split can put the idle units to work, and hide as much latency again.
   double evened = std::ceil(rounds) / rounds;
-  // The most rounds are for tiles of results, which need no merge of any size.
-  for (double wanted :
-       ArrayRef(kRounds).drop_back(graph.parallel == graph.gridDims)) {
+  for (double wanted : kRounds) {
     double splits = std::floor(wanted / rounds);
     trySplit(static_cast<int64_t>(splits), std::min(splits, 2 * evened));
   }
+  // Results that are reduced further can have a workgroup for each tile.
+  if (graph.leading && graph.parallel != graph.gridDims)
+    trySplit(kMostSplits, 2 * evened);
   config.splitTiles = whole.tiles % units;
   if (rounds > 1 && rounds < kMostRounds && config.splitTiles &&
       !graph.hasUnequalRows)
@@ -98,15 +102,20 @@ void Ranking::considerSplits(const Candidate &whole, double best) {
 void Ranking::addSplits(int64_t stages) {
   if (!graph.workspaceLimit)
     return;
-  size_t count = ranked.size(), seen = 0;
+  // The best come first, so that they rule out most others.
+  SmallVector<Candidate, 0> wholes;
+  for (const Candidate &candidate : ranked)
+    if (candidate.config.numStages <= stages &&
+        candidate.config.splitKFactor == 1)
+      wholes.push_back(candidate);
+  llvm::stable_sort(wholes);
+  size_t seen = 0;
   double best = INFINITY;
-  for (size_t index = 0; index < count; ++index) {
+  for (const Candidate &whole : wholes) {
     for (; seen < ranked.size(); ++seen)
       if (!ranked[seen].isUnrepeatable)
         best = std::min(best, ranked[seen].cycles);
-    if (Candidate whole = ranked[index];
-        whole.config.numStages <= stages && whole.config.splitKFactor == 1)
-      considerSplits(whole, best);
+    considerSplits(whole, best);
   }
 }
 

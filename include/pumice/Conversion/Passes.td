@@ -30,7 +30,9 @@ def RockTile : Pass<"rock-tile", "::mlir::func::FuncOp"> {
     function holds `tile` ops with no layouts yet. Where the schedule computes a
     reduction more than once, a remark says so.
 
-    A sum that ends in a packed f32 or i32 output may be shared by workgroups
+    Under `numSplits`, workgroups share the longest reduction. Their states meet
+    in a `tile.workspace`, and the last to `tile.arrive` runs the rest. Otherwise
+    a sum that ends in a packed f32 or i32 output may be shared by workgroups
     that add atomically; that argument is marked `rock.zero_prefill`. For any
     other reduction one workgroup loops over the whole reduced extent.
     Attention skips the key tiles that its masks rule out.

@@ -185,3 +185,23 @@ func.func @over_the_ticket(%v: !tile, %i: i32) {
   tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
   return
 }
+
+// -----
+
+!tile = tensor<64xf32>
+!lds = !tile.lds<1 x 64 x f32>
+
+// One barrier does for all trips of a loop that only reads.
+// CHECK-LABEL: func @before_a_loop_of_reads
+// CHECK:      tile.lds_store
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: scf.for
+// CHECK-NEXT:   tile.lds_load
+func.func @before_a_loop_of_reads(%v: !tile, %i: i32) {
+  %a = tile.lds_alloc at 0 : !lds
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  scf.for %t = %i to %i step %i : i32 {
+    %0 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  }
+  return
+}

@@ -9,6 +9,7 @@ from pathlib import Path
 client, folder = sys.argv[1:]
 path = Path(client + ".mlir")
 PIPELINES = [f"--rock-{name}-pipeline" for name in ("highlevel", "kernel", "backend")]
+TARGETS = ["gfx1100", "gfx1030", "gfx1250"], ["gfx1201", "gfx942"]
 
 
 def run(*command, stdin=None):
@@ -23,7 +24,7 @@ def unescape(text):
 
 retried = 0
 for number, source in enumerate(sorted(Path(folder).glob("*.mlir"))):
-    for target in (["gfx1100", "gfx1030"], ["gfx1201", "gfx942"])[number % 2]:
+    for target in TARGETS[number % 2]:
         print(source.name, target, flush=True)
         path.write_text(
             re.sub(r'arch = "[^"]*"', f'arch = "{target}"', source.read_text())
