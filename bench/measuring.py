@@ -3,17 +3,22 @@
 
 import json
 import math
+import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / "build" / "bin"
 MODELS = ROOT / "test" / "corpus" / "models"
 TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def run(*command: object, quiet: bool = False) -> str:
@@ -30,19 +35,32 @@ def build(*tools: str) -> None:
     run("cmake", "--build", ROOT / "build", "-t", *tools)
 
 
-def compile_module(module: Path, target: str, folder: Path, config: str = "") -> Path:
+def map_in_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        yield from pool.map(function, items)
+
+
+def compile_module(
+    module: Path,
+    target: str,
+    folder: Path,
+    config: str = "",
+    tool: Path = TOOLS / "pumice",
+) -> Path:
     """Return the launch file; without a config, that of the first choice."""
     launch = folder / "pumice.json"
     options = ["--arch", target, *(["--perf-config", config] if config else [])]
     outputs = ("-o", folder / "pumice.hsaco", "--launch-json", launch)
-    run(TOOLS / "pumice", "compile", module, *options, *outputs)
+    run(tool, "compile", module, *options, *outputs)
     return launch
 
 
-def simulate(launch: Path) -> dict[str, Any]:
+def simulate(launch: Path, *flags: str) -> dict[str, Any]:
     """Return the stats of a sampled launch."""
     path = launch.with_suffix(".stats")
-    run(TOOLS / "pumice", "sim", launch, "--sample", "--stats-json", path)
+    run(TOOLS / "pumice", "sim", launch, "--sample", *flags, "--stats-json", path)
     stats: dict[str, Any] = json.loads(path.read_text())
     return stats
 

@@ -59,10 +59,19 @@ class Layer:
         return self.last
 
     def literal(self, number: float, like: Tensor) -> Tensor:
+        # MLIR spells an infinity by its bits.
+        is_lowest = number == -math.inf and like.element == "f32"
+        return self.add_literal("0xFF800000" if is_lowest else f"{number:e}", like)
+
+    def ramp(self, numbers: range, lens: Sequence[int]) -> Tensor:
+        data = b"".join(number.to_bytes(4, "little", signed=True) for number in numbers)
+        return self.add_literal(f'"0x{data.hex()}"', packed(lens, "si32"))
+
+    def add_literal(self, contents: str, like: Tensor) -> Tensor:
         result = Tensor(f"%{len(self.lines)}", like.lens, like.element, like.strides)
         tensor = f"tensor<{'x'.join(map(str, like.lens))}x{like.element}>"
         self.lines.append(
-            f"{result.name} = migraphx.literal(dense<{number:e}> : {tensor}) : "
+            f"{result.name} = migraphx.literal(dense<{contents}> : {tensor}) : "
             + result.type
         )
         return result

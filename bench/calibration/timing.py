@@ -8,14 +8,12 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from pathlib import Path
 from typing import Any, TypeVar
 
 from aiter_kernels.launches import describe_launch
 from aiter_kernels.rows import Row
-from measuring import TOOLS
+from measuring import TOOLS, map_in_parallel
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -89,5 +87,4 @@ def model_row(row: Row, checkout: Path, what_ifs: Sequence[Constants]) -> Stats:
 def model_rows(
     rows: Sequence[Row], checkout: Path, what_ifs: Sequence[Constants] = ()
 ) -> list[Stats]:
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        return list(pool.map(lambda row: model_row(row, checkout, what_ifs), rows))
+    return list(map_in_parallel(lambda row: model_row(row, checkout, what_ifs), rows))
