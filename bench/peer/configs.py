@@ -11,6 +11,7 @@ class Target:
     wave_size: int
     lds_limit: int
     chiplets: int
+    compute_units: int
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Config:
     in_thread_transpose: bool = False
     staged_store: bool = False
     split_diagonal: bool = True
+    splits: int = 1
 
     def tile_sizes(self) -> dict[str, int]:
         """The tile sizes under the kernels' parameter names."""
@@ -34,10 +36,10 @@ class Config:
 
 
 TARGETS = {
-    "gfx942": Target(wave_size=64, lds_limit=64 << 10, chiplets=8),
-    "gfx950": Target(wave_size=64, lds_limit=160 << 10, chiplets=8),
-    "gfx1100": Target(wave_size=32, lds_limit=64 << 10, chiplets=1),
-    "gfx1201": Target(wave_size=32, lds_limit=64 << 10, chiplets=1),
+    "gfx942": Target(wave_size=64, lds_limit=64 << 10, chiplets=8, compute_units=304),
+    "gfx950": Target(wave_size=64, lds_limit=160 << 10, chiplets=8, compute_units=256),
+    "gfx1100": Target(wave_size=32, lds_limit=64 << 10, chiplets=1, compute_units=96),
+    "gfx1201": Target(wave_size=32, lds_limit=64 << 10, chiplets=1, compute_units=64),
 }
 
 # With four waves LLVM keeps accumulators in AGPRs and copies them on every iteration,
@@ -52,6 +54,7 @@ _gfx950 = partial(Config, matrix_instr_nonkdim=16, waves_per_eu=2, async_copy=Tr
 # all scalar; only attention keeps them, because staging makes it spill.
 _gfx1100 = partial(Config, in_thread_transpose=True, staged_store=True)
 _gfx1201 = partial(Config, in_thread_transpose=True)
+USUAL = {"gfx942": _gfx942, "gfx950": _gfx950, "gfx1100": _gfx1100, "gfx1201": _gfx1201}
 
 CONFIGS = {
     "gemm_f16": {

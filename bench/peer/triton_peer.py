@@ -22,7 +22,13 @@ from triton.backends.compiler import GPUTarget  # type: ignore[import]
 from triton.compiler import ASTSource  # type: ignore[import]
 
 SEED = 1
-POINTER_TYPES = {"float16": "*fp16", "float32": "*fp32", "int8": "*i8", "int32": "*i32"}
+POINTER_TYPES = {
+    "bfloat16": "*bf16",
+    "float16": "*fp16",
+    "float32": "*fp32",
+    "int8": "*i8",
+    "int32": "*i32",
+}
 POINTER_ATTRIBUTES = [["tt.divisibility", 16], ["tt.pointer_range", 32]]
 HIDDEN_ARGUMENTS = ("global_scratch", "profile_scratch")
 # Relative and absolute: a result passes if |got - expected| <= tolerance * (1 +
@@ -91,13 +97,18 @@ def kernel_constants(problem: Problem, arch: str, config: Config) -> dict[str, i
 
 
 def compile_cold(problem: Problem, arch: str, config: Config) -> Build:
-    """Compile once, into an empty Triton cache."""
+    """Compile a case once."""
     tensors = problem.inputs + problem.outputs
     constants = kernel_constants(problem, arch, config)
     signature = {tensor.name: POINTER_TYPES[tensor.dtype] for tensor in tensors}
     signature |= dict.fromkeys(constants, "constexpr")
     attributes = {(index,): POINTER_ATTRIBUTES for index in range(len(tensors))}
     source = ASTSource(problem.kernel, signature, constants, attributes)
+    return compile_source(source, arch, config)
+
+
+def compile_source(source: ASTSource, arch: str, config: Config) -> Build:
+    """Compile once, into an empty Triton cache."""
     target = GPUTarget("hip", arch, TARGETS[arch].wave_size)
     options = {
         "num_warps": config.num_warps,

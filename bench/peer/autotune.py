@@ -1,0 +1,130 @@
+"""Time Triton's shortlist for a module of `pumice gen`, in the simulator.
+
+Prints JSON: for each target, a trial of each config.
+"""
+
+import argparse
+import ast
+import hashlib
+import inspect
+import json
+import subprocess
+import tempfile
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import tiles
+import triton  # type: ignore[import]
+from configs import TARGETS, Config
+from launches import Launch, build, plan
+from layers import Layer, Operand, read_layer
+from shortlists import shortlist
+from triton_peer import POINTER_ATTRIBUTES, compile_source
+
+
+@cache
+def _warm_up() -> None:
+    """The first compilation in a process also hashes Triton and initialises LLVM."""
+    vector = Operand.packed("vector", "float32", 64)
+    constants = {"span": 64, "splits": 1, "tile": 64}
+    launch = Launch(
+        tiles.sum_parts,
+        {"parts": vector},
+        {"out": vector},
+        constants,
+        1,
+        Config((), 1),
+        "gfx942",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        build(launch, Path(folder))
+
+
+@cache
+def _read_code(where: Any) -> str:
+    """The source of a module or function, less its comments and formatting."""
+    return ast.dump(ast.parse(inspect.getsource(where)))
+
+
+def _fingerprint(launches: list[Launch]) -> str:
+    """Of all that decides the code objects and their launches."""
+    facts = [triton.__version__, *map(_read_code, (tiles, build, compile_source, _try))]
+    facts.append(POINTER_ATTRIBUTES)
+    for it in launches:
+        facts.append(_read_code(inspect.getmodule(it.kernel.fn)))
+        facts.append(
+            (it.pointers(), it.constexprs(), it.workgroups, it.config, it.arch)
+        )
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _try(launches: list[Launch], pumice: Path, folder: Path) -> dict[str, Any]:
+    """A config's times, or why it is `dropped` or the simulator `refused` it."""
+    _warm_up()
+    trial = {"microseconds": 0.0, "compile_ms": 0.0, "spills": 0}
+    for launch in launches:
+        try:
+            description = build(launch, folder)
+        except RuntimeError as error:
+            # A pass gave up. A mistake in a kernel's source is another exception.
+            return {"dropped": f"Triton fails: {error}"}
+        if description["dynamic_lds_bytes"] > TARGETS[launch.arch].lds_limit:
+            return {"dropped": f"{description['dynamic_lds_bytes']} bytes of LDS"}
+        path = folder / "launch.json"
+        path.write_text(json.dumps(description))
+        flags = ["--sample", "--no-hazards", "--threads=1", "--stats-json", "-"]
+        # The second launch reads what the first has just written.
+        flags += [] if launch is launches[0] else ["--warm"]
+        done = subprocess.run(
+            [pumice, "sim", path, *flags], capture_output=True, text=True
+        )
+        if done.returncode:
+            return {"refused": done.stderr.strip()}
+        trial["microseconds"] += json.loads(done.stdout)["modelled_microseconds"]
+        trial["compile_ms"] += description["compile_ms"]
+        trial["spills"] += description["spills"]
+    return trial
+
+
+def time_config(
+    layer: Layer, config: Config, arch: str, pumice: Path, cache: Path
+) -> dict[str, Any]:
+    launches = plan(layer, config, arch)
+    entry = cache / f"{_fingerprint(launches)}.json"
+    if entry.exists():
+        trial = json.loads(entry.read_text())
+    else:
+        with tempfile.TemporaryDirectory(dir=cache) as name:
+            trial = _try(launches, pumice, Path(name))
+            # A later simulator may take what this one refuses.
+            if "refused" not in trial:
+                draft = Path(name) / entry.name
+                draft.write_text(json.dumps(trial))
+                draft.rename(entry)
+    return {"config": asdict(config), **trial}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("module", type=Path)
+    parser.add_argument("--arch", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--pumice", type=Path, required=True, help="the program")
+    parser.add_argument("--cache", type=Path, required=True, help="a folder for trials")
+    args = parser.parse_args()
+
+    args.cache.mkdir(parents=True, exist_ok=True)
+    layer = read_layer(args.module.read_text())
+    trials = {
+        arch: [
+            time_config(layer, config, arch, args.pumice, args.cache)
+            for config in shortlist(layer, arch)
+        ]
+        for arch in args.arch
+    }
+    print(json.dumps(trials))
+
+
+if __name__ == "__main__":
+    main()
