@@ -40,10 +40,10 @@ void pumice::addHighLevelPipeline(OpPassManager &passes) {
   addFusionPasses(passes);
 }
 
-static void addTileToThread(OpPassManager &passes) {
+static void addTileToThread(OpPassManager &passes, bool pinsOrder) {
   passes.addPass(createTileExpand());
   passes.addPass(thread::createRemoveDeadCode());
-  passes.addPass(thread::createScheduleInstructions());
+  passes.addPass(thread::createScheduleInstructions({pinsOrder}));
 }
 
 /// Adds the passes that lead to `stage` from the one before.
@@ -63,6 +63,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     if (options.narrowLoads)
       addToKernel(tile::createNarrowRedundantLoads());
     return addToKernel(
+        tile::createNarrowArithmetic(),
         tile::createHoistInvariants(), tile::createAssignLayouts(),
         tile::createRemoveLayoutConversions({options.layoutPolicy}),
         tile::createLowerReductions(), tile::createStageThroughLds(),
@@ -71,7 +72,7 @@ static void addStage(OpPassManager &passes, Stage stage,
     return addToKernel(tile::createPlanLds(), tile::createInsertBarriers());
   case Stage::Thread:
     addToKernel(createCheckWaveSize(), tile::createLowerBufferRsrc());
-    return addTileToThread(passes);
+    return addTileToThread(passes, /*pinsOrder=*/isHip);
   case Stage::Blocks:
     if (!isHip)
       passes.addPass(thread::createLowerControlFlow());
@@ -160,7 +161,9 @@ void pumice::registerPasses() {
       });
   PassPipelineRegistration<>("tile-to-thread",
                              "From tiles to the scheduled code of one thread",
-                             addTileToThread);
+                             [](OpPassManager &passes) {
+                               addTileToThread(passes, /*pinsOrder=*/false);
+                             });
   PassPipelineRegistration<>("rock-backend-pipeline",
                              "From tiles to a code object",
                              [](OpPassManager &passes) {

@@ -15,6 +15,7 @@ add_pumice_library(PumiceSchedule MLIR
   RegisterCosts.cpp
   Registers.cpp
   Schedule.cpp
+  SlidingWindow.cpp
   Split.cpp
   SplitCandidates.cpp
   Steps.cpp

@@ -56,10 +56,16 @@ void Ranking::addContractionConfigs() {
   }
 
   SmallVector<int64_t> kSizes;
-  for (int64_t kBytes : getSizes(kKBytes, k * bytes))
-    kSizes.push_back(kBytes / bytes);
+  // A scaled operand is half a byte, on a target with an instruction for it.
+  int64_t perByte = 1;
+  if (graph.getLeading()->isScaled &&
+      any_of(machine.target->family.matrixInstructions,
+             std::mem_fn(&MatrixInstruction::isScaled)))
+    std::tie(bytes, perByte) = std::pair(1, 2);
+  for (int64_t kBytes : getSizes(kKBytes, k * bytes / perByte))
+    kSizes.push_back(kBytes * perByte / bytes);
   int64_t taps = 1;
-  for (const Window &window : reverse(graph.windows)) {
+  for (const Window &window : reverse(graph.getPatchWindows())) {
     taps *= graph.extents[window.tap];
     if (!llvm::isPowerOf2_64(taps))
       kSizes.append({taps * 32 / bytes, taps * 64 / bytes});
@@ -80,7 +86,7 @@ void Ranking::addContractionConfigs() {
         if ((isChain && !wantsRows && kTile < std::min<int64_t>(k, 128)) ||
             (llvm::isPowerOf2_64(kTile) && !isChain ? rows + columns
                                                     : columns) *
-                    kTile * bytes >
+                    kTile * bytes / perByte >
                 machine.target->family.ldsBytes)
           continue;
         for (int64_t waves : {4, 8, 2, 1})

@@ -28,7 +28,9 @@ static constexpr CycleCosts kCdna = {
     .stepWait = 84.6, .handOver = 1.1, .kernel = 1040, .fetch = 2.02,
     .prefill = 3270, .matrixEnergy = 0.0796, .wideEnergy = 0.128,
     .vectorEnergy = 0.0751, .ldsEnergy = 0.0505, .byteEnergy = 0.0156,
-    .memoryByte = 0.105, .amongLimits = 1.55, .workspaceByte = 3.2};
+    .memoryByte = 0.105, .amongLimits = 1.55, .workspaceByte = 3.2,
+    .phases = 60, .perPingPong = 2, .multiplyAdd = 0.6, .threadRead = 1,
+    .sliceMerge = 1, .copyWait = 300};
 static constexpr CycleCosts kRdna = {
     .trip = 1.48, .secondBuffer = 14.8, .load = 0.492, .gather = 1.08,
     .gatherSingly = 1.63, .division = 3.52, .shuffle = 1.31,
@@ -50,7 +52,9 @@ static constexpr CycleCosts kRdna = {
     .handOver = 0.976, .kernel = 1020, .fetch = 4.16, .prefill = 3400,
     .matrixEnergy = 0.0197, .wideEnergy = 0.1, .vectorEnergy = 0.0347,
     .ldsEnergy = 0.0324, .byteEnergy = 0.00208, .memoryByte = 0.119,
-    .amongLimits = 2.85, .workspaceByte = 2.17};
+    .amongLimits = 2.85, .workspaceByte = 2.17,
+    .phases = 60, .perPingPong = 1, .multiplyAdd = 0.7, .threadRead = 1,
+    .sliceMerge = 1, .copyWait = 300};
 // The simulator says nothing about Hopper. These rank its configs well enough on
 // a real one, and no script rewrites them.
 static constexpr CycleCosts kHopper = {
@@ -70,7 +74,7 @@ static constexpr CycleCosts kHopper = {
     .inChain = 2.45, .inEnds = 1.33, .perWave = 0.44, .amongGroups = 2.98,
     .hiding = 2.04, .lastEnds = 0.963, .earlierEnds = 0.631,
     .imbalance = 0.0749, .arrival = 4500, .turn = 10, .stackWait = 1500, .mergeByte = 0.02,
-    .stateStore = 1, .stepWait = 50, .handOver = 1};
+    .stateStore = 1, .stepWait = 50, .handOver = 1, .threadRead = 0.25};
 // clang-format on
 
 const CycleCosts &CycleCosts::get(const Family &family) {

@@ -33,6 +33,14 @@ int64_t Graph::getExtent(VariableSet dims) const {
   return product;
 }
 
+ArrayRef<Window> Graph::getPatchWindows() const {
+  ArrayRef<Window> small = windows;
+  while (any_of(small,
+                [&](const Window &window) { return extents[window.tap] > 7; }))
+    small = small.drop_front();
+  return small;
+}
+
 bool Graph::suitsMatrixUnit() const {
   const Contraction *contraction = getLeading();
   // An attention's tile must stay in one batch, whose length bounds its keys.

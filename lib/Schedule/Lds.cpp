@@ -24,7 +24,10 @@ static double addDot(const Schedule &schedule, const WaveTile &dot,
                       : 0;
   for (auto [operand, producer] :
        zip(dot.operands, dot.contraction->producers)) {
-    double bytes = operand.skipsLds() ? 0 : operand.elements * dot.bytes;
+    double bytes = operand.skipsLds()
+                       ? 0
+                       : operand.elements * dot.bytes +
+                             operand.scaleBytes * operand.scaleTrips;
     if (!operand.isResident)
       staged += bytes * operand.buffers;
     else if (!producer)

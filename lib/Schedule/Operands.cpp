@@ -117,7 +117,7 @@ static std::optional<Window> findWindow(const Graph &graph, Value image,
   Window window{output, tap, stride / unit, dilation / unit, 0, unit == 1};
   // Windows that do not overlap share nothing.
   if (window.stride >= graph.extents[tap] || window.dilation > 8 ||
-      graph.extents[tap] > 7)
+      graph.extents[tap] > 32)
     return std::nullopt;
 
   SmallVector<IndexExpr> folded = getVariables(graph.extents);

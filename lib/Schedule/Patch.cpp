@@ -42,20 +42,6 @@ private:
 };
 } // namespace
 
-/// Moves `dim` to an axis of its own, after what is left of its old one.
-static void separate(SmallVectorImpl<Axis> &axes, unsigned dim,
-                     int64_t extent) {
-  Axis *axis = find_if(axes, [&](const Axis &axis) {
-    return axis.group.set & variableBit(dim);
-  });
-  if (axis->group.dims.size() == 1)
-    return;
-  llvm::erase(axis->group.dims, dim);
-  axis->group.set &= ~variableBit(dim);
-  axis->group.extent /= extent;
-  axes.insert(axis + 1, Axis{DimGroup{{dim}, variableBit(dim), extent}});
-}
-
 PlaneBits PatchPlanner::countPlaneBits(const Patch &patch) const {
   const MatrixInstruction &instruction = *schedule.dots[0].instruction;
   int64_t vectorBits = patch.vector * getBitWidth(instruction.a);
@@ -188,7 +174,7 @@ void PatchPlanner::arrangePlanes(Patch &patch) const {
 
 /// Takes as many of the innermost windows as the config's K has room for.
 bool PatchPlanner::run() {
-  ArrayRef<Window> windows = graph.windows;
+  ArrayRef<Window> windows = graph.getPatchWindows();
   auto getTaps = [&] {
     int64_t taps = 1;
     for (const Window &window : windows)
@@ -209,14 +195,8 @@ bool PatchPlanner::run() {
   SmallVector<Axis> merged = schedule.axes;
   for (const Window &window : reverse(windows))
     for (unsigned dim : {window.output, window.tap})
-      separate(schedule.axes, dim, graph.extents[dim]);
-  auto findAxis = [&](unsigned dim) -> unsigned {
-    return find_if(schedule.axes,
-                   [&](const Axis &axis) {
-                     return axis.group.set & variableBit(dim);
-                   }) -
-           schedule.axes.begin();
-  };
+      tiles.separate(dim);
+  auto findAxis = [&](unsigned dim) { return schedule.findAxis(dim); };
   // The channels become the innermost axis.
   Axis *channels = schedule.axes.end() - windows.size() - 1;
   std::rotate(channels, channels + 1, schedule.axes.end());
@@ -241,7 +221,7 @@ bool PatchPlanner::run() {
   schedule.dots = {
       tiles.chooseDot(*graph.getLeading(), schedule.axes.back().tile)};
   const MatrixInstruction *instruction = schedule.dots[0].instruction;
-  if (!instruction ||
+  if (!instruction || schedule.dots[0].isInParts ||
       instruction->form->getExtent('k') > schedule.axes.back().tile ||
       patch.sides.size() > 4) {
     schedule.axes = merged;

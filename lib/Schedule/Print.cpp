@@ -80,7 +80,7 @@ void Printer::printRange(VariableSet dims, const Loop &loop) {
     int64_t tile = schedule.getTileSize(axis.group.set, loop);
     os << separator << name << " in "
        << count(llvm::divideCeilSigned(axis.group.extent, tile), "tile")
-       << " of " << tile;
+       << " of " << tile << (axis.overlaps ? " that overlap" : "");
   }
   if (!dims)
     os << "nothing";
@@ -101,7 +101,9 @@ void Printer::printDot(const WaveTile &dot, unsigned nesting) {
       os << (dot.steps > 1 ? "is left in LDS\n" : "is in registers\n");
       continue;
     }
-    if (operand.skipsLds())
+    if (operand.reuse > 1)
+      os << "is loaded as a sliding window";
+    else if (operand.skipsLds())
       os << "is loaded as fragments";
     else
       os << (schedule.patch && !side ? "is staged as a patch in "
@@ -141,6 +143,7 @@ void Printer::printReducer(const Reducer &reducer, unsigned index) {
     if (dot.loop != index || dot.contraction->op != step.op)
       continue;
     os << " by " << (dot.instruction ? dot.instruction->name : "multiply-adds")
+       << (dot.parts > 1 ? ", in three parts" : "")
        << '\n';
     return printDot(dot, nesting + 1);
   }
@@ -156,6 +159,8 @@ void Printer::printLoop(unsigned index) {
        << count(schedule.config.numWaves, "wave");
   if (loop.splits > 1)
     os << ", split over " << count(loop.splits, "workgroup");
+  if (loop.isPingPong)
+    os << ", in ping-pong";
   bool merges = schedule.merge && schedule.merge->loop == index;
   if (merges && schedule.getNumWholeTiles())
     os << " in the grid's last " << count(schedule.merge->tiles, "tile");

@@ -21,6 +21,9 @@ static double getFragments(const WaveTile &dot, const Family &family,
         dot.block *
         std::max(3.0, 1 + static_cast<double>(family.simd.ldsLead) / cycles);
   }
+  // The pixels of a row, and the weights, as f32.
+  if (double reuse = dot.operands[0].reuse; reuse > 1)
+    return dot.batch * (std::min(wide * dot.k / reuse, 2 * wide) + 8);
   double reads = dot.k / dot.kPerRead;
   double staying = isChained ? 0 : narrow * costs.staying;
   return dot.getOperandRegisters(

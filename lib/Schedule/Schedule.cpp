@@ -20,6 +20,14 @@ int64_t Schedule::getNumTiles(VariableSet dims) const {
   return count;
 }
 
+unsigned Schedule::findAxis(unsigned dim) const {
+  return find_if(axes,
+                 [&](const Axis &axis) {
+                   return axis.group.set & variableBit(dim);
+                 }) -
+         axes.begin();
+}
+
 unsigned Schedule::getInnermostAxis(const Loop &loop) const {
   unsigned index = axes.size() - 1;
   while (!(axes[index].group.set & loop.tiledDims))
@@ -83,6 +91,19 @@ static void splitAtomically(Schedule &schedule) {
   }
 }
 
+/// It takes two waves on a SIMD, a matrix unit beside the vector unit, and two
+/// buffers.
+static void choosePingPong(Schedule &schedule) {
+  const PerfConfig &config = schedule.config;
+  if (config.useBlockPingpong < 1 || config.numWaves < 8 ||
+      config.numStages < 3 || !schedule.getFamily().simd.hasMatrixUnit)
+    return;
+  for (const WaveTile &dot : schedule.waveTiles)
+    schedule.loops[dot.loop].isPingPong |=
+        dot.instruction && dot.isPrefetched && dot.steps == 1 &&
+        schedule.loops[dot.loop].trips > 1;
+}
+
 Schedule Schedule::get(const Graph &graph, const Machine &machine,
                        const PerfConfig &config, Extents extents) {
   Schedule schedule{&graph, &machine, config};
@@ -101,5 +122,6 @@ Schedule Schedule::get(const Graph &graph, const Machine &machine,
   if (merges && !schedule.isTooLarge)
     splitLoop(schedule);
   shareAmongWaves(schedule);
+  choosePingPong(schedule);
   return schedule;
 }

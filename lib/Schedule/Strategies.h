@@ -39,6 +39,8 @@ public:
   /// tiles multiply to a multiple of `granule`, with padding if need be.
   void distribute(VariableSet dims, int64_t budget, int64_t granule);
   DotPlan chooseDot(const Contraction &contraction, int64_t kBudget) const;
+  /// Moves `dim` to an axis of its own, after what is left of its old one.
+  void separate(unsigned dim);
 
   Schedule &schedule;
   const Graph &graph;
@@ -58,6 +60,8 @@ private:
   void tileReduced(const Step &step);
   void limitTiles();
   void chooseSteps();
+  void chooseThreadBlock();
+  void overlapLastTiles();
 
   bool isUnlimited;
   /// The dimensions that have their tiles.
@@ -67,6 +71,10 @@ private:
 /// Tiles a convolution such that its image is staged as a patch, if the config
 /// asks for that and it can be done.
 bool tileAsPatch(TileChooser &tiles);
+
+/// Tiles a depthwise convolution such that each thread slides the filter over a
+/// block of pixels, if the config asks for that and it can be done.
+bool tileAsSlidingWindow(TileChooser &tiles);
 
 /// Builds the tree of loops, and decides which values are kept.
 void buildLoops(Schedule &schedule);

@@ -66,6 +66,18 @@ void TileChooser::distribute(VariableSet dims, int64_t budget,
       axis->tile *= 2;
 }
 
+void TileChooser::separate(unsigned dim) {
+  Axis *axis = &schedule.axes[schedule.findAxis(dim)];
+  if (axis->group.dims.size() == 1)
+    return;
+  int64_t extent = graph.extents[dim];
+  llvm::erase(axis->group.dims, dim);
+  axis->group.set &= ~variableBit(dim);
+  axis->group.extent /= extent;
+  schedule.axes.insert(axis + 1,
+                       Axis{DimGroup{{dim}, variableBit(dim), extent}});
+}
+
 //===----------------------------------------------------------------------===//
 // Instructions
 //===----------------------------------------------------------------------===//
@@ -119,10 +131,18 @@ DotPlan TileChooser::chooseDot(const Contraction &contraction,
       if (instruction.isScaled() && instruction.form->getExtent('m') <= rows)
         return {&instruction, Float4E2M1FNType::get(lhs.getContext()),
                 Float4E2M1FNType::get(lhs.getContext())};
-  return DotPlan::get(family, lhs, rhs, rows,
-                      std::min(graph.getExtent(contraction.getContracted()),
-                               getPowerOfTwoPart(kBudget)),
-                      config.matrixInstrNonkdim);
+  auto plan = [&](Type a, Type b) {
+    return DotPlan::get(family, a, b, rows,
+                        std::min(graph.getExtent(contraction.getContracted()),
+                                 getPowerOfTwoPart(kBudget)),
+                        config.matrixInstrNonkdim);
+  };
+  if (config.useBf16x3ForF32 == 1 && lhs.isF32() && rhs.isF32()) {
+    Type part = BFloat16Type::get(lhs.getContext());
+    if (const MatrixInstruction *instruction = plan(part, part).instruction)
+      return {instruction, lhs, rhs, 1, /*isInParts=*/true};
+  }
+  return plan(lhs, rhs);
 }
 
 //===----------------------------------------------------------------------===//
@@ -183,7 +203,8 @@ void TileChooser::tileMatrices() {
 // What is reduced
 //===----------------------------------------------------------------------===//
 
-/// Waves or lanes that have no results of their own share the contraction.
+/// Waves or lanes share the contraction, if they have no results of their own
+/// or the config asks for it.
 void TileChooser::sliceContracted(const Contraction &contraction,
                                   const MatrixForm *form, int64_t granule) {
   int64_t idle =
@@ -196,6 +217,10 @@ void TileChooser::sliceContracted(const Contraction &contraction,
     idle = config.numWaves / (getBlocks(contraction.lhs & contraction.result) *
                               getBlocks(contraction.rhs & ~contraction.lhs));
   }
+  if (graph.contractions.size() == 1)
+    idle = std::max(
+        idle, std::min(floorPowerOfTwo(config.numSlices),
+                       form ? config.numWaves : schedule.getNumThreads()));
   Axis &axis = *find_if(reverse(schedule.axes), [&](const Axis &axis) {
     return axis.group.set & contraction.getContracted();
   });
@@ -296,9 +321,51 @@ void TileChooser::chooseSteps() {
                                getPowerOfTwoSize(dims) / least));
 }
 
+/// With slices that it has asked for, a thread's results are as near a square
+/// as can be, which reads the fewest operands.
+void TileChooser::chooseThreadBlock() {
+  int64_t slices = 1;
+  for (const Axis &axis : schedule.axes)
+    slices *= axis.slices;
+  if (config.numSlices == 1 || slices == 1 || schedule.dots[0].instruction ||
+      graph.contractions.size() > 1)
+    return;
+  std::array<VariableSet, 2> sides = {graph.m, graph.n};
+  if (graph.output.contiguous & graph.n)
+    std::swap(sides[0], sides[1]);
+  auto grow = [&](VariableSet side) {
+    for (Axis &axis : reverse(schedule.axes))
+      if ((axis.group.set & side) && axis.tile % (2 * axis.perThread) == 0)
+        return (axis.perThread *= 2) > 0;
+    return false;
+  };
+  int64_t results =
+      getPowerOfTwoSize(graph.m | graph.n) * slices / schedule.getNumThreads();
+  for (unsigned side = 0; results > 1; results /= 2, side ^= 1)
+    if (!grow(sides[side]))
+      grow(sides[!side]);
+  schedule.hasThreadBlock = true;
+}
+
+/// An edge in the middle of a vector would have each element loaded alone.
+void TileChooser::overlapLastTiles() {
+  if (graph.contractions.size() > 1 || graph.hasSweeps ||
+      family.pointerAlignment > 1)
+    return;
+  for (Axis &axis : schedule.axes)
+    for (const Access &source : graph.getLeading()->sources)
+      axis.overlaps |=
+          (axis.group.set & graph.gridDims & source.contiguous) &&
+          !(axis.group.set & source.masked) && axis.tile > 1 &&
+          axis.group.extent > axis.tile && source.elementBits >= 8 &&
+          source.run % axis.group.extent == 0 &&
+          axis.group.extent % std::min<int64_t>(getPowerOfTwoPart(axis.tile),
+                                                128 / source.elementBits);
+}
+
 void TileChooser::run() {
   bool hasMatrices = graph.suitsMatrixUnit();
-  if (hasMatrices && tileAsPatch(*this))
+  if (hasMatrices ? tileAsPatch(*this) : tileAsSlidingWindow(*this))
     return;
   if (hasMatrices)
     tileMatrices();
@@ -318,4 +385,8 @@ void TileChooser::run() {
     limitTiles();
   if (graph.allowsSteps && config.kPerBlockG1)
     chooseSteps();
+  if (hasMatrices) {
+    chooseThreadBlock();
+    overlapLastTiles();
+  }
 }

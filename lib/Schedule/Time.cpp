@@ -108,6 +108,7 @@ private:
   const Family &family;
   const CycleCosts &costs;
   double waves, threads;
+  bool isPingPong = any_of(schedule.loops, std::mem_fn(&Loop::isPingPong));
   /// The loops, and what comes before and after them.
   Demand loops, ends;
   /// The bytes of the lines that one trip touches.
@@ -152,11 +153,11 @@ void Model::addContraction(const WaveTile &dot) {
     trip.matrix =
         trip.multiplications * (dot.instruction->cycles + costs.matrixGap);
   } else {
-    trip.vector = dot.getResults() * dot.k;
+    trip.vector = costs.multiplyAdd * dot.getResults() * dot.k;
   }
 
   for (auto [side, operand] : enumerate(dot.operands)) {
-    double registers = dot.getOperandRegisters(dot.own[side] * dot.k);
+    double registers = dot.getOperandRegisters(dot.own[side] * dot.k) / operand.reuse;
     if (operand.isResident && dot.steps > 1) {
       trip.vector += costs.handOver * operand.elements / threads;
       trip.lds +=
@@ -174,6 +175,9 @@ void Model::addContraction(const WaveTile &dot) {
     }
     fetch.add(getLoads(operand), 1);
     footprint += operand.footprint.lineBytes;
+    // A row of scales takes a line, for however few bytes.
+    fetch.bytes +=
+        operand.scaleBytes * kScaleRun / (dot.k * dot.slices) * kLineBytes / operand.scaleTrips;
     if (operand.isGathered) {
       trip.latency += costs.gatherWait;
       ends.vector += costs.startGather * std::min(operand.loads, 8.0);
@@ -197,7 +201,7 @@ void Model::addContraction(const WaveTile &dot) {
         std::max(operand.elements * dot.bytes, operand.writes * threads * 4));
     // Threads that multiply on their own often read the same elements.
     double read =
-        getLdsCycles(registers * 4 * threads * (dot.instruction ? 1 : 0.25));
+        getLdsCycles(registers * 4 * threads * (dot.instruction ? 1 : costs.threadRead));
     if (schedule.patch && side == 0) {
       written *= 1 + costs.conflict * static_cast<double>(
                                           schedule.patch->writersPerBank - 1);
@@ -218,6 +222,12 @@ void Model::addContraction(const WaveTile &dot) {
         registers / (operand.isReadTransposed ? 2 : 4) * costs.ldsIssue;
   }
   trip.vector += costs.trip + hasTwoBuffers * costs.secondBuffer;
+  if (any_of(dot.operands, [](const OperandTile &operand) {
+        return operand.isCopied() && operand.buffers == 2;
+      }))
+    trip.latency += costs.copyWait;
+  if (schedule.loops[dot.loop].isPingPong)
+    trip.latency += costs.phases;
   if (isStaged && hasTwoBuffers) {
     trip.latency += costs.barrier;
   } else if (isStaged) {
@@ -260,7 +270,7 @@ void Model::addContraction(const WaveTile &dot) {
   }
   // Partial sums meet in LDS at the end.
   if (dot.slices > 1) {
-    ends.lds += getLdsCycles(4 * dot.slices * (1 + dot.slices) *
+    ends.lds += getLdsCycles(8 * costs.sliceMerge * dot.slices *
                              getTile(dot.contraction->result));
     ends.latency += 2 * costs.barrier;
   }
@@ -422,6 +432,8 @@ double Model::getCycles(const Demand &demand, double count) const {
                   : graph.getProducer() ? costs.inChain
                                         : costs.inWave) +
                  (waves > 4) * costs.perWave;
+  if (&demand != &ends && isPingPong)
+    power += costs.perPingPong;
   double alone =
       getBusyCycles(demand, 1, power, getIssueCycles(demand)) + demand.latency;
   alone = getNorm({alone, demand.least}, costs.amongGroups);

@@ -18,11 +18,12 @@ using Outcome = std::pair<PerfConfig, std::vector<int64_t>>;
 static Outcome getOutcome(const Schedule &schedule) {
   Outcome outcome = {schedule.config,
                      {schedule.splits, schedule.merge.has_value(),
-                      schedule.patch.has_value()}};
+                      schedule.patch.has_value(),
+                      any_of(schedule.loops, std::mem_fn(&Loop::isPingPong))}};
   auto &[config, numbers] = outcome;
   config.mPerBlock = config.nPerBlock = config.kPerBlock = config.nPerBlockG1 =
       config.matrixInstrNonkdim = config.splitKFactor = config.numSplits =
-          config.kPerBlockG1 = 0;
+          config.kPerBlockG1 = config.numSlices = config.useBlockPingpong = 0;
   // Stages overlap the trips of a loop.
   if (schedule.getNumTiles(~schedule.graph->parallel) <= schedule.splits &&
       !schedule.config.kPerBlockG1)

@@ -67,6 +67,39 @@ static double countDivisions(const Schedule &schedule, VariableSet masked,
   return ofK ? ofK + ofRows : 0;
 }
 
+/// Each thread loads what it needs itself, and each element once.
+static OperandTile getSlidingOperand(const Schedule &schedule,
+                                     const WaveTile &dot, unsigned side) {
+  const Access &source = dot.contraction->sources[side];
+  OperandTile operand;
+  operand.route = OperandTile::Route::SkipsLds;
+  for (const Window &window : side ? ArrayRef<Window>() : schedule.slidingWindows) {
+    int64_t pixels = schedule.axes[schedule.findAxis(window.output)].perThread;
+    int64_t taps = schedule.graph->extents[window.tap];
+    operand.reuse *=
+        static_cast<double>(pixels * taps) /
+        static_cast<double>(
+            std::min(pixels * taps, (pixels - 1) * window.stride +
+                                        (taps - 1) * window.dilation + 1));
+  }
+  double bytes = source.elementBits / 8.0, width = 1;
+  if (source.contiguous && !(source.masked & source.contiguous)) {
+    const Axis &axis =
+        schedule.axes[schedule.findAxis(llvm::countr_zero(source.contiguous))];
+    width = axis.group.set & dot.contraction->result
+                ? static_cast<double>(axis.perThread)
+                : std::max(dot.k / 2, 1.0);
+  }
+  width = std::min(width, 16 / bytes);
+  double each = dot.batch * dot.own[side] * dot.k / operand.reuse;
+  operand.elements = each * dot.workers;
+  operand.loads = each / width;
+  operand.loadBytes = width * bytes;
+  operand.footprint = Footprint::get(schedule, source);
+  operand.isGathered = source.masked & dot.contraction->getContracted();
+  return operand;
+}
+
 static OperandTile getOperand(const Schedule &schedule, const Family &family,
                               const WaveTile &dot, unsigned side) {
   const Contraction &contraction = *dot.contraction;
@@ -92,7 +125,8 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
                        : axis.getStep();
     if (tile != axis.getStep())
       operand.interleaved = static_cast<double>(tile / getPowerOfTwoPart(tile));
-    width = static_cast<double>(std::gcd(getPowerOfTwoPart(tile), source.run));
+    width = static_cast<double>(
+        std::gcd(getPowerOfTwoPart(tile), axis.overlaps ? 0 : source.run));
   }
   bool isAcross = !(source.contiguous & k);
   if (isPatch && schedule.patch->sides.back().window->isContiguous)
@@ -141,9 +175,17 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
     operand.route = OperandTile::Route::SkipsLds;
     operand.isShuffled = loadsRows;
   }
+  bool isScaled = dot.instruction && dot.instruction->isScaled();
+  if (isScaled) {
+    operand.scaleBytes = operand.elements / kScaleRun;
+    if (dot.k / kScaleRun <= kMostBytesOfNarrowRow && dot.trips > kNarrowRowTrips &&
+        schedule.config.numStages > 2 && !operand.skipsLds())
+      operand.scaleTrips = kNarrowRowTrips;
+  }
   if (family.copyAlignment && dot.isPrefetched &&
-      schedule.config.numStages > 3 &&
-      contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>() &&
+      schedule.config.numStages > 3 && schedule.config.useBlockPingpong < 1 &&
+      (isScaled ||
+       contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>()) &&
       bytes == dot.bytes && operand.loadBytes == 16 && !isPatch &&
       !operand.skipsLds() && !operand.isShuffled && operand.interleaved == 1) {
     operand.route = OperandTile::Route::CopiedToLds;
@@ -166,6 +208,17 @@ static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
   const Contraction &contraction = *dot.contraction;
   std::array<VariableSet, 2> sides = {contraction.lhs & ~contraction.rhs,
                                       contraction.rhs & ~contraction.lhs};
+  if (schedule.hasThreadBlock) {
+    dot.own = {1, 1};
+    for (const Axis &axis : schedule.axes)
+      if (axis.group.set & contraction.result)
+        (axis.group.set & sides[0]   ? dot.own[0]
+         : axis.group.set & sides[1] ? dot.own[1]
+                                     : dot.batch) *=
+            static_cast<double>(axis.perThread * axis.tile /
+                                getPowerOfTwoPart(axis.tile));
+    return;
+  }
   double batch = getTile(schedule, contraction.getBatch()) * dot.slices;
   dot.batch = std::max(batch / dot.workers, 1.0);
   for (unsigned side : {0, 1})
@@ -216,6 +269,7 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
   dot.bytes = plan.lhsType.getIntOrFloatBitWidth() / 8.0;
   dot.workers = static_cast<double>(schedule.getNumThreads());
   dot.kPerRead = 16 / dot.bytes;
+  dot.parts = plan.isInParts ? 3 : 1;
   if (plan.instruction) {
     const MatrixForm &form = *plan.instruction->form;
     dot.lanes = family.waveSize;
@@ -239,7 +293,9 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
                      (dot.trips > 1 || schedule.loops[loop].trips > 1) &&
                      (plan.steps > 1 || !holdsLoop(schedule, host));
   for (auto [side, operand] : enumerate(dot.operands)) {
-    operand = getOperand(schedule, family, dot, side);
+    operand = schedule.slidingWindows.empty()
+                  ? getOperand(schedule, family, dot, side)
+                  : getSlidingOperand(schedule, dot, side);
     VariableSet dims = side ? contraction.rhs : contraction.lhs;
     bool hasRows = graph.m ? dims & graph.m : side == 0;
     operand.isResident =

@@ -36,6 +36,7 @@ PUMICE_FORM32(k32x4,                "k1",    "k0");
 PUMICE_FORM32(k32x8,                "k2",    "k0 k1");
 PUMICE_FORM32(k32x16,               "k3",    "k0 k1 k2");
 PUMICE_FORM32(k32x32,               "k4",    "k0 k1 k2 k3");
+PUMICE_FORM32(k32x64,               "k5",    "k0 k1 k2 k3 k4");
 PUMICE_FORM16(kWmmaCopied, kWmma11, "-",     "k0 k1 k2 k3");
 PUMICE_FORM16(kWmma4,      kWmma12, "k1",    "k0");
 PUMICE_FORM16(kWmma16,     kWmma12, "k3",    "k0 k1 k2");
@@ -58,7 +59,7 @@ inline constexpr llvm::StringLiteral
     kPlain = "a b c",
     kMfma = "a b c i32:0 i32:0 i32:0",
     kSigned = "i1:1 a i1:1 b c i1:0",
-    kScaledFp4 = "a b c i32:4 i32:4 i32:0 sa i32:0 sb",
+    kScaledFp4 = "a b c i32:4 i32:4 sa sb",
     kWideFloat = "i1:0 a i1:0 b i16:0 c i1:0 i1:0",
     kWideSigned = "i1:1 a i1:1 b c i1:0 i1:0 i1:0",
     kWideFp8 = "a b i16:0 c i1:0 i1:0";
@@ -116,6 +117,17 @@ inline constexpr MatrixInstruction kCdna4[] = {
     {"mfma.i32.16x16x64.i8",            I8,   I8,   &k16x64,  16, I32,      kMfma},
     {"mfma.i32.32x32x32.i8",            I8,   I8,   &k32x32,  32, I32,      kMfma},
     {"mfma.i32.16x16x32.i8",            I8,   I8,   &k16x32,  16, I64,      kMfma},
+    // With both scales a constant 0, LLVM takes the instruction that has none.
+    {"mfma.scale.f32.16x16x128.f8f6f4:fp8.fp8",   E4M3, E4M3, &k16x128, 32, I32,
+     "a b c i32:0 i32:0 i32:0 i32:0 i32:0 i32:0"},
+    {"mfma.scale.f32.16x16x128.f8f6f4:fp8.bf8",   E4M3, E5M2, &k16x128, 32, I32,
+     "a b c i32:0 i32:1 i32:0 i32:0 i32:0 i32:0"},
+    {"mfma.scale.f32.16x16x128.f8f6f4:bf8.fp8",   E5M2, E4M3, &k16x128, 32, I32,
+     "a b c i32:1 i32:0 i32:0 i32:0 i32:0 i32:0"},
+    {"mfma.scale.f32.16x16x128.f8f6f4:bf8.bf8",   E5M2, E5M2, &k16x128, 32, I32,
+     "a b c i32:1 i32:1 i32:0 i32:0 i32:0 i32:0"},
+    {"mfma.scale.f32.32x32x64.f8f6f4:fp8.fp8",    E4M3, E4M3, &k32x64,  64, I32,
+     "a b c i32:0 i32:0 i32:0 i32:0 i32:0 i32:0"},
     {"mfma.f32.16x16x32.fp8.fp8",       E4M3, E4M3, &k16x32,  16, I64,      kMfma},
     {"mfma.f32.32x32x16.fp8.fp8",       E4M3, E4M3, &k32x16,  32, I64,      kMfma},
     {"mfma.f32.16x16x32.fp8.bf8",       E4M3, E5M2, &k16x32,  16, I64,      kMfma},

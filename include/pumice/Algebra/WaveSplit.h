@@ -45,6 +45,10 @@ inline constexpr unsigned kLeastBytesAcrossK = 8;
 /// trip. In the steps of a chain any number will do, as it spares all barriers.
 inline constexpr unsigned kLeastElementsAcrossK = 4096;
 
+/// A tile with rows of at most so many bytes is loaded for this many trips at
+/// once, a part of its rows in each trip.
+inline constexpr unsigned kMostBytesOfNarrowRow = 16, kNarrowRowTrips = 4;
+
 } // namespace pumice
 
 #endif // PUMICE_ALGEBRA_WAVESPLIT_H

@@ -80,6 +80,14 @@ struct CycleCosts {
   double amongLimits = 1;
   /// What a byte of the workspace costs, beside one of the tensors.
   double workspaceByte = 0;
+  /// In a ping-pong loop: the cycles of its barriers, and what it adds to the
+  /// power of the norm.
+  double phases = 0, perPingPong = 0;
+  /// Vector instructions for a multiply-add with no matrix unit, and factors on
+  /// its LDS reads and on the LDS traffic of slices that meet.
+  double multiplyAdd = 1, threadRead = 1, sliceMerge = 1;
+  /// The cycles that a trip waits for direct copies into two buffers.
+  double copyWait = 0;
 };
 
 } // namespace pumice

@@ -189,6 +189,8 @@ struct Graph {
   const Contraction *getProducer() const;
   rock::StoreOp getWidestStore() const;
   int64_t getExtent(VariableSet dims) const;
+  /// The innermost windows that are small enough to be staged as a patch.
+  ArrayRef<Window> getPatchWindows() const;
 
   /// False for a batch of tiny matrix-vector products, such as a depthwise
   /// convolution. That reuses almost nothing, and its tiles must span the batch

@@ -35,6 +35,11 @@ struct Axis {
   /// Split-K within a workgroup: how many runs of `tile` are summed side by
   /// side, by waves or lanes that would otherwise be idle.
   int64_t slices = 1;
+  /// A ragged last tile starts early enough to end with the axis. Its loads
+  /// then need no mask, which would break up their vectors.
+  bool overlaps = false;
+  /// For a dot with no instruction, how much of the tile one thread has.
+  int64_t perThread = 1;
 
   int64_t getStep() const { return tile * slices; }
   int64_t getNumTiles() const {
@@ -52,6 +57,9 @@ struct DotPlan {
   /// many trips multiplies it piece by piece. That lets the producer's tile be
   /// long and the result wide, with no wave owning whole rows of either.
   int64_t steps = 1;
+  /// Each f32 operand is cut into a high and a low bf16, and three of their
+  /// four products are added up.
+  bool isInParts = false;
 
   /// For tiles of which the longer side has `rows`, and the contracted one `k`.
   static DotPlan get(const Family &family, Type lhs, Type rhs, int64_t rows,
@@ -140,6 +148,8 @@ struct Loop {
   /// All that a trip computes, its stores and the reducers' updates included.
   SmallVector<const Step *, 4> steps = {};
   bool readsKeptValues = false;
+  /// Half of the waves multiply while the others do the rest of a trip.
+  bool isPingPong = false;
 };
 
 /// How the workgroups that share a loop put their reducers' states together.
@@ -180,6 +190,11 @@ struct Schedule {
   /// One for each of the graph's contractions.
   SmallVector<DotPlan, 2> dots = {};
   std::optional<Patch> patch = std::nullopt;
+  /// Windows that lie whole in a trip, so that a thread loads each pixel once
+  /// for all its results.
+  ArrayRef<Window> slidingWindows = {};
+  /// Whether `Axis::perThread` says how threads share the leading dot.
+  bool hasThreadBlock = false;
 
   /// The dimensions whose tiles go to different workgroups.
   VariableSet gridDims = 0;
@@ -226,6 +241,8 @@ struct Schedule {
   int64_t getNumTiles(VariableSet dims) const;
   /// The tile of a value in `loop`, which may have widened it.
   int64_t getTileSize(VariableSet dims, const Loop &loop) const;
+  /// The index of the axis that has dimension `dim`.
+  unsigned findAxis(unsigned dim) const;
   /// The index of the axis that `loop` would widen.
   unsigned getInnermostAxis(const Loop &loop) const;
 

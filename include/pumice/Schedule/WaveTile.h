@@ -46,8 +46,13 @@ struct OperandTile {
   double interleaved = 1;
   /// Memory runs across K, so the registers or the read transpose it.
   bool isShuffled = false, isReadTransposed = false;
+  /// How many of a thread's multiply-adds, for one column, take each element.
+  double reuse = 1;
   /// Its buffers in LDS.
   double buffers = 1;
+  /// The bytes of its scales for a matrix instruction, and the trips for which
+  /// a row of them is loaded at once.
+  double scaleBytes = 0, scaleTrips = 1;
   /// Its masks change from trip to trip.
   bool isGathered = false;
   /// How many coordinates each load must find by division.
@@ -80,13 +85,15 @@ struct WaveTile {
   double steps = 1;
   /// Whether other waves have the same rows.
   bool sharesRows = false;
+  /// The instructions that a block of results takes for each step along K.
+  double parts = 1;
   std::array<OperandTile, 2> operands = {};
 
   /// Those that a thread holds.
   double getResults() const { return batch * own[0] * own[1] / lanes; }
   /// Its matrix instructions, if it has any.
   double getMultiplications() const {
-    return batch * own[0] * own[1] * k /
+    return parts * batch * own[0] * own[1] * k /
            (block * block * instruction->form->getExtent('k'));
   }
   /// For `elements` of each of the worker's batch.

@@ -55,6 +55,9 @@ public:
   virtual Value getWorkgroupId() = 0;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
+  /// Marks the start of a phase in which the wave multiplies, or does not. Where
+  /// it can, the one that multiplies issues first.
+  virtual void beginPhase(bool multiplies);
   /// A barrier that also orders global accesses, within the workgroup.
   virtual void globalBarrier() = 0;
   /// Releases or acquires global memory, among all workgroups.
@@ -104,9 +107,14 @@ public:
   virtual Value permuteBytes(Value low, Value high,
                              std::array<unsigned, 4> bytes) = 0;
 
+  /// One byte of an i32.
+  struct Scale {
+    Value word;
+    unsigned byte;
+  };
   /// `x` and `y` are integers, or vectors of i32.
   virtual Value multiply(const MatrixInstruction &instruction, Value x, Value y,
-                         Value accumulator, ArrayRef<Value> scales) = 0;
+                         Value accumulator, ArrayRef<Scale> scales) = 0;
   virtual bool hasDotProduct(Type element) const = 0;
   /// Adds the dot product of two words of `element`.
   virtual Value addDotProduct(Type element, Value x, Value y,

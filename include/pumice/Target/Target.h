@@ -63,16 +63,18 @@ struct MatrixInstruction {
   enum class Carrier : uint8_t { Elements, I16, I32, I64 };
 
   /// The LLVM intrinsic, without its "llvm.amdgcn." or "llvm.nvvm." prefix.
+  /// Where one serves several types, a colon and those types follow.
   llvm::StringLiteral name;
   OperandType a, b;
   const MatrixForm *form;
   /// How long it occupies the matrix unit of one SIMD.
   unsigned cycles;
   Carrier carrier;
-  /// The intrinsic's arguments: `a`, `b`, `c`, the scales `sa` and `sb`, and
-  /// immediates such as `i32:0`.
+  /// The intrinsic's arguments: `a`, `b`, `c`, and immediates such as `i32:0`.
+  /// A scale, `sa` or `sb`, is two: the number of a byte, and its word.
   llvm::StringLiteral arguments;
 
+  llvm::StringRef getIntrinsic() const { return name.split(':').first; }
   bool isScaled() const { return arguments.contains("sa"); }
 };
 
@@ -180,7 +182,15 @@ struct Family {
   /// Bytes a cycle that one compute unit can draw from the caches.
   unsigned cacheBytesPerCycle = 64;
 
+  /// A wave can start with the kernel's arguments in its registers.
+  bool preloadsArguments = false;
+
   bool hasBufferFloatAdd = true;
+  /// Two simple f32 instructions issue as one, if their registers are in
+  /// different banks.
+  bool hasDualIssue = false;
+  /// One instruction rounds f32 to bf16.
+  bool roundsToBf16 = false;
   /// Two f32 additions or multiplications take one instruction.
   bool hasPackedF32 = false;
   /// Nothing rounds a pair of f32 to f16 as quickly as two mixed multiply-adds.

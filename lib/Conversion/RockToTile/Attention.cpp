@@ -51,6 +51,8 @@ private:
   Value getBase(Value max);
   Value getShift(Value max, Value base);
   std::array<Value, 2> rescale(ValueRange state, Value max);
+  bool movesMaximumLazily() const;
+  State moveMaximum(Value scores, Value max, Value output);
   void spareDeadPages();
 
   rock::AttentionOp op = cast<rock::AttentionOp>(step.op);
@@ -91,9 +93,53 @@ Value AttentionEmitter::getShift(Value max, Value base) {
   return emit<SubFOp>(offset, times(max, -getBinaryScale()));
 }
 
+/// Whether it pays to ask in each trip if the maximum must move at all. Waves
+/// that share rows would all have to agree.
+bool AttentionEmitter::movesMaximumLazily() const {
+  return loop.trips > 2 &&
+         none_of(tiler.schedule.waveTiles, [&](const WaveTile &dot) {
+           return dot.contraction->op == op &&
+                  (dot.sharesRows || !dot.instruction);
+         });
+}
+
+/// The maximum after `scores`, the factor that takes sums over to it, and the
+/// output times that.
+ReducerEmitter::State AttentionEmitter::moveMaximum(Value scores, Value max,
+                                                    Value output) {
+  // Any reference near the maximum will do, unless the maximum is wanted.
+  bool mayLag = op.getMax().use_empty() && op.getSum().use_empty() && !raise;
+  Value limit =
+      mayLag ? emit<arith::AddFOp>(max, like(max, kLag / getBinaryScale())) : max;
+  bool isLazy = movesMaximumLazily();
+  auto move = [&]() -> State {
+    Value greatest =
+        tiler.reduce(rock::Combiner::MaxNumber, scores, getShape(max));
+    Value moved = emit<SelectOp>(
+        emit<arith::CmpFOp>(CmpFPredicate::OGT, greatest, limit), greatest, max);
+    Value decay = emit<math::Exp2Op>(getShift(max, getBase(moved)));
+    Value scaled = emit<MulFOp>(output, spread(decay, output));
+    if (!isLazy)
+      scaled.getDefiningOp()->setAttr(kMostlyOneAttr, builder.getUnitAttr());
+    return {moved, decay, scaled};
+  };
+  if (!isLazy)
+    return move();
+  Value exceeds =
+      ExceedsOp::create(builder, loc, builder.getI1Type(), scores, spread(limit, scores));
+  return scf::IfOp::create(
+             builder, loc, exceeds,
+             [&](OpBuilder &, Location) {
+               scf::YieldOp::create(builder, loc, move());
+             },
+             [&](OpBuilder &, Location) {
+               scf::YieldOp::create(builder, loc,
+                                    ValueRange{max, like(max, 1), output});
+             })
+      .getResults();
+}
+
 ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
-  Value max = state[0], sum = state[1], output = state[2];
-  ArrayRef<int64_t> rows = getShape(max);
   spareDeadPages();
   const DotPlan &dot = tiler.getDotPlan(step);
   auto loadValues = [&] {
@@ -107,16 +153,9 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
     loadValues();
   scores = masks.applyMasks(scores);
   ArrayRef<int64_t> shape = getShape(scores);
-  Value newMax = emit<arith::MaxNumFOp>(
-      max, tiler.reduce(rock::Combiner::MaxNumber, scores, rows));
+  State moved = moveMaximum(scores, state[0], state[2]);
+  Value newMax = moved[0], decay = moved[1], output = moved[2];
   double toBinary = getBinaryScale();
-  // Any reference near the maximum will do, unless the maximum is wanted.
-  if (op.getMax().use_empty() && op.getSum().use_empty() && !raise) {
-    Value gain = emit<SubFOp>(newMax, max);
-    newMax = emit<SelectOp>(emit<arith::CmpFOp>(CmpFPredicate::OLT, gain,
-                                                like(max, kLag / toBinary)),
-                            max, newMax);
-  }
   Value base = getBase(newMax), exponents;
   if (masks.arePlain()) {
     Value offset = times(base, -toBinary);
@@ -131,15 +170,15 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
     if (raise)
       exponents = emit<arith::AddFOp>(exponents, like(exponents, raise));
   }
-  Value shift = getShift(max, base);
   Value exponentials = emit<math::Exp2Op>(exponents);
-  Value decay = emit<math::Exp2Op>(shift);
-  sum = emit<math::FmaOp>(
-      sum, decay, tiler.reduce(rock::Combiner::Sum, exponentials, rows));
-  output = emit<MulFOp>(output, tiler.broadcast(decay, getShape(output)));
-  output.getDefiningOp()->setAttr(kMostlyOneAttr, builder.getUnitAttr());
+  Value sum = emit<math::FmaOp>(
+      state[1], decay,
+      tiler.reduce(rock::Combiner::Sum, exponentials, getShape(newMax)));
 
-  if (!dot.lhsType.isF32())
+  // The sum keeps any NaN.
+  if (dot.lhsType.isBF16() && !tiler.schedule.getFamily().roundsToBf16)
+    exponentials = tiler.roundToBf16(exponentials);
+  else if (!dot.lhsType.isF32())
     exponentials = emit<arith::TruncFOp>(
         Type(RankedTensorType::get(shape, dot.lhsType)), exponentials);
   auto emitValues = [&] { return masks.hideDeadKeys(loadValues()); };

@@ -149,6 +149,11 @@ void Tiler::locateWorkgroup(Value workgroup) {
       continue;
     axis.tileNumber =
         addSymbol(emitScalar(axis.tileNumber), axis.getNumTiles());
+    if (int64_t last = axis.group.extent - axis.tile; axis.overlaps) {
+      Value usual = emitScalar(axis.tileNumber * axis.tile);
+      axis.origin = addSymbol(
+          arith::MinUIOp::create(builder, loc, usual, constant(last)), last + 1);
+    }
     if (!hasTail)
       splitTile = splitTile * axis.getNumTiles() + axis.tileNumber;
   }
@@ -161,6 +166,8 @@ IndexExpr Tiler::getLocal(int dim) const {
 IndexExpr Tiler::getPosition(const AxisState &axis) const {
   if (axis.position)
     return *axis.position;
+  if (axis.overlaps)
+    return axis.origin + getLocal(axis.tileDim);
   return axis.tileNumber * axis.getStep() +
          getLocal(axis.sliceDim) * axis.tile + getLocal(axis.tileDim);
 }
@@ -180,11 +187,16 @@ Coordinates Tiler::getCoordinates() const {
 
 Validity Tiler::getEdges(VariableSet dims) const {
   Validity validity;
-  for (const AxisState &axis : axes)
-    if (axis.group.set & dims)
-      validity = validity & (axis.position ? axis.edges
-                                           : Bound::within(getPosition(axis),
-                                                           axis.group.extent));
+  for (const AxisState &axis : axes) {
+    if (!(axis.group.set & dims))
+      continue;
+    validity = validity &
+               (axis.position ? axis.edges
+                : axis.overlaps
+                    ? Bound::notNegative(getPosition(axis) -
+                                         axis.tileNumber * axis.tile)
+                    : Bound::within(getPosition(axis), axis.group.extent));
+  }
   return validity;
 }
 

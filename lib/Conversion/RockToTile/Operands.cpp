@@ -63,12 +63,72 @@ SmallVector<int64_t> Tiler::getSlicedShape(const Step &step) const {
   return shape;
 }
 
+/// `(words + addend) & mask`, on the bits of a tile of f32.
+Value Tiler::emitBitwise(Value words, int64_t addend, int64_t mask) {
+  Type type = cast<RankedTensorType>(words.getType()).clone(builder.getI32Type());
+  auto fill = [&](int64_t number) {
+    return rock::createConstant(builder, loc, type, static_cast<double>(number));
+  };
+  Value bits = arith::BitcastOp::create(builder, loc, type, words);
+  bits = arith::AddIOp::create(builder, loc, bits, fill(addend));
+  bits = builder.createOrFold<arith::AndIOp>(loc, bits, fill(mask));
+  return arith::BitcastOp::create(builder, loc, words.getType(), bits);
+}
+
+/// Rounds a tile of f32 to bf16, towards zero.
+Value Tiler::getHighHalves(Value words) {
+  auto type = cast<RankedTensorType>(words.getType());
+  Type integers = type.clone(builder.getI32Type());
+  Value bits = builder.createOrFold<arith::BitcastOp>(loc, integers, words);
+  bits = arith::ShRUIOp::create(builder, loc, bits,
+                                rock::createConstant(builder, loc, integers, 16));
+  bits = arith::TruncIOp::create(builder, loc, type.clone(builder.getI16Type()),
+                                 bits);
+  return arith::BitcastOp::create(builder, loc,
+                                  type.clone(builder.getBF16Type()), bits);
+}
+
+/// Half of the last place of a bf16, in the bits of an f32.
+static constexpr int64_t kHalfPlace = 0x8000;
+
+Value Tiler::roundToBf16(Value tile) {
+  return getHighHalves(emitBitwise(tile, kHalfPlace, -1));
+}
+
 Value Tiler::emitDot(const Step &step, Value lhs, Value rhs, Value accumulator,
                      ValueRange scales) {
-  const MatrixInstruction *instruction = getDotPlan(step).instruction;
-  return DotOp::create(
-      builder, step.op->getLoc(), accumulator.getType(), lhs, rhs, accumulator,
-      scales, instruction ? builder.getStringAttr(instruction->name) : nullptr);
+  const DotPlan &plan = getDotPlan(step);
+  auto multiply = [&](Value x, Value y) {
+    auto dot = DotOp::create(
+        builder, step.op->getLoc(), accumulator.getType(), x, y, accumulator,
+        scales,
+        plan.instruction ? builder.getStringAttr(plan.instruction->name)
+                         : nullptr);
+    accumulator = dot;
+    return dot;
+  };
+  if (plan.isInParts) {
+    // A NaN that the high part loses is kept by the low one.
+    auto cut = [&](Value tile) {
+      Value high = emitBitwise(tile, kHalfPlace, -2 * kHalfPlace);
+      Value low = arith::SubFOp::create(builder, loc, tile, high);
+      return std::array{getHighHalves(high), getHighHalves(low)};
+    };
+    std::array<Value, 2> x = cut(lhs), y = cut(rhs);
+    multiply(x[1], y[0]);
+    multiply(x[0], y[0]);
+    return multiply(x[0], y[1]);
+  }
+
+  DotOp dot = multiply(lhs, rhs);
+  if (schedule.hasThreadBlock && step.contraction == graph.leading) {
+    SmallVector<int64_t> block(tileExtents.size(), 1);
+    for (const AxisState &axis : axes)
+      if (axis.tileDim >= 0)
+        block[axis.tileDim] = axis.perThread;
+    dot->setAttr(kThreadBlockAttr, builder.getDenseI64ArrayAttr(block));
+  }
+  return dot;
 }
 
 Value Tiler::emitDotWith(const Step &step, unsigned side, Value tile,
@@ -238,10 +298,16 @@ Value Tiler::emitScaleExponents(Value scale, VariableSet dims) {
   k.edges = Bound::within(*k.position, k.group.extent);
   tileExtents[k.tileDim] = runs;
 
+  Value tile = emit(scale);
+  if (auto widening = tile.getDefiningOp<arith::ExtFOp>();
+      widening && isa<Float8E8M0FNUType>(getElementTypeOrSelf(widening.getIn())))
+    return arith::BitcastOp::create(
+        builder, loc, getTileType(scale, builder.getI8Type()), widening.getIn());
+
   constexpr int kFractionBits = 23;
   Type words = getTileType(scale, builder.getI32Type());
   Value exponents = arith::ShRUIOp::create(
-      builder, loc, arith::BitcastOp::create(builder, loc, words, emit(scale)),
+      builder, loc, arith::BitcastOp::create(builder, loc, words, tile),
       rock::createConstant(builder, loc, words, kFractionBits));
   return arith::TruncIOp::create(
       builder, loc, getTileType(scale, builder.getI8Type()), exponents);

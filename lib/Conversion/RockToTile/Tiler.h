@@ -65,6 +65,8 @@ public:
   }
   /// The tile, with zeros wherever `validity` does not hold.
   Value emitZeroed(Value original, const Validity &validity);
+  /// Rounds f32 to bf16, with ties away from zero. A NaN may get lost.
+  Value roundToBf16(Value tile);
   Value emitOperand(Value original, Type type, const Validity &validity);
   Value emitPatch(Value original, Type type, const Validity &validity);
   Value emitScaleExponents(Value scale, VariableSet dims);
@@ -91,6 +93,8 @@ private:
     /// The tile dimensions, or -1 where the extent is always 1.
     int tileDim = -1, sliceDim = -1;
     IndexExpr tileNumber = 0;
+    /// Where the tile starts, if the axis overlaps.
+    IndexExpr origin = 0;
     /// While an operand is emitted in other coordinates than the tile's: the
     /// position along the axis, and where that is in range.
     std::optional<IndexExpr> position = std::nullopt;
@@ -130,6 +134,10 @@ private:
   Value cloneOnTiles(Operation *op, ValueRange inputs);
   Value emitRead(Operation *op, const Validity &also);
   void emitStore(rock::StoreOp store);
+
+  // Operands.cpp
+  Value emitBitwise(Value words, int64_t addend, int64_t mask);
+  Value getHighHalves(Value words);
 
   // Loops.cpp
   /// Emits the next child of the innermost open loop.

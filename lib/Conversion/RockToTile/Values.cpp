@@ -103,8 +103,12 @@ Value Tiler::emitRead(Operation *op, const Validity &also) {
   // An edge that the address does not move along cannot take it out of bounds.
   VariableSet dims = map.getUsedVariables() |
                      (gather ? getVaryingDims(gather.getOffsets()) : 0);
+  // Nor can the part of a tile that overlaps the one before.
+  VariableSet ragged = dims;
+  for (const AxisState &axis : axes)
+    ragged &= axis.overlaps ? ~axis.group.set : ragged;
   Validity validity =
-      map.validity.substitute(coordinates) & getEdges(dims) & also;
+      map.validity.substitute(coordinates) & getEdges(ragged) & also;
   if (gather && !gather.getBuffer() && getReadable)
     validity = validity & getReadable(dims);
   IndexValueMap bound =

@@ -164,8 +164,22 @@ static SmallVector<unsigned, 8> getFragment(const DotSpace &space,
   return fragment;
 }
 
+/// Whether two neighbouring sums take one packed multiply-add.
+bool Expansion::multipliesPairs(DotOp op) const {
+  return !op.getInstruction() && packsF32() &&
+         op.getType().getElementType().isF32() &&
+         !backend->hasDotProduct(getElementTypeOrSelf(op.getLhs())) &&
+         !getLayout(op)->registers.empty();
+}
+
 std::optional<RegisterGroups> Expansion::getAccumulatorGroups(DotOp op) {
   DotSpace space(op);
+  if (multipliesPairs(op)) {
+    RegisterGroups pairs;
+    for (unsigned reg = 0; reg < space.result.getNumRegisters(); reg += 2)
+      pairs.push_back({reg, reg + 1});
+    return pairs;
+  }
   std::optional<Fragments> fragments =
       op.getInstruction() ? matchFragments(op, space, *workgroup.target)
                           : std::nullopt;
@@ -202,6 +216,10 @@ LogicalResult Expansion::expandDot(DotOp op) {
       (bits << bitsAlongK.size()) >= 32)
     fragments->a = fragments->b =
         Bases(ArrayRef(bitsAlongK).take_front(llvm::Log2_32(32 / bits)));
+  Bases ofLhs = fragments->a, ofRhs = fragments->b;
+  if (fragments->a.empty() && multipliesPairs(op))
+    ofLhs = ofRhs = fragments->accumulator =
+        space.lift(space.result.registers[0], space.result);
 
   // K advances by what one LDS read brings, so that few are live.
   auto steps =
@@ -222,6 +240,11 @@ LogicalResult Expansion::expandDot(DotOp op) {
   size_t perFragment = count_if(blocks, [&](ArrayRef<int64_t> block) {
     return space.getRegister(larger, block) == 0;
   });
+  // Multiply-adds need others beside them to pair with, and to wait behind.
+  constexpr size_t kIndependentSums = 16;
+  while (!fragments->instruction && perFragment < kIndependentSums &&
+         blocks.size() % (2 * perFragment) == 0)
+    perFragment *= 2;
 
   Registers sums = registers[op.getAccumulator()];
   auto multiply = [&](ArrayRef<int64_t> block, ArrayRef<int64_t> step) {
@@ -234,26 +257,32 @@ LogicalResult Expansion::expandDot(DotOp op) {
                            [&](unsigned reg) { return source[reg]; });
     };
     SmallVector<Slot> x =
-        gather(registers[op.getLhs()], space.lhs, fragments->a);
+        gather(registers[op.getLhs()], space.lhs, ofLhs);
     SmallVector<Slot> y =
-        gather(registers[op.getRhs()], space.rhs, fragments->b);
+        gather(registers[op.getRhs()], space.rhs, ofRhs);
     SmallVector<Slot> before =
         gather(sums, space.result, fragments->accumulator);
     Value sum;
     if (const MatrixInstruction *instruction = fragments->instruction) {
-      SmallVector<Value> scales;
-      for (Value scale : op.getScales())
-        scales.push_back(
-            packer.pack(gather(registers[scale], *getLayout(scale), {}), 8));
-      for (Value &scale : scales)
-        scale = b.resize(scale, 32);
+      SmallVector<Backend::Scale, 2> scales;
+      for (Value scale : op.getScales()) {
+        Slot word =
+            packer.getWord(gather(registers[scale], *getLayout(scale), {})[0]);
+        scales.push_back({word.container, word.offset / 8});
+      }
       Type type = VectorType::get(static_cast<int64_t>(before.size()), sumType);
       Value a = packer.pack(x, bits), c = packer.pack(y, bits);
       sum = backend->multiply(*instruction, a, c, packer.pack(before, 32, type),
                               scales);
     } else {
-      sum = packer.get(before[0], sumType);
-      if (x.size() > 1) {
+      if (before.size() == 2) {
+        auto widen = [&](ArrayRef<Slot> slots) {
+          return b.join({toF32(slots[0], element), toF32(slots[1], element)});
+        };
+        Type pair = VectorType::get(2, sumType);
+        sum = b.intrinsic("fma", pair,
+                          {widen(x), widen(y), packer.pack(before, 32, pair)});
+      } else if (sum = packer.get(before[0], sumType); x.size() > 1) {
         sum = backend->addDotProduct(element, packer.pack(x, bits),
                                      packer.pack(y, bits), sum);
       } else if (sumType.isF32()) {

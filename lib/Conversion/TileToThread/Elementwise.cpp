@@ -38,10 +38,37 @@ Value Expansion::toF32(Slot slot, Type element) {
                          cast<FloatType>(element));
 }
 
-/// Packed arithmetic waits for the matrix unit, but LLVM splits it again where
-/// the halves fit beside a multiplication.
+/// An integer of at most 8 bits, put in the last places of a large f16, adds
+/// itself to that. So a pair takes one mask and one subtraction.
+Value Expansion::toHalves(ArrayRef<Slot> pair, unsigned bits, bool isSigned) {
+  std::array<Slot, 2> words = {packer.getWord(pair[0]), packer.getWord(pair[1])};
+  int64_t mask = 0, large = 0, sign = isSigned ? 1 << (bits - 1) : 0;
+  SmallVector<Value, 2> excess;
+  for (auto [half, word] : enumerate(words)) {
+    unsigned shift = word.offset % 8;
+    mask |= ((int64_t(1) << bits) - 1) << shift << 16 * half;
+    // The last place of 1024 is 1.
+    large |= ((0x6400 - 0x400 * shift) | sign << shift) << 16 * half;
+    excess.push_back(b.constant(b.getF16FloatAttr(
+        static_cast<float>(-(1024 >> shift) - sign))));
+  }
+  unsigned low = words[0].offset / 8, high = 4 + words[1].offset / 8;
+  Value placed = b.mask(backend->permuteBytes(words[0].container,
+                                              words[1].container,
+                                              {low, low, high, high}),
+                        mask);
+  placed = isSigned ? b.binary<LLVM::XOrOp>(placed, b.i32(large))
+                    : b.binary<LLVM::OrOp>(placed, b.i32(large));
+  Type type = VectorType::get(2, b.getF16Type());
+  // That lets a zero point join the subtraction, which stays exact.
+  return b.pure<LLVM::FAddOp>(type, b.bitcast(placed, type), b.join(excess),
+                              LLVM::FastmathFlags::reassoc |
+                                  LLVM::FastmathFlags::nsz);
+}
+
+/// Packed f32 waits until the matrix unit is idle, whichever wave uses that.
 bool Expansion::packsF32() const {
-  return workgroup.target->family.hasPackedF32;
+  return workgroup.target->family.hasPackedF32 && !isBesideMatrixUnit;
 }
 
 Value Expansion::combine(rock::Combiner combiner, Value x, Value y) {
@@ -89,10 +116,13 @@ private:
   }
   template <typename Op>
   Value fusable(Value x, Value y) {
-    return b.pure<Op>(x.getType(), x, y,
-                      allows(arith::FastMathFlags::contract)
-                          ? LLVM::FastmathFlags::contract
-                          : LLVM::FastmathFlags::none);
+    using enum LLVM::FastmathFlags;
+    return b.pure<Op>(
+        x.getType(), x, y,
+        allows(arith::FastMathFlags::contract) ? contract
+        : allows(arith::FastMathFlags::reassoc | arith::FastMathFlags::nsz)
+            ? reassoc | nsz
+            : none);
   }
 
   Expansion &expansion;
@@ -275,6 +305,10 @@ Value Elementwise::apply(ArrayRef<Value> x) {
 bool Elementwise::takesPairs() const {
   if (isa<arith::TruncFOp>(op))
     return getBitWidth(resultType) == 16;
+  if (resultType.isF16())
+    return isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op) ||
+           (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+            is_contained({4U, 8U}, getElementBits(op->getOperand(0))));
   return expansion.packsF32() && resultType.isF32() &&
          (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, math::FmaOp>(op) ||
           (isa<math::ErfOp>(op) && allows(arith::FastMathFlags::afn)));
@@ -315,6 +349,14 @@ LogicalResult Elementwise::run() {
     }
 
     unsigned size = inPairs && count - reg > 1 ? 2 : 1;
+    if (size == 2 && isa<arith::SIToFPOp, arith::UIToFPOp>(op)) {
+      result.append(Packer::unpack(
+          expansion.toHalves(getSlots(0, reg, size),
+                             getElementBits(op->getOperand(0)),
+                             isa<arith::SIToFPOp>(op)),
+          size, 16));
+      continue;
+    }
     SmallVector<Value, 3> x;
     for (auto [index, operand] : enumerate(op->getOperands())) {
       Type type = getScalarType(operand);

@@ -43,6 +43,7 @@ private:
   LogicalResult expandLoop(scf::ForOp loop);
   LogicalResult expandBranch(scf::IfOp branch);
   LogicalResult expandSkippableProduct(Operation *op);
+  void expandBarrierOfHalf(bool isUpper);
   RegisterGroups getCarriedGroups(Value yielded);
   SmallVector<Value> packCarried(ValueRange tiles,
                                  ArrayRef<RegisterGroups> groups);
@@ -103,12 +104,14 @@ private:
   LogicalResult expandArrival(tile::ArriveOp op);
 
   // Dots.cpp
+  bool multipliesPairs(tile::DotOp op) const;
   LogicalResult expandDot(tile::DotOp op);
   std::optional<RegisterGroups> getAccumulatorGroups(tile::DotOp op);
 
   // Lanes.cpp
   void expandBroadcast(tile::BroadcastOp op);
   LogicalResult expandConversion(tile::ConvertLayoutOp op);
+  void expandExceeds(tile::ExceedsOp op);
   void expandReduction(tile::PartialReduceOp op);
   std::pair<Value, Value> transpose(Value x, Value y, unsigned bit);
   Value isThreadBitSet(unsigned bit);
@@ -119,6 +122,7 @@ private:
   bool packsF32() const;
   Value combine(rock::Combiner combiner, Value x, Value y);
   Value toF32(Slot slot, Type element);
+  Value toHalves(ArrayRef<Slot> pair, unsigned bits, bool isSigned);
 
   /// A scalar counts as a tile of one element that every thread holds.
   const LinearLayout &getLayoutOf(Value value) const;
@@ -136,6 +140,8 @@ private:
   Value lds;
   unsigned numLiterals = 0, numWorkspaces = 0;
   int64_t workspaceBytes = 0;
+  /// Whether the current op is in a loop that uses the matrix unit.
+  bool isBesideMatrixUnit = false;
   /// A buffer has one slot, with its pointer or resource.
   DenseMap<Value, Registers> registers;
 };

@@ -5,6 +5,7 @@
 #include "Expansion.h"
 
 #include "pumice/Algebra/LayoutConversion.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace pumice;
 using namespace pumice::thread;
@@ -129,6 +130,25 @@ LogicalResult Expansion::expandConversion(ConvertLayoutOp op) {
   for (unsigned reg = 0; reg < current.size(); ++reg)
     result.push_back(current[layout.getRegister(target.getElement(reg))]);
   return success();
+}
+
+/// Elements that share a limit are compared as one, by their maximum.
+void Expansion::expandExceeds(ExceedsOp op) {
+  Type f32 = b.getF32Type();
+  llvm::MapVector<Value, Value> greatest;
+  for (auto [slot, limit] :
+       zip(registers.at(op.getValues()), registers.at(op.getLimits()))) {
+    Value value = packer.get(slot, f32);
+    Value &known = greatest[packer.get(limit, f32)];
+    known = known ? combine(rock::Combiner::MaxNumber, known, value) : value;
+  }
+  Value exceeds;
+  for (auto [limit, value] : greatest) {
+    Value test = b.pure<LLVM::FCmpOp>(b.getI1Type(), LLVM::FCmpPredicate::ogt,
+                                      value, limit);
+    exceeds = exceeds ? b.binary<LLVM::OrOp>(exceeds, test) : test;
+  }
+  registers[op] = {{backend->holdsInAnyLane(exceeds)}};
 }
 
 void Expansion::expandReduction(PartialReduceOp op) {

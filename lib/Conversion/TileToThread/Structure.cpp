@@ -9,6 +9,7 @@
 #include "pumice/Conversion/Passes.h"
 #include "pumice/Support/Diagnostics.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace pumice {
 #define GEN_PASS_DEF_TILEEXPAND
@@ -119,6 +120,11 @@ LogicalResult Expansion::expandLoop(scf::ForOp loop) {
   auto groups = map_to_vector(loop.getYieldedValues(), [&](Value yielded) {
     return getCarriedGroups(yielded);
   });
+  llvm::SaveAndRestore beside(
+      isBesideMatrixUnit,
+      isBesideMatrixUnit || any_of(loop.getOps<DotOp>(), [](DotOp dot) {
+        return dot.getInstruction();
+      }));
   SmallVector<Value> initial = packCarried(loop.getInitArgs(), groups);
   auto expanded =
       scf::ForOp::create(b, b.loc, getScalar(loop.getLowerBound()),
@@ -135,12 +141,21 @@ LogicalResult Expansion::expandLoop(scf::ForOp loop) {
   return success();
 }
 
+/// The result of the dot that `tile` is only the accumulator of, or else
+/// `otherwise`.
+static Value getSumOf(Value tile, Value otherwise) {
+  return tile.hasOneUse() && isa<DotOp>(*tile.user_begin()) &&
+                 tile.use_begin()->getOperandNumber() == 2
+             ? tile.user_begin()->getResult(0)
+             : otherwise;
+}
+
 LogicalResult Expansion::expandBranch(scf::IfOp branch) {
   // What passes through unchanged sets the packing.
   SmallVector<RegisterGroups> groups;
   SmallVector<Type> types;
   for (auto [index, result] : enumerate(branch.getResults())) {
-    groups.push_back(getCarriedGroups(branch.elseYield().getOperand(index)));
+    groups.push_back(getCarriedGroups(getSumOf(result, branch.elseYield().getOperand(index))));
     registers[result].assign(getLayoutOf(result).getNumRegisters(), {b.i32(0)});
   }
   for (Value placeholder : packCarried(branch.getResults(), groups))
@@ -176,11 +191,7 @@ LogicalResult Expansion::expandSkippableProduct(Operation *op) {
       differs = differs ? b.binary<LLVM::OrOp>(differs, test) : test;
   }
   Value result = op->getResult(0);
-  RegisterGroups groups =
-      getCarriedGroups(result.hasOneUse() && isa<DotOp>(*result.user_begin()) &&
-                               result.use_begin()->getOperandNumber() == 2
-                           ? result.user_begin()->getResult(0)
-                           : result);
+  RegisterGroups groups = getCarriedGroups(getSumOf(result, result));
   SmallVector<Value> unchanged = packCarried(op->getOperand(0), groups);
   auto branch = scf::IfOp::create(b, b.loc, ValueRange(unchanged).getTypes(),
                                   backend->holdsInAnyLane(differs),
@@ -195,6 +206,19 @@ LogicalResult Expansion::expandSkippableProduct(Operation *op) {
   b.leave();
   unpackCarried(result, groups, branch.getResults());
   return success();
+}
+
+void Expansion::expandBarrierOfHalf(bool isUpper) {
+  Value isMine = b.compare(
+      isUpper ? LLVM::ICmpPredicate::uge : LLVM::ICmpPredicate::ult,
+      backend->getWaveId(), (int64_t(1) << workgroup.waveBits) / 2);
+  auto branch = scf::IfOp::create(b, b.loc, TypeRange(), isMine,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/false);
+  b.enter(branch.thenBlock());
+  backend->barrier();
+  scf::YieldOp::create(b, b.loc);
+  b.leave();
+  b.record(branch, Unit::Barrier);
 }
 
 static std::optional<TypedAttr> getSplatValue(arith::ConstantOp op) {
@@ -248,6 +272,12 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](CopyOp op) { status = expandCopy(op); })
       .Case([&](AwaitCopiesOp op) { expandAwait(op); })
       .Case([&](BarrierOp) { backend->barrier(); })
+      .Case<LagOp, CatchUpOp>([&](auto) { expandBarrierOfHalf(isa<LagOp>(op)); })
+      .Case([&](PhaseOp op) {
+        backend->beginPhase(op.getMultiplies());
+        backend->barrier();
+      })
+      .Case([&](ExceedsOp op) { expandExceeds(op); })
       .Case([&](WorkspaceOp op) { status = expandWorkspace(op); })
       .Case([&](ArriveOp op) { status = expandArrival(op); })
       .Case([&](DotOp op) { status = expandDot(op); })

@@ -206,6 +206,7 @@ pumice::getEvaluateOptions(const LaunchFile &launch) {
   reference::EvaluateOptions options;
   options.arch = launch.arch;
   std::string config = launch.perfConfig.value_or("");
+  options.splitsF32 = StringRef(config).contains("useBf16x3ForF32=1");
   StringRef rest = StringRef(config).split("splitKFactor=").second;
   bool addsToResults = llvm::any_of(
       launch.args, [](const LaunchArgument &arg) { return arg.zeroPrefill; });

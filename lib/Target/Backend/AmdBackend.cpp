@@ -29,6 +29,11 @@ public:
     return b.intrinsic("amdgcn.workgroup.id.x", b.getI32Type(), {});
   }
   void barrier() override;
+  void beginPhase(bool multiplies) override {
+    b.record(b.call("amdgcn.s.setprio", {},
+                    b.integer(multiplies, b.getI16Type())),
+             multiplies ? Unit::MatrixPhase : Unit::VectorPhase);
+  }
   void globalBarrier() override;
   void deviceFence(LLVM::AtomicOrdering ordering) override {
     Backend::deviceFence(ordering);
@@ -125,7 +130,7 @@ public:
   }
 
   Value multiply(const MatrixInstruction &instruction, Value x, Value y,
-                 Value accumulator, ArrayRef<Value> scales) override;
+                 Value accumulator, ArrayRef<Scale> scales) override;
   bool hasDotProduct(Type element) const override {
     return family.hasVectorDot && (element.isInteger(8) || element.isF16());
   }
@@ -202,6 +207,12 @@ void AmdBackend::configure(LLVM::LLVMFuncOp kernel) {
         "cluster-id-y", "cluster-id-z"})
     add("amdgpu-no-" + input, "");
   setAttributes(kernel, attributes);
+  // LLVM preloads as many as there are registers for. It keeps a prologue that
+  // loads them, for firmware that cannot.
+  if (family.preloadsArguments)
+    for (unsigned index = 0; index < kernel.getNumArguments(); ++index)
+      kernel.setArgAttr(index, LLVM::LLVMDialect::getInRegAttrName(),
+                        b.getUnitAttr());
 }
 
 void AmdBackend::barrier() {
@@ -307,7 +318,7 @@ std::pair<Value, Value> AmdBackend::transpose(Value x, Value y, unsigned bit) {
 }
 
 Value AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
-                           Value y, Value accumulator, ArrayRef<Value> scales) {
+                           Value y, Value accumulator, ArrayRef<Scale> scales) {
   using Carrier = MatrixInstruction::Carrier;
   Type element = instruction.carrier == Carrier::I16   ? Type(b.getI16Type())
                  : instruction.carrier == Carrier::I32 ? b.getI32Type()
@@ -325,13 +336,13 @@ Value AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
     else if (word == "c")
       args.push_back(accumulator);
     else if (word.starts_with("s"))
-      args.push_back(scales[word == "sb"]);
+      args.append({b.i32(scales[word == "sb"].byte), scales[word == "sb"].word});
     else if (unsigned bits = 0;
              !word.drop_front().split(':').first.getAsInteger(10, bits))
       args.push_back(b.integer(word.back() - '0', b.getIntegerType(bits)));
   }
   return b
-      .record(b.call("amdgcn." + instruction.name, accumulator.getType(), args),
+      .record(b.call("amdgcn." + instruction.getIntrinsic(), accumulator.getType(), args),
               Unit::Matrix, instruction.cycles)
       ->getResult(0);
 }

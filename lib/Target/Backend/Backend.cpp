@@ -25,6 +25,14 @@ void Backend::setAttributes(
   kernel.setNoUnwind(true);
 }
 
+void Backend::beginPhase(bool multiplies) {
+  b.record(LLVM::InlineAsmOp::create(
+               b, b.loc, TypeRange(), ValueRange(), "", "",
+               /*has_side_effects=*/true, /*is_align_stack=*/false,
+               LLVM::tailcallkind::TailCallKind::None, nullptr, nullptr),
+           multiplies ? Unit::MatrixPhase : Unit::VectorPhase);
+}
+
 void Backend::deviceFence(LLVM::AtomicOrdering ordering) {
   b.record(LLVM::FenceOp::create(b, b.loc, ordering, getDeviceScope()),
            Unit::Fence);

@@ -85,7 +85,7 @@ public:
   }
 
   Value multiply(const MatrixInstruction &instruction, Value x, Value y,
-                 Value accumulator, ArrayRef<Value> scales) override;
+                 Value accumulator, ArrayRef<Scale> scales) override;
   bool hasDotProduct(Type element) const override {
     return element.isInteger(8);
   }
@@ -179,7 +179,7 @@ Value HopperBackend::readLds(Value pointer, Type type, const WaveRead *read,
 
 /// `y` is PTX's A, and each half of `x` is the B of one instruction.
 Value HopperBackend::multiply(const MatrixInstruction &instruction, Value x,
-                              Value y, Value accumulator, ArrayRef<Value>) {
+                              Value y, Value accumulator, ArrayRef<Scale>) {
   Type carrier = instruction.carrier == MatrixInstruction::Carrier::Elements
                      ? Type(VectorType::get(2, b.getF16Type()))
                      : b.getI32Type();

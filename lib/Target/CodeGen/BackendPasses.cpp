@@ -44,11 +44,19 @@ private:
 static constexpr Workaround kWorkarounds[] = {
     {gatherPhis, "si-load-store-opt"},
     {copyUnsafeOperands, "detect-dead-lanes"},
+    {pairMultiplyAdds, "gcn-create-vopd"},
     {separateUnsafePairs, "gcn-create-vopd"},
     {fixEntryAndExit, "post-RA-hazard-rec"},
     {waitBeforeExecWrites, "amdgpu-wait-sgpr-hazards"},
     {padWaitStates, "amdgpu-wait-sgpr-hazards"},
 };
+
+/// Passes that only move instructions, which arrive in the order that they
+/// should have. These would sink loads to their uses, so that one waits after
+/// another, and they take a fifth of the time of a compile.
+static constexpr StringLiteral kSkipped[] = {
+    "sink",        "machine-sink", "postra-machine-sink", "machine-scheduler",
+    "si-post-ra-bundler", "postmisched"};
 
 BackendPasses::BackendPasses(const Family &family)
     : family(family),
@@ -60,7 +68,10 @@ void BackendPasses::add(Pass *pass) {
          info->getPassArgument() == kWorkarounds[numPlaced].before)
     legacy::PassManager::add(
         new WorkaroundPass(kWorkarounds[numPlaced++], family));
-  legacy::PassManager::add(pass);
+  std::unique_ptr<Pass> owned(pass);
+  if (!info || family.isa != Isa::Amdgcn ||
+      !is_contained(kSkipped, info->getPassArgument()))
+    legacy::PassManager::add(owned.release());
 }
 
 Error BackendPasses::checkComplete() const {

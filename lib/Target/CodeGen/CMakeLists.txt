@@ -11,6 +11,7 @@ add_pumice_library(PumiceCodeGen
   Errata/WaitStateRules.cpp
   Errata/WaitStates.cpp
   Link.cpp
+  Pairing.cpp
   Ptx.cpp
   RegisterUse.cpp
 

@@ -17,14 +17,17 @@ struct MatrixUnit {
   /// Products of floats of 16 bits or fewer are added in pairs, and each pair
   /// and the sum so far are first truncated to a common grid.
   bool truncatesTerms = false;
+  /// A product of two f32 is three products of their bf16 parts.
+  bool splitsF32 = false;
 
   /// `arch` may have a triple before the chip, and features after it.
-  static MatrixUnit get(llvm::StringRef arch) {
+  static MatrixUnit get(llvm::StringRef arch, bool splitsF32) {
     llvm::StringRef chip = arch.substr(arch.find("gfx")).split(':').first;
     return {.flushesHalves = chip == "gfx90a",
             .truncatesTerms = chip.starts_with("gfx110") ||
                               chip.starts_with("gfx115") ||
-                              chip == "gfx11-generic"};
+                              chip == "gfx11-generic",
+            .splitsF32 = splitsF32};
   }
 };
 

@@ -41,6 +41,8 @@ struct Summation {
   /// Set on a chip that truncates terms. It aligns a smaller factor than this
   /// as if it were this large.
   std::optional<double> alignmentFloor;
+  /// Each factor is cut into two bf16, and the two low parts never meet.
+  bool isInParts = false;
 };
 
 /// What is known of a row or a column as a whole.
@@ -90,6 +92,7 @@ private:
   const Format &format;
   double splitError;
   std::optional<double> alignmentFloor;
+  bool isInParts;
   /// The right operand, as [depth, columns].
   std::vector<double> middles, magnitudes;
   std::vector<Line> columns;
@@ -119,7 +122,8 @@ void Line::add(const Interval &element) {
 Multiplier::Multiplier(const Product &product, const Summation &summation)
     : product(product), format(summation.format),
       splitError(summation.splitError),
-      alignmentFloor(summation.alignmentFloor), columns(product.columns) {
+      alignmentFloor(summation.alignmentFloor), isInParts(summation.isInParts),
+ columns(product.columns) {
   middles.reserve(product.depth * product.columns);
   magnitudes.reserve(product.depth * product.columns);
   for (int64_t k = 0; k < product.depth; ++k)
@@ -158,6 +162,10 @@ void Multiplier::runRows(int64_t first, int64_t count) const {
       Interval sum = getBounds(sums[i], line, column);
       if (!line.isFinite || !columns[column].isFinite)
         sum = sum + getNonFiniteTerms(rows[i], column);
+      // What bf16 rounds to an infinity has a low part that cancels it.
+      if (isInParts && (!line.isFinite || !columns[column].isFinite ||
+                        std::max(line.total, columns[column].total) > 0x1.fep127))
+        sum = Interval::anything();
       product.getResult(first + i, column) = format.finish(sum);
     }
   }
@@ -223,8 +231,16 @@ Interval Multiplier::getBounds(const Sums &sums, const Line &row,
     return Interval::anything();
   const Line &other = columns[column];
   double quantum = row.quantum * other.quantum;
-  bool isExact = quantum >= 0x1p-126 && largest < quantum * 0x1p24;
-  int64_t roundings = std::min(row.nonZeros, other.nonZeros) + 2;
+  bool isExact =
+      !isInParts && quantum >= 0x1p-126 && largest < quantum * 0x1p24;
+  int64_t roundings =
+      std::min(row.nonZeros, other.nonZeros) * (isInParts ? 3 : 1) + 2;
+  // A low part is within 2^-8 of its factor, and leaves out 2^-16 of it. A
+  // denormal one may count as zero.
+  if (isInParts) {
+    spread += 3 * 0x1p-16 * total + 0x1p-126 * (row.total + other.total);
+    largest += 0x1p-7 * total;
+  }
   double roundingError = getSumError(format, roundings, largest) +
                          static_cast<double>(2 * roundings) * 0x1p-126;
   if (!isExact)
@@ -425,8 +441,11 @@ Tensor reference::evaluateContraction(Operation *op, const Factor &lhs,
   Tensor a = lhs.elements, b = rhs.elements;
   Summation summation{
       getSumFormat(op->getResult(0)), accumulation.splitError, {}};
-  if (Format factor = Format::of(op->getOperand(0));
-      accumulation.unit.truncatesTerms && factor.isFloat && factor.bits <= 16)
+  Format factor = Format::of(op->getOperand(0));
+  summation.isInParts =
+      accumulation.unit.splitsF32 && factor.isFloat && factor.bits == 32;
+  if (accumulation.unit.truncatesTerms && factor.isFloat &&
+      (factor.bits <= 16 || summation.isInParts))
     summation.alignmentFloor = factor.bits == 16 ? factor.getLeastNormal() : 0;
   Tensor result = Tensor::allocate(getShapedType(op->getResult(0)).getShape());
   llvm::TypeSwitch<Operation *>(op)

@@ -37,6 +37,8 @@ struct EvaluateOptions {
   /// The chip that runs the kernel, as a launch file names it. Some have matrix
   /// instructions that are less exact than IEEE 754 asks.
   std::string arch;
+  /// Whether the kernel was allowed to take an f32 product as three in bf16.
+  bool splitsF32 = false;
   /// The memory that `migraphx.deref` reads.
   llvm::ArrayRef<Pool> pools = {};
 };

@@ -37,8 +37,9 @@ static constexpr Key makeKey(StringLiteral name, int64_t PerfConfig::*field,
   return {name, name, field, fallback, least, kMost};
 }
 
-static constexpr Key makeKnob(StringLiteral name) {
-  return {name, name, nullptr, -1, -1, 1};
+static constexpr Key makeKnob(StringLiteral name,
+                              int64_t PerfConfig::*field = nullptr) {
+  return {name, name, field, -1, -1, 1, true};
 }
 
 /// The positional forms fix this order; a new key goes last.
@@ -56,17 +57,18 @@ static constexpr Key kKeys[] = {
     makeKey("wavesPerEU", nullptr, 0, 0),
     makeKey("gridGroupSize", &PerfConfig::gridGroupSize, 0, 0),
     makeKnob("useAsyncCopy"),
-    makeKnob("useBlockPingpong"),
+    makeKnob("useBlockPingpong", &PerfConfig::useBlockPingpong),
     makeKnob("useInThreadTranspose"),
     makeKnob("useBufferOps"),
     makeKnob("useBufferAtomics"),
     makeKnob("useReductionLayout"),
     makeKnob("useOptimizeEpilogue"),
-    makeKnob("useBf16x3ForF32"),
+    makeKnob("useBf16x3ForF32", &PerfConfig::useBf16x3ForF32),
     makeKnob("useFastAtomics"),
     {"", "kPerBlockG1", &PerfConfig::kPerBlockG1, 0, 0, kMost, true},
     {"numSplits", "numSplits", &PerfConfig::numSplits, 1, 1, kMost, true},
     {"splitTiles", "splitTiles", &PerfConfig::splitTiles, 0, 0, kMost, true},
+    {"numSlices", "numSlices", &PerfConfig::numSlices, 1, 1, kMost, true},
 };
 
 static Error setKey(PerfConfig &config, const Key &key, StringRef number) {
@@ -74,8 +76,9 @@ static Error setKey(PerfConfig &config, const Key &key, StringRef number) {
   if (number.getAsInteger(10, value) || value < key.least || value > key.most)
     return invalid(key.getName(config.isChained) + " must be a number from " +
                    Twine(key.least) + " to " + Twine(key.most));
+  // A knob that is off is not printed.
   if (key.field)
-    config.*key.field = value;
+    config.*key.field = key.least < 0 && value == 0 ? key.fallback : value;
   return Error::success();
 }
 

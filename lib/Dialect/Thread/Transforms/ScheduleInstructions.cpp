@@ -42,11 +42,18 @@ struct Node {
   /// It is, or merely renames, the result of a slow unit.
   bool isPending = false;
   bool isPlaced = false;
+  /// The clock at its place in the first order.
+  int64_t clock = 0;
   /// The first node with work of its own that needs it.
   unsigned firstUser = UINT_MAX;
 
   bool is(Unit unit) const { return work && work.getUnit() == unit; }
-  bool ordersLds() const { return is(Unit::Barrier) || is(Unit::Fence); }
+  bool beginsPhase() const {
+    return is(Unit::MatrixPhase) || is(Unit::VectorPhase);
+  }
+  bool ordersLds() const {
+    return is(Unit::Barrier) || is(Unit::Fence) || beginsPhase();
+  }
   unsigned getRegisters() const {
     return llvm::divideCeil(getBitWidth(op->getResult(0).getType()), 32);
   }
@@ -55,13 +62,15 @@ struct Node {
 class Scheduler {
 public:
   Scheduler(Block &block, ThreadBuilder &b, const Simd &simd,
-            int64_t spareRegisters)
-      : block(block), b(b), simd(simd), spareRegisters(spareRegisters) {}
+            int64_t spareRegisters, bool pinsOrder)
+      : block(block), b(b), simd(simd), spareRegisters(spareRegisters),
+        pinsOrder(pinsOrder && !simd.orderIntrinsic.empty()) {}
 
   void run();
 
 private:
   void buildGraph();
+  double getWritePace(unsigned end, int64_t limit) const;
   void assignTimes();
   void pairLdsReads();
   void timeGlobalAccesses();
@@ -74,6 +83,7 @@ private:
   ThreadBuilder &b;
   const Simd &simd;
   int64_t spareRegisters;
+  bool pinsOrder;
   std::vector<Node> nodes;
   DenseMap<Operation *, unsigned> indices;
   /// Reads that only stores wait for. They are issued a little ahead of each
@@ -94,7 +104,45 @@ static OpOperand *getFirstUse(Operation *op) {
   return op->use_empty() ? nullptr : &*op->use_begin();
 }
 
+/// The read that `value` is, apart from renamings that nothing else uses. Adds
+/// all those ops to `chain`, the read last.
+static Operation *findRead(Value value, SmallVectorImpl<Operation *> &chain) {
+  for (Operation *op = value.getDefiningOp(); op && op->hasOneUse();
+       op = op->getOperand(0).getDefiningOp()) {
+    chain.push_back(op);
+    if (WorkAttr work = getWork(op))
+      return work.getUnit() == Unit::GlobalRead && work.getUnordered() ? op
+                                                                       : nullptr;
+    if (!isa<LLVM::BitcastOp>(op))
+      break;
+  }
+  return nullptr;
+}
+
+/// A wait counts the reads that may stay in flight, and at the top of a loop it
+/// must suit the first trip too. So the reads for that trip come last before
+/// the loop, and in the order of those that replace them.
+static void orderFirstReads(scf::ForOp loop) {
+  SmallVector<std::pair<Operation *, SmallVector<Operation *, 2>>> reads;
+  for (auto [initial, yielded] :
+       zip(loop.getInitArgs(), loop.getYieldedValues())) {
+    SmallVector<Operation *, 2> first, again;
+    if (findRead(initial, first) && findRead(yielded, again) &&
+        first.back()->getBlock() == loop->getBlock() &&
+        again.back()->getBlock() == loop.getBody())
+      reads.emplace_back(again.back(), std::move(first));
+  }
+  sort(reads, [](const auto &x, const auto &y) {
+    return x.first->isBeforeInBlock(y.first);
+  });
+  for (ArrayRef<Operation *> chain : make_second_range(reads))
+    for (Operation *op : reverse(chain))
+      op->moveBefore(loop);
+}
+
 void Scheduler::buildGraph() {
+  for (scf::ForOp loop : block.getOps<scf::ForOp>())
+    orderFirstReads(loop);
   std::optional<unsigned> lastBarrier, lastCopy;
   SmallVector<unsigned> sinceBarrier;
   for (Operation &op : block.without_terminator()) {
@@ -126,6 +174,13 @@ void Scheduler::buildGraph() {
     if (holdsWork && !node.work)
       node.work = b.getWork(Unit::Fence);
 
+    // What can be done beside the other waves' multiplications must be.
+    if (node.is(Unit::MatrixPhase))
+      for (unsigned earlier = 0; earlier < index; ++earlier)
+        if (!nodes[earlier].is(Unit::GlobalRead) &&
+            !isa<LLVM::ConstantOp>(nodes[earlier].op))
+          node.needs.push_back(earlier);
+
     if (!node.ordersLds() && !node.is(Unit::LdsRead) &&
         !node.is(Unit::LdsWrite) && !node.is(Unit::Copy))
       continue;
@@ -144,18 +199,47 @@ void Scheduler::buildGraph() {
   }
 }
 
+/// The cycles of multiplication for each cycle of the LDS writes that lead up to
+/// node `end`, and are due by `limit`. Writes that reads follow with no barrier
+/// go to another buffer, and so have all the time from their first place on.
+double Scheduler::getWritePace(unsigned end, int64_t limit) const {
+  int64_t all = 0, own = 0, start = limit;
+  bool readsFollow = false;
+  for (const Node &node : nodes)
+    all += node.is(Unit::LdsWrite) ? node.work.getCycles() : 0;
+  for (const Node &node : reverse(ArrayRef(nodes).take_front(end))) {
+    if (node.ordersLds())
+      break;
+    readsFollow |= node.is(Unit::LdsRead);
+    if (node.is(Unit::LdsWrite) && readsFollow) {
+      own += node.work.getCycles();
+      start = std::min(start, node.clock);
+    }
+  }
+  if (own)
+    return static_cast<double>(limit - start) / static_cast<double>(own);
+  auto writing = static_cast<double>(std::max<int64_t>(all, 1));
+  return Simd::getWriteSpan(static_cast<double>(length), writing) / writing;
+}
+
 void Scheduler::assignTimes() {
-  int64_t writeCycles = 0, copies = 0;
+  int64_t copies = 0;
+  // The latest time of each barrier that begins a phase.
+  DenseMap<const Node *, int64_t> deadlines;
+  std::optional<int64_t> deadline;
   for (Node &node : nodes) {
     copies += node.is(Unit::Copy);
+    node.time = node.clock = length;
     if (node.is(Unit::Matrix))
-      node.time = std::exchange(length, length + node.work.getCycles());
-    if (node.is(Unit::LdsWrite))
-      writeCycles += node.work.getCycles();
+      length += node.work.getCycles();
+    if (node.beginsPhase())
+      deadline = length - node.is(Unit::VectorPhase) * Simd::kBarrierLead;
+    if (deadline && node.ordersLds())
+      deadlines[&node] = *deadline;
+    else
+      deadline.reset();
   }
-  auto writing = static_cast<double>(std::max<int64_t>(writeCycles, 1));
-  double writePace =
-      Simd::getWriteSpan(static_cast<double>(length), writing) / writing;
+  double writePace = getWritePace(nodes.size(), length);
 
   // Copies start early, but not in a burst that would fill the memory queue.
   int64_t copyPace = length * 2 / 5 / std::max<int64_t>(copies, 1);
@@ -178,8 +262,11 @@ void Scheduler::assignTimes() {
     } else if (node.is(Unit::Copy)) {
       node.time = std::min(--copies * copyPace, limit);
     } else if (node.ordersLds()) {
-      node.time = earliest;
+      node.time = std::min(earliest, deadlines.lookup_or(&node, length));
       nextWrite = limit = node.time - Simd::kBarrierLead;
+      if (unsigned index = &node - nodes.data();
+          index && !nodes[index - 1].ordersLds())
+        writePace = getWritePace(index, limit);
     } else {
       continue;
     }
@@ -300,8 +387,8 @@ void Scheduler::place(unsigned index) {
   Node &node = nodes[index];
   node.isPlaced = true;
   node.op->moveBefore(block.getTerminator());
-  if (node.work && length && isa<scf::ForOp>(block.getParentOp()) &&
-      !simd.orderIntrinsic.empty()) {
+  if (pinsOrder && node.work && length &&
+      isa<scf::ForOp>(block.getParentOp())) {
     b.setInsertionPoint(block.getTerminator());
     b.call(simd.orderIntrinsic, {}, b.i32(0));
   }
@@ -436,7 +523,7 @@ static LogicalResult checkOps(LLVM::LLVMFuncOp function) {
   return failure(result.wasInterrupted());
 }
 
-static LogicalResult schedule(LLVM::LLVMFuncOp function) {
+static LogicalResult schedule(LLVM::LLVMFuncOp function, bool pinsOrder) {
   auto spare = cast_or_null<IntegerAttr>(
       function->removeDiscardableAttr(kSpareRegistersAttr));
   SmallVector<Block *> blocks;
@@ -455,7 +542,7 @@ static LogicalResult schedule(LLVM::LLVMFuncOp function) {
 
   ThreadBuilder b(&function.front(), function.getLoc());
   for (Block *block : blocks)
-    Scheduler(*block, b, arch->target->family.simd, spare ? spare.getInt() : 0)
+    Scheduler(*block, b, arch->target->family.simd, spare ? spare.getInt() : 0, pinsOrder)
         .run();
   for (Operation *op : workers)
     op->removeDiscardableAttr(kWorkAttr);
@@ -464,9 +551,11 @@ static LogicalResult schedule(LLVM::LLVMFuncOp function) {
 
 namespace {
 struct SchedulePass : thread::impl::ScheduleInstructionsBase<SchedulePass> {
+  using Base::Base;
+
   void runOnOperation() override {
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (failed(schedule(function)))
+      if (failed(schedule(function, pinsOrder)))
         return signalPassFailure();
   }
 };

@@ -239,6 +239,36 @@ LogicalResult CopyOp::verify() {
       succeeded(verifyLdsAccess(*this, inOrder, 0, getBuffer(), getTile())));
 }
 
+/// The nearest `tile.lag` or `tile.catch_up` that `step` leads to from `op`.
+static Operation *findPartner(Operation *op,
+                              function_ref<Operation *(Operation *)> step) {
+  do
+    op = step(op);
+  while (op && !isa<LagOp, CatchUpOp>(op));
+  return op;
+}
+
+LogicalResult LagOp::verify() {
+  Operation *end =
+      findPartner(*this, [](Operation *op) { return op->getNextNode(); });
+  if (!isa_and_nonnull<CatchUpOp>(end))
+    return emitOpError("needs a tile.catch_up after it, in the same block");
+  for (Operation *op = (*this)->getNextNode(); op != end;
+       op = op->getNextNode())
+    if (op->walk([](Operation *inner) {
+            return WalkResult(failure(isa<LagOp, ArriveOp>(inner)));
+          }).wasInterrupted())
+      return emitOpError("cannot last past another, or past a tile.arrive");
+  return success();
+}
+
+LogicalResult CatchUpOp::verify() {
+  if (!isa_and_nonnull<LagOp>(
+          findPartner(*this, [](Operation *op) { return op->getPrevNode(); })))
+    return emitOpError("needs a tile.lag before it, in the same block");
+  return success();
+}
+
 LogicalResult AwaitCopiesOp::verify() {
   return success(all_of(getBuffers(), [&](Value buffer) {
     return succeeded(verifyLdsBuffer(*this, buffer));

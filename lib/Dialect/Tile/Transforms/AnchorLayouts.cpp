@@ -138,9 +138,21 @@ static Bases rescale(ArrayRef<Bits> bits, const TileShape &from,
                           [&](Bits bit) { return from.rescale(bit, to); });
 }
 
-/// With no matrix instruction, each thread computes a small block of its own.
-static DotLayouts getThreadLayouts(DotOp dot, const DotUse &use,
-                                   const Workgroup &workgroup) {
+/// The bits of a dot's result that a thread holds, if the dot says.
+static std::optional<Bases> getGivenBlock(DotOp dot, const DotUse &use) {
+  auto block = dot->getAttrOfType<DenseI64ArrayAttr>(kThreadBlockAttr);
+  TileShape shape(getShape(dot));
+  if (!block || block.size() != shape.getRank())
+    return std::nullopt;
+  Bits bits = 0;
+  for (auto [dim, extent] : enumerate(block.asArrayRef()))
+    bits |= static_cast<Bits>(extent - 1) << shape.getShift(dim) &
+            shape.getMask(dim);
+  return select(use.order, bits);
+}
+
+static Bases chooseBlock(DotOp dot, const DotUse &use,
+                         const Workgroup &workgroup) {
   DotBits bits(dot.getLhs(), dot.getRhs(), dot, use.order);
   unsigned budget = std::max<int>(
       use.order.size() - workgroup.laneBits - workgroup.waveBits, 0);
@@ -158,8 +170,20 @@ static DotLayouts getThreadLayouts(DotOp dot, const DotUse &use,
                          : 0});
   Bases registers = takeFront(near, nearBits);
   registers.append(takeFront(far, budget - registers.size()));
+  return registers;
+}
 
+/// With no matrix instruction, each thread computes a small block of its own.
+static DotLayouts getThreadLayouts(DotOp dot, const DotUse &use,
+                                   const Workgroup &workgroup) {
+  DotBits bits(dot.getLhs(), dot.getRhs(), dot, use.order);
+  std::optional<Bases> given = getGivenBlock(dot, use);
+  Bases registers = given ? *given : chooseBlock(dot, use, workgroup);
   Bases threads = select(use.order, ~getSupport(registers));
+  // Lanes of one slice share what they read, and lanes of two would not.
+  if (given)
+    std::stable_partition(threads.begin(), threads.end(),
+                          [&](Bits bit) { return !(bit & use.reduced); });
   LinearLayout result = LinearLayout::deal(
       bits.result, threads, workgroup.laneBits, workgroup.waveBits, registers);
   auto getOperand = [&](const TileShape &shape) {

@@ -43,6 +43,8 @@ struct DotUse {
     size_t least = 1;
   };
   std::array<Run, 2> runs = {};
+  /// The bits that are summed before the result is stored.
+  Bits reduced = 0;
 };
 
 struct DotLayouts {

@@ -134,7 +134,8 @@ DotUse Assigner::getUse(DotOp dot) {
     if (Bits own = TileShape(map.getShape()).rescale(bit, shape))
       order.push_back(own);
   // What is reduced before the store is best kept in registers.
-  use.order = splitBits(shape.getAllBits() & ~getSupport(order));
+  use.reduced = shape.getAllBits() & ~getSupport(order);
+  use.order = splitBits(use.reduced);
   use.order.append(order);
   return use;
 }
@@ -327,6 +328,8 @@ void Assigner::assign(Operation *op) {
     return;
   }
 
+  if (auto exceeds = dyn_cast<ExceedsOp>(op))
+    require(exceeds.getLimitsMutable(), *getLayout(exceeds.getValues()));
   if (op->getNumResults() != 1 || !isTile(op->getResult(0)))
     return;
   Value result = op->getResult(0);

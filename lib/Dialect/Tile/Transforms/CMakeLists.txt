@@ -11,7 +11,10 @@ add_pumice_library(PumiceTileTransforms MLIR
   LayoutRemarks.cpp
   LowerBufferRsrc.cpp
   LowerReductions.cpp
+  NarrowArithmetic.cpp
   NarrowLoads.cpp
+  NarrowRows.cpp
+  PingPong.cpp
   Pipeline.cpp
   PlanLds.cpp
   Remarks.cpp

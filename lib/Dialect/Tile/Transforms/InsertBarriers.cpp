@@ -2,7 +2,8 @@
 //
 // A forward walk keeps the accesses since the last barrier, and puts a new one
 // before the first access that conflicts with one of them. Control flow is the
-// same in all threads, so a barrier is safe anywhere.
+// same in all threads, so a barrier is safe anywhere. While half of the waves
+// lag, an access stays pending for two barriers.
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
@@ -28,6 +29,8 @@ struct Access {
   std::optional<int64_t> stage;
   /// A store that writes other elements in each trip, while its loop runs.
   Operation *advancing = nullptr;
+  /// How many barriers must still pass before all waves are done with it.
+  unsigned barriers = 1;
 
   bool operator==(const Access &) const = default;
 };
@@ -92,7 +95,21 @@ static bool merge(Pending &into, const Pending &other) {
   return into.size() > size;
 }
 
-static void visitBlock(Block &block, Pending &pending);
+static void passBarrier(Pending &pending) {
+  for (Access &access : pending)
+    --access.barriers;
+  erase_if(pending, [](const Access &access) { return !access.barriers; });
+}
+
+/// Puts barriers before `op` until no pending access is in its way.
+static void separate(Operation *op, Pending &pending,
+                     function_ref<bool(Access)> isInWay) {
+  OpBuilder builder(op);
+  for (; any_of(pending, isInWay); passBarrier(pending))
+    BarrierOp::create(builder, op->getLoc());
+}
+
+static void visitBlock(Block &block, Pending &pending, bool lags);
 
 /// Whether `loop` only reads LDS, some of it after a pending write. One barrier
 /// before it then does for all its trips.
@@ -104,17 +121,14 @@ static bool needsBarrierBefore(scf::ForOp loop, const Pending &pending) {
                    return conflict(*access, other);
                  });
     return WalkResult(failure((access && access->isWrite) ||
-                              isa<BarrierOp, ArriveOp, AwaitCopiesOp>(op)));
+                              isa<BarrierOp, PhaseOp, ArriveOp, AwaitCopiesOp>(op)));
   });
   return conflicts && !result.wasInterrupted();
 }
 
-static void visitLoop(scf::ForOp loop, Pending &pending) {
-  if (needsBarrierBefore(loop, pending)) {
-    OpBuilder builder(loop);
-    BarrierOp::create(builder, loop.getLoc());
-    pending.clear();
-  }
+static void visitLoop(scf::ForOp loop, Pending &pending, bool lags) {
+  if (needsBarrierBefore(loop, pending))
+    separate(loop, pending, [](Access) { return true; });
   Value trip = loop.getInductionVar();
   bool startsAtZero = matchPattern(loop.getLowerBound(), m_Zero());
   Pending atTop = pending;
@@ -126,7 +140,7 @@ static void visitLoop(scf::ForOp loop, Pending &pending) {
   Pending atEnd;
   do {
     atEnd = atTop;
-    visitBlock(*loop.getBody(), atEnd);
+    visitBlock(*loop.getBody(), atEnd, lags);
     for (Access &access : atEnd) {
       if (access.trip == trip && access.stage &&
           matchPattern(loop.getStep(), m_One()))
@@ -144,10 +158,16 @@ static void visitLoop(scf::ForOp loop, Pending &pending) {
   merge(pending, atEnd);
 }
 
-static void visitBlock(Block &block, Pending &pending) {
+static void visitBlock(Block &block, Pending &pending, bool lags) {
   for (Operation &op : block) {
-    if (isa<BarrierOp>(op)) {
-      pending.clear();
+    unsigned barriers = lags ? 2 : 1;
+    if (isa<BarrierOp, PhaseOp, CatchUpOp>(op)) {
+      passBarrier(pending);
+      lags &= !isa<CatchUpOp>(op);
+    } else if (isa<LagOp>(op)) {
+      // One barrier here is cheaper than one in every trip.
+      separate(&op, pending, std::mem_fn(&Access::isWrite));
+      lags = true;
     } else if (auto arrive = dyn_cast<ArriveOp>(op)) {
       // It has barriers of its own, and then reads the ticket.
       pending = {
@@ -157,28 +177,34 @@ static void visitBlock(Block &block, Pending &pending) {
       // accesses, and here, against later ones.
       for (Value buffer : await.getBuffers())
         merge(pending,
-              {{buffer.getDefiningOp<LdsAllocOp>(), true, {}, std::nullopt}});
+              {{buffer.getDefiningOp<LdsAllocOp>(), true, {}, std::nullopt, nullptr, barriers}});
     } else if (std::optional<Access> access = getAccess(&op)) {
-      if (any_of(pending,
-                 [&](Access other) { return conflict(*access, other); })) {
-        OpBuilder builder(&op);
-        BarrierOp::create(builder, op.getLoc());
-        pending.clear();
-      }
+      separate(&op, pending,
+               [&](Access other) { return conflict(*access, other); });
+      access->barriers = barriers;
       merge(pending, {*access});
     } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
-      visitLoop(loop, pending);
+      visitLoop(loop, pending, lags);
     } else if (isa<scf::IfOp>(op)) {
       Pending after;
       for (Region &region : op.getRegions()) {
         Pending inside = pending;
         if (!region.empty())
-          visitBlock(region.front(), inside);
+          visitBlock(region.front(), inside, lags);
         merge(after, inside);
       }
       pending = after;
     }
   }
+}
+
+static bool isUnderDivergentBranch(Operation *op) {
+  if (!getAccess(op) && !isa<BarrierOp, PhaseOp, LagOp, ArriveOp>(op))
+    return false;
+  while ((op = op->getParentOfType<scf::IfOp>()))
+    if (op->getOperand(0).getDefiningOp<ExceedsOp>())
+      return true;
+  return false;
 }
 
 namespace {
@@ -193,13 +219,16 @@ struct InsertBarriersPass : tile::impl::InsertBarriersBase<InsertBarriersPass> {
            !isa<func::FuncOp, scf::ForOp, scf::IfOp>(op)))
         return op->emitOpError(
             "is not scf.for or scf.if, the control flow of tiles");
+      if (isUnderDivergentBranch(op))
+        return op->emitOpError("is under a branch on a tile.exceeds, which not "
+                               "all waves take; move it out");
       return WalkResult::advance();
     });
     if (result.wasInterrupted())
       return signalPassFailure();
     Pending pending;
     for (Block &block : kernel.getBody())
-      visitBlock(block, pending);
+      visitBlock(block, pending, /*lags=*/false);
   }
 };
 } // namespace

@@ -63,7 +63,7 @@ void LayoutChoices::addOp(Operation *op) {
     return;
   }
 
-  Value largest = isa<ReduceOp>(op) ? op->getOperand(0) : getAccessedTile(op);
+  Value largest = isa<ReduceOp, ExceedsOp>(op) ? op->getOperand(0) : getAccessedTile(op);
   if ((op->hasTrait<OpTrait::Elementwise>() || isa<BroadcastOp>(op)) &&
       op->getNumResults() && isTile(op->getResult(0)))
     largest = op->getResult(0);

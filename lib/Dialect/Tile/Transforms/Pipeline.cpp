@@ -25,6 +25,8 @@
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
 #include "DirectCopies.h"
+#include "NarrowRows.h"
+#include "PingPong.h"
 #include "Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -63,8 +65,8 @@ struct StagedLoad {
 
 class Pipeliner {
 public:
-  Pipeliner(scf::ForOp loop, int64_t stages, const Workgroup &workgroup)
-      : loop(loop), stages(stages), workgroup(workgroup), rewriter(loop) {}
+  Pipeliner(scf::ForOp loop, int64_t stages, bool isPingPong, const Workgroup &workgroup)
+      : loop(loop), stages(stages), isPingPong(isPingPong && stages > 2 && workgroup.waveBits), workgroup(workgroup), rewriter(loop) {}
 
   void run();
 
@@ -93,6 +95,7 @@ private:
 
   scf::ForOp loop;
   int64_t stages;
+  bool isPingPong;
   const Workgroup &workgroup;
   IRRewriter rewriter;
   DenseMap<Value, Value> misalignments;
@@ -313,6 +316,15 @@ Operation *Pipeliner::getLastConsumer(const StagedLoad &staged) {
   return last;
 }
 
+static Operation *getFirstRead(const StagedLoad &staged) {
+  Operation *op = staged.store;
+  while (op->getNextNode() &&
+         !(isa<LdsLoadOp>(op) &&
+           op->getOperand(0) == staged.store->getOperand(1)))
+    op = op->getNextNode();
+  return op;
+}
+
 template <typename Op>
 static void setStage(Op access, Value trip, int64_t ahead) {
   if (access.getBuffer().getType().getStages() == 1)
@@ -348,7 +360,7 @@ void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
   // Each staged load goes in before the op that follows its place now.
   SmallVector<Operation *> places;
   for (const StagedLoad &staged : stagedLoads)
-    places.push_back(buffers > 1 ? &loop.getBody()->front()
+    places.push_back(buffers > 1 ? getPhaseStart(getFirstRead(staged))
                                  : getLastConsumer(staged)->getNextNode());
 
   for (auto [staged, place] : zip(stagedLoads, places)) {
@@ -457,6 +469,10 @@ Pipeliner::findLoadsToRegisters(ArrayRef<StagedLoad> stagedLoads) {
   for (const StagedLoad &staged : stagedLoads)
     moved.insert_range(staged.loads);
   SmallVector<Operation *> loads;
+  // A load that is only carried to the next trip is ahead already.
+  for (Value yielded : loop.getYieldedValues())
+    if (yielded.hasOneUse() && isGlobalRead(yielded.getDefiningOp()))
+      moved.insert(yielded.getDefiningOp());
   for (Operation &op : reverse(*loop.getBody())) {
     if (!op.use_empty() && all_of(op.getUsers(), [&](Operation *user) {
           return moved.contains(user);
@@ -556,6 +572,11 @@ void Pipeliner::readAhead(DotOp dot, unsigned side) {
 }
 
 void Pipeliner::run() {
+  if (stages > 2)
+    for (LdsStoreOp store : to_vector(loop.getOps<LdsStoreOp>()))
+      pipelineNarrowRows(loop, store);
+  if (isPingPong)
+    insertPhases(loop);
   SmallVector<StagedLoad, 2> stagedLoads;
   for (LdsStoreOp store : loop.getOps<LdsStoreOp>())
     if (std::optional<StagedLoad> staged = findStagedLoad(store))
@@ -569,7 +590,7 @@ void Pipeliner::run() {
 
   int64_t buffers = std::min(stages - kStagesBeforeCopies, kMaxCopyBuffers);
   for (StagedLoad &staged : stagedLoads)
-    if (buffers > 1 && staged.rest.size() == 1 && staged.loads.size() == 1)
+    if (buffers > 1 && !isPingPong && staged.rest.size() == 1 && staged.loads.size() == 1)
       staged.copied = prepareDirectCopy(staged.store, workgroup);
   ArrayRef<StagedLoad> copied(
       stagedLoads.begin(),
@@ -607,9 +628,12 @@ void Pipeliner::run() {
   DotOp first = *loop.getOps<DotOp>().begin();
   // Fragments that are copied across lanes are too large to hold on to.
   if (first.getInstruction() && getLayout(first.getLhs()) &&
-      getLayout(first.getLhs())->lanes.back())
+      getLayout(first.getLhs())->lanes.back() &&
+      !isa_and_nonnull<PhaseOp>(first->getPrevNode()))
     for (unsigned side : {0, 1})
       readAhead(first, side);
+  if (isPingPong)
+    stagger(loop);
 }
 
 namespace {
@@ -623,12 +647,13 @@ struct PipelinePass : tile::impl::PipelineBase<PipelinePass> {
     for (scf::ForOp loop : loops) {
       auto stages =
           dyn_cast_or_null<IntegerAttr>(loop->removeAttr(kStagesAttr));
+      bool isPingPong = loop->removeAttr(kPingPongAttr) != nullptr;
       if (stages && stages.getValue().sge(2) && !loop.getOps<DotOp>().empty() &&
           loop.getOps<scf::ForOp>().empty() &&
           getConstantIntValue(loop.getStep()) == 1 &&
           loop.getInductionVar().getType().isInteger(32))
         Pipeliner(loop, int64_t(stages.getValue().getLimitedValue(INT32_MAX)),
-                  *workgroup)
+                  isPingPong, *workgroup)
             .run();
     }
     rock::eraseDeadOps(getOperation());

@@ -3,6 +3,7 @@
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Algebra/LayoutConversion.h"
 #include "pumice/Algebra/WaveRead.h"
@@ -172,6 +173,19 @@ static void sinkToFirstUse(LdsLoadOp load) {
     load->moveBefore(first);
 }
 
+/// All waves must reach a barrier, so none may skip an access to LDS.
+static void takeAlwaysIfStaged(scf::IfOp branch) {
+  auto exceeds = branch.getCondition().getDefiningOp<ExceedsOp>();
+  if (!exceeds || branch.getThenRegion().getOps<LdsAllocOp>().empty())
+    return;
+  scf::YieldOp yield = branch.thenYield();
+  branch->getBlock()->getOperations().splice(
+      branch->getIterator(), branch.thenBlock()->getOperations());
+  branch.replaceAllUsesWith(yield.getOperands());
+  yield.erase();
+  branch.erase();
+}
+
 namespace {
 struct StageThroughLdsPass
     : tile::impl::StageThroughLdsBase<StageThroughLdsPass> {
@@ -184,6 +198,7 @@ struct StageThroughLdsPass
     kernel.walk([&](ConvertLayoutOp op) {
       stageIfNeeded(op, *workgroup->target, roundBytes);
     });
+    kernel.walk(takeAlwaysIfStaged);
     SmallVector<LdsLoadOp> loads;
     kernel.walk([&](LdsLoadOp load) { loads.push_back(load); });
     for_each(loads, sinkToFirstUse);

@@ -40,6 +40,15 @@ struct PerfConfig {
   /// In a chain: the K that the last contraction takes at a time, from a tile
   /// that the one before leaves in LDS; 0 is all of it, from registers.
   int64_t kPerBlockG1 = 0;
+  /// At least so many groups of waves or threads each take a part of a tile's
+  /// K, and so have more results each.
+  int64_t numSlices = 1;
+
+  // rocMLIR's knobs: 1 is on, and 0 and -1 are off.
+  /// Half of the waves multiply while the others do the rest of a trip.
+  int64_t useBlockPingpong = -1;
+  /// A product of two f32 is taken as three products of bf16.
+  int64_t useBf16x3ForF32 = -1;
 
   static llvm::Expected<PerfConfig> parse(llvm::StringRef text);
   std::string str() const;

@@ -35,7 +35,9 @@ def Thread_Unit : I32Enum<"Unit", "The part of the machine that an op occupies",
     I32EnumCase<"GlobalRead", 4, "global_read">,
     I32EnumCase<"GlobalWrite", 5, "global_write">,
     I32EnumCase<"Barrier", 6, "barrier">,
-    I32EnumCase<"Fence", 7, "fence">]> {
+    I32EnumCase<"Fence", 7, "fence">,
+    I32EnumCase<"MatrixPhase", 8, "matrix_phase">,
+    I32EnumCase<"VectorPhase", 9, "vector_phase">]> {
   let cppNamespace = "::pumice::thread";
 }
 
@@ -46,6 +48,7 @@ def Thread_WorkAttr : AttrDef<Thread_Dialect, "Work"> {
     The unit is `matrix`, `lds_read`, `lds_write`, `global_read`,
     `global_write`, `copy` (from global memory to LDS), `barrier` (any op that
     orders LDS accesses) or `fence` (one that also orders global ones).
+    `matrix_phase` and `vector_phase` come before the barrier of a `tile.phase`.
     `cycles` is how long a multiplication or an LDS access
     keeps it busy. A global read is `unordered` if the kernel never writes what
     it reads.

@@ -31,13 +31,18 @@ def ScheduleInstructions : ThreadPass<"thread-schedule-instructions"> {
           ->  read a, read b, mul a, read c, mul b, mul c
 
     No LDS access passes a barrier, and only an `unordered` read passes a global
-    write. In a loop that multiplies, an intrinsic after each access and
-    multiplication holds LLVM to this order.
+    write. The reads that a loop starts with are in the order in which it reads
+    again, so that a wait for the earliest leaves the others in flight.
 
     Afterwards the attributes of the `thread` dialect are gone. A function with
     no `thread.work` stays as it is. In any other, the pass fails unless control
     flow is `scf.for` and `scf.if`, and every op but arithmetic has one.
   }];
+  let options = [
+    Option<"pinsOrder", "pin-order", "bool", "false",
+           "Whether an intrinsic after each access and multiplication holds a "
+           "compiler that schedules again, such as clang, to this order">,
+  ];
 }
 
 def LowerControlFlow : ThreadPass<"thread-lower-control-flow"> {

@@ -32,6 +32,10 @@ inline constexpr StringLiteral kWavesAttr = "tile.waves";
 inline constexpr StringLiteral kLdsBytesAttr = "tile.lds_bytes";
 /// On a loop: the LDS stages that `tile-pipeline` is to give it.
 inline constexpr StringLiteral kStagesAttr = "tile.stages";
+/// On a loop: `tile-pipeline` is to let two halves of the waves take turns.
+inline constexpr StringLiteral kPingPongAttr = "tile.ping_pong";
+/// On a dot with no instruction: the extents of the results that a thread has.
+inline constexpr StringLiteral kThreadBlockAttr = "tile.thread_block";
 
 /// On an `arith.mulf`: its second operand is usually all ones, so testing for
 /// that is quicker than multiplying.

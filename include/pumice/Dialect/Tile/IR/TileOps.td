@@ -205,6 +205,22 @@ def Tile_PartialReduceOp : Tile_Op<"partial_reduce", [Pure]> {
   }];
 }
 
+def Tile_ExceedsOp : Tile_Op<"exceeds", [Pure, SameTypeOperands]> {
+  let summary = "Tells a wave whether it may hold a value above its limit";
+  let description = [{
+    True if any element of `values` that the wave holds is greater than the same
+    element of `limits`. It may also be true if none is. So it can only guard
+    work that is rarely needed, and does no harm where it is not.
+
+    Waves need not agree on it, so a branch on it may not touch LDS.
+  }];
+  let arguments = (ins StaticShapeTensorOf<[F32]>:$values,
+                       StaticShapeTensorOf<[F32]>:$limits);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$values `,` $limits attr-dict `:` type($values)";
+  let hasVerifier = 0;
+}
+
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout", [Pure]> {
   let summary = "The same tile in another layout";
   let description = [{
@@ -325,6 +341,39 @@ def Tile_BarrierOp : Tile_Op<"barrier"> {
     Loads and copies from global memory stay in flight.
   }];
   let assemblyFormat = "attr-dict";
+  let hasVerifier = 0;
+}
+
+//===----------------------------------------------------------------------===//
+// Wave roles
+//===----------------------------------------------------------------------===//
+
+def Tile_LagOp : Tile_Op<"lag"> {
+  let summary = "Lets the upper half of the waves fall a barrier behind";
+  let description = [{
+    Only those waves take this barrier, so it pairs with the next one of the
+    others. Until a `tile.catch_up` in the same block, the two halves are then
+    always in neighbouring phases of the same code. It takes two barriers to
+    order an LDS access of any wave before one of any other.
+  }];
+  let assemblyFormat = "attr-dict";
+}
+
+def Tile_CatchUpOp : Tile_Op<"catch_up"> {
+  let summary = "Lets the lower half of the waves wait for those that lag";
+  let assemblyFormat = "attr-dict";
+}
+
+def Tile_PhaseOp : Tile_Op<"phase"> {
+  let summary = "A barrier at which a wave changes its kind of work";
+  let description = [{
+    A `tile.barrier`, after which the wave `multiplies` or else does arithmetic
+    and accesses. The instruction scheduler keeps the two apart. Under a
+    `tile.lag` each SIMD thus has one wave for its matrix unit and one for the
+    rest.
+  }];
+  let arguments = (ins UnitAttr:$multiplies);
+  let assemblyFormat = "(`multiplies` $multiplies^)? attr-dict";
   let hasVerifier = 0;
 }
 

@@ -24,6 +24,22 @@ def NarrowRedundantLoads : TilePass<"rock-narrow-redundant-loads"> {
   }];
 }
 
+def NarrowArithmetic : TilePass<"tile-narrow-arithmetic"> {
+  let summary = "Dequantise in f16 where that gives the same bits";
+  let description = [{
+    Expects tiles with no layouts yet. The f32 product of two numbers that f16
+    holds is exact, so rounding it to f16 equals multiplying in f16, where one
+    instruction takes two elements:
+
+        truncf((uitofp(q) - 8) * extf(scale))  ->  (uitofp(q) - 8) * scale
+
+    Such numbers are widened f16, integers of at most 8 bits, and sums and
+    differences of a few of those.
+  }];
+  let dependentDialects = ["::pumice::tile::TileDialect",
+                           "::mlir::arith::ArithDialect"];
+}
+
 def HoistInvariants : TilePass<"tile-hoist-invariants"> {
   let summary = "Move what does not change out of loops";
   let description = [{
@@ -85,6 +101,7 @@ def StageThroughLds : TilePass<"tile-stage-through-lds"> {
     Expects layouts. A conversion that is impossible or dearer within waves
     becomes a swizzled buffer, a store and a load. A large one that no dot waits
     for is done in rounds that share a smaller buffer. No barriers are placed.
+    A branch on a `tile.exceeds` that thus touches LDS is taken always.
   }];
 }
 
@@ -106,6 +123,13 @@ def Pipeline : TilePass<"tile-pipeline"> {
     vectors gets a `tile.copy`, if the target has one, and n - 2 buffers, up to
     6. Should its pointer turn out to be misaligned, a branch fetches it the slow
     way.
+
+    A tile of scales has only a few bytes of each cache line. With 3 stages or
+    more, a trip then loads a quarter of its rows for four trips.
+
+    With `tile.ping_pong`, 3 stages or more and at least two waves, `tile.phase`
+    ops part the multiplications of a trip from the rest, and the loop runs under
+    a `tile.lag`.
   }];
 }
 
@@ -123,7 +147,8 @@ def InsertBarriers : TilePass<"tile-insert-barriers"> {
     Expects LDS offsets to be final, since buffers may share bytes. Afterwards a
     `tile.barrier` separates any two accesses that may overlap, unless both are
     reads. Different stages of one buffer do not overlap, nor do the trips of a
-    store whose map gives each trip elements of its own.
+    store whose map gives each trip elements of its own. Under a `tile.lag` two
+    barriers separate them.
   }];
 }
 
