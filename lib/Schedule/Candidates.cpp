@@ -12,7 +12,7 @@ using namespace pumice;
 void Ranking::considerPipelines(PerfConfig config, int64_t m) {
   bool suitsLargeForm = graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
                         config.nPerBlock % 32 == 0 && hasLargeForm();
-  for (config.numStages = 2; config.numStages <= getMostStages();
+  for (config.numStages = 2; config.numStages <= 3;
        ++config.numStages)
     for (config.splitKFactor = 1;
          config.splitKFactor <= (graph.splitK ? 32 : 1);
@@ -30,6 +30,68 @@ void Ranking::considerPipelines(PerfConfig config, int64_t m) {
                    config.mPerBlock))
             consider(config);
         }
+  if (config.isChained && config.numWaves == 8 &&
+      machine.target->family.simd.kind == Simd::Kind::Cdna &&
+      config.mPerBlock >= 16 * config.numWaves) {
+    config.numStages = 3;
+    config.splitKFactor = config.useBlockPingpong = 1;
+    config.nPerBlockG1 = 0;
+    for (int64_t rows : {0, 32})
+      if (config.matrixInstrNonkdim = rows; !rows || suitsLargeForm)
+        consider(config);
+  }
+}
+
+/// Tries the slices that give each wave the whole tile, so that no operand is
+/// shared; or without a matrix instruction, each thread a block worth reading
+/// for.
+void Ranking::considerSlices(PerfConfig config) {
+  constexpr int64_t kMostResults = 64;
+  if (graph.contractions.size() > 1 || !graph.suitsMatrixUnit())
+    return;
+  const Family &family = machine.target->family;
+  Type type = getElementTypeOrSelf(graph.getLeading()->op->getOperand(0));
+  bool hasInstruction = DotPlan::get(family, type, type, 16, 16).instruction;
+  int64_t results = config.mPerBlock * config.nPerBlock;
+  int64_t threads = config.numWaves * family.waveSize;
+  config.numStages = 2;
+  for (config.numSlices = 2; config.numSlices <= 16; config.numSlices *= 2) {
+    int64_t each = results * config.numSlices / threads;
+    if (each <= kMostResults && config.kPerBlock >= 4 * config.numSlices &&
+        (hasInstruction ? config.numSlices == config.numWaves && results > 256
+                        : each >= 16))
+      consider(config);
+  }
+}
+
+void Ranking::addSlidingConfigs() {
+  if (graph.getExtent(graph.n) > 2)
+    return;
+  int64_t taps = 1, threads = 4 * machine.target->family.waveSize;
+  for (const Window &window : reverse(graph.windows)) {
+    taps *= graph.extents[window.tap];
+    for (int64_t channels = 1; channels <= 128; channels *= 2)
+      for (int64_t each = 2; each <= 64 && each * taps <= 2048; each *= 2)
+        consider({.mPerBlock = each * threads / channels,
+                  .nPerBlock = channels,
+                  .kPerBlock = taps});
+  }
+}
+
+void Ranking::addSlivers() {
+  int64_t m = graph.getExtent(graph.m), n = graph.getExtent(graph.n);
+  if (!graph.suitsMatrixUnit() || graph.contractions.size() > 1 ||
+      graph.hasSweeps || std::min(m, n) > 1)
+    return;
+  for (int64_t side : {1, 4})
+    for (int64_t k : getSizes({256, 512, 1024, 2048},
+                              graph.getExtent(graph.getLeading()->getContracted())))
+      for (int64_t waves : {4, 1})
+        consider({.mPerBlock = std::min(m, side),
+                  .nPerBlock = std::min(n, side),
+                  .kPerBlock = k,
+                  .numWaves = waves,
+                  .numStages = 2});
 }
 
 void Ranking::addContractionConfigs() {
@@ -89,14 +151,17 @@ void Ranking::addContractionConfigs() {
                     kTile * bytes / perByte >
                 machine.target->family.ldsBytes)
           continue;
-        for (int64_t waves : {4, 8, 2, 1})
-          if (waves >= 4 || rows * (isChain ? 64 : columns) <= 1024 * waves)
-            considerPipelines({.isChained = isChain,
-                               .mPerBlock = rows,
-                               .nPerBlock = columns,
-                               .kPerBlock = kTile,
-                               .numWaves = waves},
-                              m);
+        for (int64_t waves : {4, 8, 2, 1}) {
+          if (waves < 4 && rows * (isChain ? 64 : columns) > 1024 * waves)
+            continue;
+          PerfConfig config{.isChained = isChain,
+                            .mPerBlock = rows,
+                            .nPerBlock = columns,
+                            .kPerBlock = kTile,
+                            .numWaves = waves};
+          considerPipelines(config, m);
+          considerSlices(config);
+        }
       }
     }
   }

@@ -43,7 +43,9 @@ SmallVector<Schedule, 1> Kernel::getSchedules(const PerfConfig &config) const {
 
 int64_t Kernel::getNominalLdsBytes(const PerfConfig &config) const {
   const Graph &graph = getLeading();
-  if (!graph.suitsMatrixUnit())
+  if (!graph.suitsMatrixUnit() ||
+      (!graph.windows.empty() && graph.getExtent(graph.n) <= 2 &&
+       !getSchedule(config).slidingWindows.empty()))
     return 0;
   // Steps are for tiles that no LDS holds, and no other compiler has them.
   if (config.kPerBlockG1 && graph.allowsSteps)

@@ -12,6 +12,9 @@ static constexpr double kPriceOfMiB = 0.005;
 /// A first choice may take this many times as long, to give the same bits on
 /// every run.
 static constexpr double kPriceOfRepeatability = 1.5;
+/// LLVM's time grows faster than the code. Past so many instructions, each as
+/// many again must buy this share of a kernel's time.
+static constexpr double kQuickInstructions = 1500, kPriceOfCode = 0.1;
 
 bool Ranking::hasLargeForm() const {
   return any_of(machine.target->family.matrixInstructions,
@@ -20,12 +23,8 @@ bool Ranking::hasLargeForm() const {
                 });
 }
 
-/// Direct copies gain nothing where they must check their pointers first.
 int64_t Ranking::getMostStages() const {
-  const Family &family = machine.target->family;
-  return family.copyAlignment && family.pointerAlignment >= family.copyAlignment
-             ? 5
-             : 3;
+  return machine.target->family.copyAlignment ? 5 : 3;
 }
 
 void Ranking::consider(PerfConfig config) {
@@ -44,6 +43,8 @@ void Ranking::consider(PerfConfig config) {
   Estimate estimate = Estimate::get(schedule);
   if (!estimate.fits() || (config.numStages > 3 && !estimate.copies))
     return;
+  price += std::max(estimate.instructions / kQuickInstructions - 1, 0.0) *
+           kPriceOfCode;
   bool addsFloats = schedule.accumulation &&
                     any_of(schedule.accumulation->partial, [](Value value) {
                       return isa<FloatType>(getElementTypeOrSelf(value));
@@ -82,6 +83,8 @@ SmallVector<PerfConfig> pumice::rankConfigs(const Graph &graph,
     ranking.addContractionConfigs();
   else
     ranking.addStreamingConfigs();
+  ranking.addSlidingConfigs();
+  ranking.addSlivers();
   size_t plain = ranking.size();
   ranking.addSteppedConfigs();
   ranking.addSplits(/*stages=*/2);

@@ -31,12 +31,15 @@ public:
   void addContractionConfigs();
   void addStreamingConfigs();
   void addUnlikelyConfigs();
+  void addSlidingConfigs();
+  void addSlivers();
 
   // SplitCandidates.cpp. These try only the plainest pipeline.
   void addSteppedConfigs();
   /// Of the configs so far that have at most `stages`.
   void addSplits(int64_t stages);
-  /// Gives the other pipelines to the best few configs from `first` on.
+  /// Gives deeper pipelines to the best few configs before `first`, and to the
+  /// best few from there on.
   void addDeeperPipelines(size_t first);
 
 private:
@@ -57,6 +60,7 @@ private:
   bool hasLargeForm() const;
   int64_t getMostStages() const;
   void considerPipelines(PerfConfig config, int64_t m);
+  void considerSlices(PerfConfig config);
   void considerSteps(PerfConfig config);
   void considerSplits(const Candidate &whole, double best);
 

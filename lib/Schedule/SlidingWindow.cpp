@@ -61,7 +61,7 @@ bool pumice::tileAsSlidingWindow(TileChooser &tiles) {
   };
   while (!windows.empty() && tiles.config.kPerBlock != getTaps())
     windows = windows.drop_front();
-  if (windows.empty() || graph.hasSweeps || graph.gridDims != graph.parallel)
+  if (windows.empty() || graph.getExtent(graph.n) > 2 || graph.hasSweeps || graph.gridDims != graph.parallel)
     return false;
 
   for (const Window &window : reverse(windows))
@@ -90,5 +90,7 @@ bool pumice::tileAsSlidingWindow(TileChooser &tiles) {
               schedule.getTileSize(graph.parallel) / schedule.getNumThreads());
   schedule.slidingWindows = windows;
   schedule.hasThreadBlock = true;
+  // A prefetched tile would have a register for each use of a pixel.
+  schedule.config.numStages = 1;
   return true;
 }

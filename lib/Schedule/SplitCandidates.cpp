@@ -8,6 +8,8 @@
 #include "Strategies.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 
+#include <set>
+
 using namespace pumice;
 
 /// Tries the result's tile of `config` with each tile of the producer.
@@ -121,9 +123,20 @@ void Ranking::addSplits(int64_t stages) {
 
 void Ranking::addDeeperPipelines(size_t first) {
   constexpr size_t kVaried = 16;
-  std::stable_sort(ranked.begin() + first, ranked.end());
-  for (size_t index : llvm::seq(first, std::min(first + kVaried, size())))
-    for (PerfConfig config = ranked[index].config;
-         ++config.numStages <= getMostStages();)
-      consider(config);
+  SmallVector<PerfConfig> varied;
+  auto takeBest = [&](MutableArrayRef<Candidate> part) {
+    llvm::stable_sort(part);
+    for (const Candidate &candidate : part.take_front(kVaried))
+      varied.push_back(candidate.config);
+  };
+  takeBest(MutableArrayRef(ranked).take_front(first));
+  takeBest(MutableArrayRef(ranked).drop_front(first));
+  std::set<PerfConfig> known;
+  for (const Candidate &candidate : ranked)
+    if (candidate.config.numStages > 2)
+      known.insert(candidate.config);
+  for (PerfConfig config : varied)
+    while (config.numStages > 1 && ++config.numStages <= getMostStages())
+      if (known.insert(config).second)
+        consider(config);
 }

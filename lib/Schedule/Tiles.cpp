@@ -182,7 +182,10 @@ void TileChooser::tileMatrices() {
   bool isThin = graph.hasSweeps && config.mPerBlock < kMatrixRows;
   bool isTall = !isChain && !isThin &&
                 graph.getExtent(graph.m) > graph.getExtent(graph.n);
-  int64_t granule = isThin ? 1 : getGranule(graph.m, config.mPerBlock, isTall);
+  // A small product of a matrix and a vector fills the chip only in slivers.
+  bool isSliver = !isChain && !graph.hasSweeps &&
+                  std::max(config.mPerBlock, columns) < kMatrixRows;
+  int64_t granule = isThin || isSliver ? 1 : getGranule(graph.m, config.mPerBlock, isTall);
   // In a chain each wave is to own whole rows, which takes a bit for it.
   if (isChain && !config.kPerBlockG1)
     granule = std::max(granule,
@@ -190,7 +193,7 @@ void TileChooser::tileMatrices() {
                                  getPowerOfTwoPart(config.mPerBlock),
                                  floorPowerOfTwo(graph.getExtent(graph.m))}));
   distribute(graph.m, config.mPerBlock, granule);
-  distribute(graph.n, columns, getGranule(graph.n, columns, !isTall));
+  distribute(graph.n, columns, isSliver ? 1 : getGranule(graph.n, columns, !isTall));
 
   // Batches have a tile each. What the result is broadcast along gets the rest.
   VariableSet result = graph.getLeading()->result;
@@ -365,7 +368,7 @@ void TileChooser::overlapLastTiles() {
 
 void TileChooser::run() {
   bool hasMatrices = graph.suitsMatrixUnit();
-  if (hasMatrices ? tileAsPatch(*this) : tileAsSlidingWindow(*this))
+  if (tileAsSlidingWindow(*this) || (hasMatrices && tileAsPatch(*this)))
     return;
   if (hasMatrices)
     tileMatrices();

@@ -573,6 +573,7 @@ Estimate Model::run() {
     addStores();
   if (schedule.merge)
     addArrival();
+  estimate.instructions = code + countArithmetic();
   auto byLds =
       static_cast<double>(family.unitLdsBytes / std::max<int64_t>(ldsBytes, 1));
   double most = std::min(byLds, getResident(registers - kRegisterDoubt));

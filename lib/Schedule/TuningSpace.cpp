@@ -36,24 +36,6 @@ static Outcome getOutcome(const Schedule &schedule) {
   return outcome;
 }
 
-/// Where the model ranks no direct copies, the best few configs are each
-/// followed by a twin that makes them, so that the hardware can judge.
-static void addCopyingTwins(const Kernel &kernel,
-                            SmallVectorImpl<PerfConfig> &configs) {
-  constexpr size_t kTwinned = 2;
-  for (size_t index = std::min(kTwinned, configs.size()); index-- > 0;) {
-    PerfConfig twin = configs[index];
-    for (twin.numStages = 5; twin.numStages > 3; --twin.numStages) {
-      Estimate estimate = Estimate::get(kernel.getSchedule(twin));
-      if (!estimate.copies || !estimate.fitsLds)
-        continue;
-      if (!is_contained(configs, twin))
-        configs.insert(configs.begin() + index + 1, twin);
-      break;
-    }
-  }
-}
-
 SmallVector<PerfConfig> pumice::getTuningSpace(const Kernel &kernel,
                                                SpaceKind kind) {
   const Graph &graph = kernel.getLeading();
@@ -73,7 +55,6 @@ SmallVector<PerfConfig> pumice::getTuningSpace(const Kernel &kernel,
     }
   };
   SmallVector<PerfConfig> ranked = rankConfigs(graph, kernel.machine);
-  addCopyingTwins(kernel, ranked);
   fill(ranked, kind == SpaceKind::Quick  ? kQuickSize
                : kind == SpaceKind::Full ? kFullSize
                                          : SIZE_MAX);

@@ -135,6 +135,18 @@ def _config(
         fields["numSplits"] = c.pick("merged", [2, 3, 4, 7, 16, 1000])
         if c.chance("split-tiles", 0.25):
             fields["splitTiles"] = c.pick("tail", [1, 2, 5])
+    if c.chance("slices", 0.2):
+        fields["numSlices"] = c.pick("slices", [2, 4, 8, 64])
+    if c.chance("ping-pong", 0.15):
+        fields |= {"useBlockPingpong": 1, "numWaves": 8, "numStages": 3}
+    if c.chance("bf16x3", 0.1):
+        fields["useBf16x3ForF32"] = 1
+    # The taps of whole rows ask a depthwise convolution for a sliding window.
+    if not has_two_contractions and c.chance("taps", 0.15):
+        fields["kPerBlock"] = c.pick("taps", [3, 9, 2, 4, 6, 5])
+        fields["nPerBlock"] = c.pick("channels", [1, 4, 16, 32])
+    if not has_two_contractions and c.chance("sliver", 0.05):
+        fields |= {"mPerBlock": c.pick("m", [1, 4]), "nPerBlock": c.pick("n", [1, 8])}
     family = "attn" if has_two_contractions else "gemm"
     return f"{family}:{','.join(f'{k}={v}' for k, v in fields.items())}", splits
 

@@ -18,6 +18,8 @@ struct Estimate {
   int64_t registers = 0, ldsBytes = 0;
   /// Of the whole launch; infinite unless the registers and LDS should fit.
   double cycles = 0;
+  /// Roughly how many a thread's code has.
+  double instructions = 0;
   /// Whether the registers should suffice without spills, and the code be short
   /// enough to compile quickly.
   bool fitsRegisters = false;

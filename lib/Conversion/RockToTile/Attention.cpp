@@ -9,6 +9,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
+#include <cfloat>
+
 using namespace pumice;
 using namespace pumice::tile;
 using arith::CmpFPredicate;
@@ -79,9 +81,9 @@ void AttentionEmitter::spareDeadPages() {
 /// What scores are relative to. A row with no kept score yet must not subtract
 /// -inf from -inf.
 Value AttentionEmitter::getBase(Value max) {
-  Value isEmpty =
-      emit<arith::CmpFOp>(CmpFPredicate::OEQ, max, like(max, -INFINITY));
-  return emit<SelectOp>(isEmpty, like(max, 0), max);
+  // That of plain scores is multiplied by their scale, and must stay finite.
+  double room = masks.arePlain() ? std::max(2 * getBinaryScale(), 1.0) : 1;
+  return emit<arith::MaxNumFOp>(max, like(max, -FLT_MAX / room));
 }
 
 /// The power of two that takes sums from one reference to another. It rounds as

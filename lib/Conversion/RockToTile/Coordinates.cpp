@@ -113,6 +113,19 @@ IndexExpr Tiler::locateInTail(Value workgroup) {
   return addSymbol(select(ofTail, emitScalar(tile)), whole + tiles);
 }
 
+/// Whole batches for each chiplet, and enough of them that the short workgroups
+/// of the last few can fill the gaps between their long ones.
+static int64_t countBatchesTogether(const Machine &machine, int64_t batches,
+                                    int64_t tilesOfEach) {
+  constexpr int64_t kLeastRounds = 4, kMostTried = 64;
+  int64_t least = llvm::divideCeilSigned(kLeastRounds * machine.getNumUnits(),
+                                         tilesOfEach * machine.numChiplets);
+  for (int64_t each = least; each < least + kMostTried; ++each)
+    if (batches % (each * machine.numChiplets) == 0)
+      return each * machine.numChiplets;
+  return batches;
+}
+
 void Tiler::locateWorkgroup(Value workgroup) {
   bool hasTail = schedule.getNumWholeTiles();
   int64_t splits = hasTail ? 1 : schedule.splits;
@@ -131,12 +144,22 @@ void Tiler::locateWorkgroup(Value workgroup) {
   SmallVector<IndexExpr> digits =
       delinearize(number, {schedule.getNumTiles(batch), splits, down / panel,
                            schedule.getNumTiles(columns), panel});
-  // Under a causal mask the last rows take longest, so they start first.
+  // Neighbours along a batch that is innermost share lines instead.
+  if (graph.leading && (graph.output.contiguous & batch)) {
+    digits = delinearize(number, {splits, down, schedule.getNumTiles(columns),
+                                  schedule.getNumTiles(batch)});
+    digits = {digits[3], digits[0], 0, digits[2], digits[1]};
+  }
+  // Under a causal mask the last rows take longest, so they start first. They
+  // do so for a few batches at a time, whose keys then stay in the L2.
   if (graph.hasUnequalRows) {
+    int64_t batches = schedule.getNumTiles(batch);
+    int64_t together = countBatchesTogether(*schedule.machine, batches, down);
     SmallVector<IndexExpr> byRow =
-        delinearize(number, {down, schedule.getNumTiles(batch), splits,
+        delinearize(number, {batches / together, down, together, splits,
                              schedule.getNumTiles(columns)});
-    digits = {byRow[1], byRow[2], 0, byRow[3], IndexExpr(down - 1) - byRow[0]};
+    digits = {byRow[0] * together + byRow[2], byRow[3], 0, byRow[4],
+              IndexExpr(down - 1) - byRow[1]};
   }
   setTileNumbers(batch, digits[0]);
   setTileNumbers(rows, digits[2] * panel + digits[4]);

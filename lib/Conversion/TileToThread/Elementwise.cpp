@@ -306,7 +306,7 @@ bool Elementwise::takesPairs() const {
   if (isa<arith::TruncFOp>(op))
     return getBitWidth(resultType) == 16;
   if (resultType.isF16())
-    return isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op) ||
+    return isa<arith::AddFOp, arith::NegFOp, arith::MulFOp>(op) ||
            (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
             is_contained({4U, 8U}, getElementBits(op->getOperand(0))));
   return expansion.packsF32() && resultType.isF32() &&

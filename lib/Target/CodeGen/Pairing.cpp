@@ -13,7 +13,12 @@ using namespace pumice;
 using namespace pumice::errata;
 
 /// How far ahead a partner is looked for.
-static constexpr size_t kWindow = 16;
+static constexpr size_t kWindow = 32;
+
+static bool isMultiplyAdd(const Operation &operation) {
+  return operation.name == "V_FMAC_F32_e32" &&
+         operation.getSource(0).isVector();
+}
 
 static bool canPair(const Operation &first, const Operation &second,
                     bool swapsFactors, unsigned banks) {
@@ -25,14 +30,15 @@ static bool canPair(const Operation &first, const Operation &second,
 }
 
 static bool areIndependent(const Operation &a, const Operation &b) {
-  return !overlap(a.writes, b.reads) && !overlap(a.reads, b.writes);
+  return !overlap(a.writes, b.reads) && !overlap(a.reads, b.writes) &&
+         !overlap(a.writes, b.writes);
 }
 
 /// Moves a partner for `run[0]` right behind it, if there is one.
 static bool findPartner(MutableArrayRef<Operation> run, unsigned banks) {
   for (size_t index = 1; index < std::min(run.size(), kWindow); ++index) {
     Operation &other = run[index];
-    if (!all_of(run.take_front(index), [&](const Operation &earlier) {
+    if (!isMultiplyAdd(other) || !all_of(run.take_front(index), [&](const Operation &earlier) {
           return areIndependent(earlier, other);
         }))
       continue;
@@ -62,23 +68,20 @@ void pumice::pairMultiplyAdds(MachineFunction &function, const Family &family) {
   SmallVector<Operation, 0> run;
   auto endRun = [&] {
     for (size_t index = 0; index + 1 < run.size();)
-      index += 1 + findPartner(MutableArrayRef(run).drop_front(index), banks);
+      index += 1 + (isMultiplyAdd(run[index]) &&
+                    findPartner(MutableArrayRef(run).drop_front(index), banks));
     run.clear();
   };
   for (MachineBasicBlock &block : function) {
     for (MachineInstr &instr : make_early_inc_range(block)) {
-      if (getName(instr) != "V_FMAC_F32_e32") {
-        endRun();
-        continue;
-      }
-      Operation operation = decoder.decode(instr);
-      if (!operation.getSource(0).isVector()) {
+      StringRef name = getName(instr);
+      if (name != "V_FMAC_F32_e32" && !name.starts_with("DS_READ_B")) {
         endRun();
         continue;
       }
       // Another instruction may become the last to read a register.
       instr.clearKillInfo();
-      run.push_back(std::move(operation));
+      run.push_back(decoder.decode(instr));
     }
     endRun();
   }

@@ -64,11 +64,18 @@ static void lower(IRRewriter &rewriter, scf::ForOp loop) {
 static void lower(IRRewriter &rewriter, scf::IfOp branch) {
   Block *after = splitAfter(rewriter, branch);
   std::array<Block *, 2> targets = {after, after};
-  for (auto [region, target] : zip(branch->getRegions(), targets)) {
+  std::array<SmallVector<Value>, 2> passed;
+  for (auto [region, target, values] :
+       zip(branch->getRegions(), targets, passed)) {
     if (region.empty())
       continue;
-    target = &region.front();
     Operation *yield = region.back().getTerminator();
+    // LLVM would make a block that only passes values on into two branches.
+    if (&region == &branch.getElseRegion() && &region.front().front() == yield) {
+      values = yield->getOperands();
+      continue;
+    }
+    target = &region.front();
     rewriter.setInsertionPoint(yield);
     LLVM::BrOp::create(rewriter, branch.getLoc(), yield->getOperands(), after);
     yield->erase();
@@ -76,7 +83,7 @@ static void lower(IRRewriter &rewriter, scf::IfOp branch) {
   }
   rewriter.setInsertionPoint(branch);
   LLVM::CondBrOp::create(rewriter, branch.getLoc(), branch.getCondition(),
-                         targets[0], targets[1]);
+                         targets[0], passed[0], targets[1], passed[1]);
   branch.erase();
 }
 

@@ -78,6 +78,7 @@ private:
   void readAheadOf(unsigned store);
   void place(unsigned index);
   void placeWithNeeds(unsigned index);
+  void keepWavesAbreast();
 
   Block &block;
   ThreadBuilder &b;
@@ -242,7 +243,7 @@ void Scheduler::assignTimes() {
   double writePace = getWritePace(nodes.size(), length);
 
   // Copies start early, but not in a burst that would fill the memory queue.
-  int64_t copyPace = length * 2 / 5 / std::max<int64_t>(copies, 1);
+  int64_t copyPace = length / 3 / std::max<int64_t>(copies, 1);
 
   int64_t limit = length, earliest = length, nextWrite = length;
   for (Node &node : reverse(nodes)) {
@@ -468,6 +469,39 @@ void Scheduler::readAheadOf(unsigned store) {
   }
 }
 
+/// The older of two waves issues first, so it runs ahead and then idles at the
+/// barrier, while nothing fills the gaps of the other. If a wave lowers its
+/// priority as it nears the barrier, whichever is behind catches up.
+void Scheduler::keepWavesAbreast() {
+  // The shares of the way to the barrier after which priorities 2 to 0 begin.
+  static constexpr double kShares[] = {0.45, 0.75, 0.9};
+  constexpr int64_t kLeastCycles = 256;
+  if (!simd.hasMatrixUnit || simd.orderIntrinsic.empty() ||
+      !isa<scf::ForOp>(block.getParentOp()) || length < kLeastCycles ||
+      any_of(nodes, std::mem_fn(&Node::beginsPhase)))
+    return;
+  SmallVector<Operation *> way;
+  size_t beforeBarrier = 0;
+  for (Operation &op : block) {
+    WorkAttr work = getWork(&op);
+    if (work && work.getUnit() == Unit::Matrix)
+      way.push_back(&op);
+    else if (work && work.getUnit() == Unit::Barrier && !beforeBarrier)
+      beforeBarrier = way.size();
+  }
+  if (!beforeBarrier)
+    return;
+  std::rotate(way.begin(), way.begin() + beforeBarrier, way.end());
+  auto setPriority = [&](double share, int64_t priority) {
+    b.setInsertionPoint(
+        way[static_cast<size_t>(share * static_cast<double>(way.size()))]);
+    b.call("amdgcn.s.setprio", {}, b.integer(priority, b.getI16Type()));
+  };
+  setPriority(0, std::size(kShares));
+  for (auto [index, share] : enumerate(kShares))
+    setPriority(share, std::size(kShares) - 1 - index);
+}
+
 void Scheduler::run() {
   buildGraph();
   assignTimes();
@@ -502,6 +536,7 @@ void Scheduler::run() {
   for (auto [index, node] : enumerate(nodes))
     if (!node.isPlaced)
       placeWithNeeds(index);
+  keepWavesAbreast();
 }
 
 /// Reports the first op whose place the scheduler cannot tell.

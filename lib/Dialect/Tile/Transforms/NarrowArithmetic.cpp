@@ -76,17 +76,18 @@ static Value narrow(OpBuilder &builder, Value value) {
       return arith::SIToFPOp::create(builder, loc, type, integers);
     return arith::UIToFPOp::create(builder, loc, type, integers);
   }
-  auto operands = map_to_vector(
-      op->getOperands(), [&](Value operand) { return narrow(builder, operand); });
-  Operation *clone = builder.clone(*op);
-  clone->setOperands(operands);
-  clone->getResult(0).setType(type);
-  // Sums of small integers are exact in any order.
-  if (auto sum = dyn_cast<arith::ArithFastMathInterface>(clone))
-    clone->setAttr(sum.getFastMathAttrName(),
-                   builder.getAttr<arith::FastMathFlagsAttr>(
-                       arith::FastMathFlags::reassoc | arith::FastMathFlags::nsz));
-  return clone->getResult(0);
+  Value first = narrow(builder, op->getOperand(0));
+  if (isa<BroadcastOp>(op))
+    return BroadcastOp::create(builder, loc, type, first);
+
+  // Sums of small integers are exact in any order, and LLVM joins the constants
+  // of additions.
+  constexpr auto kExact =
+      arith::FastMathFlags::reassoc | arith::FastMathFlags::nsz;
+  Value second = narrow(builder, op->getOperand(1));
+  if (isa<arith::SubFOp>(op))
+    second = builder.createOrFold<arith::NegFOp>(loc, second);
+  return arith::AddFOp::create(builder, loc, first, second, kExact);
 }
 
 static void narrowProduct(arith::TruncFOp rounding) {

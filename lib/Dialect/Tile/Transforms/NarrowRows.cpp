@@ -15,6 +15,7 @@
 #include "NarrowRows.h"
 
 #include "Utils.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/PatternMatch.h"
 #include "pumice/Algebra/WaveSplit.h"
 
@@ -111,6 +112,8 @@ void RowPipeliner::emitStore(Value tile, Value trip, int64_t ahead,
                              Value group) {
   IndexValueMap place = getPlace(getRow(getTrip(shape.size(), trip) + ahead),
                                  getTripInGroup(), trip);
+  tile = rewriter.createOrFold<arith::BitcastOp>(
+      store.getLoc(), store.getValue().getType(), tile);
   LdsStoreOp::create(rewriter, store.getLoc(), tile, buffer,
                      place.getAttr(store.getContext()), place.symbols, group,
                      ahead / kGroup);
@@ -152,8 +155,18 @@ void RowPipeliner::run() {
   store.erase();
 }
 
+static bool isOnlyScales(Value tile) {
+  return all_of(tile.getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    return isa<arith::BitcastOp>(user)
+               ? isOnlyScales(user->getResult(0))
+               : isa<DotOp>(user) && use.getOperandNumber() > 2;
+  });
+}
+
 void tile::pipelineNarrowRows(scf::ForOp &loop, LdsStoreOp store) {
-  auto load = store.getValue().getDefiningOp<LoadOp>();
+  auto cast = store.getValue().getDefiningOp<arith::BitcastOp>();
+  auto load = (cast ? cast.getIn() : store.getValue()).getDefiningOp<LoadOp>();
   Value buffer = store.getBuffer();
   if (!load || !readsConstantMemory(load) || !getLayout(load) ||
       loop.isDefinedOutsideOfLoop(buffer) || buffer.getNumUses() != 2)
@@ -164,9 +177,7 @@ void tile::pipelineNarrowRows(scf::ForOp &loop, LdsStoreOp store) {
   if (!read || !getLayout(read) || read->getParentOp() != loop ||
       read->isBeforeInBlock(store) || store.getMap().getValue() != whole ||
       read.getMap().getValue() != whole ||
-      !all_of(read->getUses(), [](OpOperand &use) {
-        return isa<DotOp>(use.getOwner()) && use.getOperandNumber() > 2;
-      }))
+      !isOnlyScales(read))
     return;
 
   const IndexMap &map = load.getMap().getValue();
