@@ -89,7 +89,9 @@ def main() -> None:
     for name, members in parts.items():
         if own := [ratios[row] for row in members]:
             mean = geometric_mean(own)
-            print(f"| {name} | {len(own)} | {mean:.2f}x | {min(own):.2f}x | {max(own):.2f}x |")
+            print(
+                f"| {name} | {len(own)} | {mean:.2f}x | {min(own):.2f}x | {max(own):.2f}x |"
+            )
 
 
 if __name__ == "__main__":

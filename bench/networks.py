@@ -53,7 +53,9 @@ def compare(modules: list[Path], target: str, other: Path) -> None:
     print(f"\n| {target} | Modules | Sum, µs | Before | Geometric mean | Worst |")
     print("|---" * 6 + "|")
     for name in [*sorted({path.parent.name for path in times}), "All"]:
-        own = [pair for path, pair in times.items() if name in ("All", path.parent.name)]
+        own = [
+            pair for path, pair in times.items() if name in ("All", path.parent.name)
+        ]
         ratios = [old / new for new, old in own]
         now, before = map(sum, zip(*own, strict=True))
         print(

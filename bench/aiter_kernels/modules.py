@@ -23,14 +23,19 @@ def convert(layer: Layer, element: str) -> Tensor:
 
 def broadcast(layer: Layer, source: Tensor, lens: list[int]) -> Tensor:
     """`source` has the same rank."""
-    strides = [s if n > 1 else 0 for n, s in zip(source.lens, source.strides, strict=True)]
+    strides = [
+        s if n > 1 else 0 for n, s in zip(source.lens, source.strides, strict=True)
+    ]
     result = Tensor("", lens, source.element, strides)
     return layer.add(f"multibroadcast {{out_lens = {lens}}}", [source], result)
 
 
 def describe_bf16(gemm: Gemm) -> str:
     layer = Layer("gemm", gemm.flops)
-    a, b = layer.input([gemm.m, gemm.k], "bf16"), layer.input([gemm.k, gemm.n], "bf16", (1, 0))
+    a, b = (
+        layer.input([gemm.m, gemm.k], "bf16"),
+        layer.input([gemm.k, gemm.n], "bf16", (1, 0)),
+    )
     layer.add("dot", [a, b], packed([gemm.m, gemm.n], "bf16"))
     if gemm.output_type != "bfloat16":
         convert(layer, ELEMENTS[gemm.output_type])
@@ -42,7 +47,10 @@ def describe_bf16(gemm: Gemm) -> str:
 def describe_i8(gemm: Gemm) -> str:
     """With a scale for each row and column, and a bias."""
     layer, lens = Layer("gemm", gemm.flops), [gemm.m, gemm.n]
-    a, b = layer.input([gemm.m, gemm.k], "si8"), layer.input([gemm.k, gemm.n], "si8", (1, 0))
+    a, b = (
+        layer.input([gemm.m, gemm.k], "si8"),
+        layer.input([gemm.k, gemm.n], "si8", (1, 0)),
+    )
     # The tuner pads the rows.
     a.strides = [gemm.k + 128, 1]
     layer.add("quant_dot", [a, b], packed(lens, "si32"))

@@ -12,6 +12,8 @@ using namespace pumice;
 static constexpr int64_t kSelectCost = 1;
 static constexpr int64_t kShuffleCost = 2;
 static constexpr int64_t kPermuteCost = 4;
+/// The wait of a step across lanes that needs the one before.
+static constexpr int64_t kShuffleLatency = 8;
 static constexpr int64_t kLdsDwordCost = 1;
 static constexpr int64_t kLdsInstructionCost = 3;
 static constexpr int64_t kBarriersCost = 48;
@@ -22,6 +24,9 @@ static constexpr int64_t kLineBytes = 128, kLineCost = 2, kSectorBytes = 32,
 static constexpr unsigned kVectorBits = 128;
 
 static int64_t getDwords(int64_t elements, unsigned elementBits) {
+  // A condition takes a register, and an instruction each to and from that.
+  if (elementBits == 1)
+    return 2 * elements;
   return divideCeilSigned(elements * std::max(elementBits, 8U), 32);
 }
 
@@ -47,6 +52,7 @@ pumice::planLaneConversion(const LinearLayout &from, const LinearLayout &to,
     } else {
       plan.cost += dwords * (kShuffleCost + 3 * kSelectCost) / 2;
     }
+    plan.cost += current[bit] ? kShuffleLatency : 0;
     plan.steps.push_back({bit, incoming});
     current[bit] = incoming;
   };
@@ -246,8 +252,7 @@ int64_t pumice::getGlobalAccessCost(const IndexMap &map,
           : 1;
   return static_cast<int64_t>(vectors.size()) * weight *
          (kGlobalInstructionCost + kSectorCost * sectors.size() +
-          // Nothing waits for a write, so only its throughput counts.
-          kLineCost * lines.size() / (isWrite ? 4 : 1));
+          kLineCost * lines.size());
 }
 
 int64_t pumice::getLdsAccessCost(const IndexMap &map,
@@ -268,7 +273,7 @@ int64_t pumice::getReductionCost(const LinearLayout &source,
   int64_t cost = source.getNumRegisters();
   for (auto [before, after] : zip(source.lanes, reduced.lanes))
     if (before && !after)
-      cost += registers * kShuffleCost;
+      cost += registers * (kShuffleCost + 1) + kShuffleLatency;
   int64_t waves = 1;
   for (auto [before, after] : zip(source.waves, reduced.waves))
     if (before && !after)

@@ -63,8 +63,8 @@ static void addStage(OpPassManager &passes, Stage stage,
     if (options.narrowLoads)
       addToKernel(tile::createNarrowRedundantLoads());
     return addToKernel(
-        tile::createNarrowArithmetic(),
-        tile::createHoistInvariants(), tile::createAssignLayouts(),
+        tile::createNarrowArithmetic(), tile::createHoistInvariants(),
+        tile::createAssignLayouts(),
         tile::createRemoveLayoutConversions({options.layoutPolicy}),
         tile::createLowerReductions(), tile::createStageThroughLds(),
         tile::createPipeline());

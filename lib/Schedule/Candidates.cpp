@@ -12,8 +12,7 @@ using namespace pumice;
 void Ranking::considerPipelines(PerfConfig config, int64_t m) {
   bool suitsLargeForm = graph.suitsMatrixUnit() && config.mPerBlock % 32 == 0 &&
                         config.nPerBlock % 32 == 0 && hasLargeForm();
-  for (config.numStages = 2; config.numStages <= 3;
-       ++config.numStages)
+  for (config.numStages = 2; config.numStages <= 3; ++config.numStages)
     for (config.splitKFactor = 1;
          config.splitKFactor <= (graph.splitK ? 32 : 1);
          config.splitKFactor *= 2)
@@ -84,8 +83,9 @@ void Ranking::addSlivers() {
       graph.hasSweeps || std::min(m, n) > 1)
     return;
   for (int64_t side : {1, 4})
-    for (int64_t k : getSizes({256, 512, 1024, 2048},
-                              graph.getExtent(graph.getLeading()->getContracted())))
+    for (int64_t k :
+         getSizes({256, 512, 1024, 2048},
+                  graph.getExtent(graph.getLeading()->getContracted())))
       for (int64_t waves : {4, 1})
         consider({.mPerBlock = std::min(m, side),
                   .nPerBlock = std::min(n, side),

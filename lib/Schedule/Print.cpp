@@ -143,8 +143,7 @@ void Printer::printReducer(const Reducer &reducer, unsigned index) {
     if (dot.loop != index || dot.contraction->op != step.op)
       continue;
     os << " by " << (dot.instruction ? dot.instruction->name : "multiply-adds")
-       << (dot.parts > 1 ? ", in three parts" : "")
-       << '\n';
+       << (dot.parts > 1 ? ", in three parts" : "") << '\n';
     return printDot(dot, nesting + 1);
   }
   os << '\n';

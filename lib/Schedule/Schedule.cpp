@@ -99,9 +99,9 @@ static void choosePingPong(Schedule &schedule) {
       config.numStages < 3 || !schedule.getFamily().simd.hasMatrixUnit)
     return;
   for (const WaveTile &dot : schedule.waveTiles)
-    schedule.loops[dot.loop].isPingPong |=
-        dot.instruction && dot.isPrefetched && dot.steps == 1 &&
-        schedule.loops[dot.loop].trips > 1;
+    schedule.loops[dot.loop].isPingPong |= dot.instruction &&
+                                           dot.isPrefetched && dot.steps == 1 &&
+                                           schedule.loops[dot.loop].trips > 1;
 }
 
 Schedule Schedule::get(const Graph &graph, const Machine &machine,

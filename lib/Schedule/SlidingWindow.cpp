@@ -9,8 +9,8 @@
 //     result 3         x x x
 //
 // Nothing else is needed, as registers that share an address share a load. A
-// config asks for this by a `kPerBlock` of the taps in one or more whole rows of
-// the filter. `mPerBlock` is then the pixels of a tile, and `nPerBlock` its
+// config asks for this by a `kPerBlock` of the taps in one or more whole rows
+// of the filter. `mPerBlock` is then the pixels of a tile, and `nPerBlock` its
 // channels.
 
 #include "Strategies.h"
@@ -41,9 +41,8 @@ static void chooseBlock(Schedule &schedule, ArrayRef<Window> windows,
   VariableSet channels = image.contiguous & graph.getLeading()->getBatch();
   grow(channels, 32 / image.elementBits);
   for (const Window &window : reverse(windows))
-    grow(variableBit(window.output), &window == &windows.back()
-                                         ? 2 * graph.extents[window.tap]
-                                         : 2);
+    grow(variableBit(window.output),
+         &window == &windows.back() ? 2 * graph.extents[window.tap] : 2);
   grow(channels, 128 / image.elementBits);
   grow(graph.m, results * 64);
   grow(graph.parallel, results * 64);
@@ -61,7 +60,8 @@ bool pumice::tileAsSlidingWindow(TileChooser &tiles) {
   };
   while (!windows.empty() && tiles.config.kPerBlock != getTaps())
     windows = windows.drop_front();
-  if (windows.empty() || graph.getExtent(graph.n) > 2 || graph.hasSweeps || graph.gridDims != graph.parallel)
+  if (windows.empty() || graph.getExtent(graph.n) > 2 || graph.hasSweeps ||
+      graph.gridDims != graph.parallel)
     return false;
 
   for (const Window &window : reverse(windows))

@@ -185,7 +185,8 @@ void TileChooser::tileMatrices() {
   // A small product of a matrix and a vector fills the chip only in slivers.
   bool isSliver = !isChain && !graph.hasSweeps &&
                   std::max(config.mPerBlock, columns) < kMatrixRows;
-  int64_t granule = isThin || isSliver ? 1 : getGranule(graph.m, config.mPerBlock, isTall);
+  int64_t granule =
+      isThin || isSliver ? 1 : getGranule(graph.m, config.mPerBlock, isTall);
   // In a chain each wave is to own whole rows, which takes a bit for it.
   if (isChain && !config.kPerBlockG1)
     granule = std::max(granule,
@@ -193,7 +194,8 @@ void TileChooser::tileMatrices() {
                                  getPowerOfTwoPart(config.mPerBlock),
                                  floorPowerOfTwo(graph.getExtent(graph.m))}));
   distribute(graph.m, config.mPerBlock, granule);
-  distribute(graph.n, columns, isSliver ? 1 : getGranule(graph.n, columns, !isTall));
+  distribute(graph.n, columns,
+             isSliver ? 1 : getGranule(graph.n, columns, !isTall));
 
   // Batches have a tile each. What the result is broadcast along gets the rest.
   VariableSet result = graph.getLeading()->result;

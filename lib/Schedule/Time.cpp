@@ -157,7 +157,8 @@ void Model::addContraction(const WaveTile &dot) {
   }
 
   for (auto [side, operand] : enumerate(dot.operands)) {
-    double registers = dot.getOperandRegisters(dot.own[side] * dot.k) / operand.reuse;
+    double registers =
+        dot.getOperandRegisters(dot.own[side] * dot.k) / operand.reuse;
     if (operand.isResident && dot.steps > 1) {
       trip.vector += costs.handOver * operand.elements / threads;
       trip.lds +=
@@ -176,8 +177,8 @@ void Model::addContraction(const WaveTile &dot) {
     fetch.add(getLoads(operand), 1);
     footprint += operand.footprint.lineBytes;
     // A row of scales takes a line, for however few bytes.
-    fetch.bytes +=
-        operand.scaleBytes * kScaleRun / (dot.k * dot.slices) * kLineBytes / operand.scaleTrips;
+    fetch.bytes += operand.scaleBytes * kScaleRun / (dot.k * dot.slices) *
+                   kLineBytes / operand.scaleTrips;
     if (operand.isGathered) {
       trip.latency += costs.gatherWait;
       ends.vector += costs.startGather * std::min(operand.loads, 8.0);
@@ -200,8 +201,8 @@ void Model::addContraction(const WaveTile &dot) {
     double written = getLdsCycles(
         std::max(operand.elements * dot.bytes, operand.writes * threads * 4));
     // Threads that multiply on their own often read the same elements.
-    double read =
-        getLdsCycles(registers * 4 * threads * (dot.instruction ? 1 : costs.threadRead));
+    double read = getLdsCycles(registers * 4 * threads *
+                               (dot.instruction ? 1 : costs.threadRead));
     if (schedule.patch && side == 0) {
       written *= 1 + costs.conflict * static_cast<double>(
                                           schedule.patch->writersPerBank - 1);

@@ -73,14 +73,14 @@ static OperandTile getSlidingOperand(const Schedule &schedule,
   const Access &source = dot.contraction->sources[side];
   OperandTile operand;
   operand.route = OperandTile::Route::SkipsLds;
-  for (const Window &window : side ? ArrayRef<Window>() : schedule.slidingWindows) {
+  for (const Window &window :
+       side ? ArrayRef<Window>() : schedule.slidingWindows) {
     int64_t pixels = schedule.axes[schedule.findAxis(window.output)].perThread;
     int64_t taps = schedule.graph->extents[window.tap];
-    operand.reuse *=
-        static_cast<double>(pixels * taps) /
-        static_cast<double>(
-            std::min(pixels * taps, (pixels - 1) * window.stride +
-                                        (taps - 1) * window.dilation + 1));
+    operand.reuse *= static_cast<double>(pixels * taps) /
+                     static_cast<double>(std::min(
+                         pixels * taps, (pixels - 1) * window.stride +
+                                            (taps - 1) * window.dilation + 1));
   }
   double bytes = source.elementBits / 8.0, width = 1;
   if (source.contiguous && !(source.masked & source.contiguous)) {
@@ -178,8 +178,9 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   bool isScaled = dot.instruction && dot.instruction->isScaled();
   if (isScaled) {
     operand.scaleBytes = operand.elements / kScaleRun;
-    if (dot.k / kScaleRun <= kMostBytesOfNarrowRow && dot.trips > kNarrowRowTrips &&
-        schedule.config.numStages > 2 && !operand.skipsLds())
+    if (dot.k / kScaleRun <= kMostBytesOfNarrowRow &&
+        dot.trips > kNarrowRowTrips && schedule.config.numStages > 2 &&
+        !operand.skipsLds())
       operand.scaleTrips = kNarrowRowTrips;
   }
   if (family.copyAlignment && dot.isPrefetched &&

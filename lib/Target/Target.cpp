@@ -50,7 +50,8 @@ static constexpr Simd kCdnaSimd = {.kind = Simd::Kind::Cdna,
                                    .ldsLead = 160,
                                    .vectorIssueCycles = 4,
                                    .matrixIssueCycles = 4,
-                                   .orderIntrinsic = "amdgcn.sched.barrier"};
+                                   .orderIntrinsic = "amdgcn.sched.barrier",
+                                   .priorityIntrinsic = "amdgcn.s.setprio"};
 /// RDNA has more waves to switch to, and fewer registers to spare.
 static constexpr Simd kRdnaSimd = {.kind = Simd::Kind::Rdna,
                                    .hasMatrixUnit = false,
@@ -66,7 +67,8 @@ static constexpr Simd kGfx1250Simd = {.kind = Simd::Kind::Cdna,
                                       .ldsLead = 64,
                                       .vectorIssueCycles = 1,
                                       .matrixIssueCycles = 16,
-                                      .orderIntrinsic = "amdgcn.sched.barrier"};
+                                      .orderIntrinsic = "amdgcn.sched.barrier",
+                                      .priorityIntrinsic = "amdgcn.s.setprio"};
 /// ptxas takes the order as a suggestion, and cannot be told otherwise.
 static constexpr Simd kHopperSimd = {.kind = Simd::Kind::Hopper,
                                      .hasMatrixUnit = true,
@@ -147,7 +149,7 @@ static constexpr Family kCdna3{.name = "CDNA 3",
                                .writeThroughPolicy = kCdna3DeviceScope,
                                .matrixInstructions = matrix::kCdna3,
                                .preloadsArguments = true,
-.hasPackedF32 = true,
+                               .hasPackedF32 = true,
                                .narrowsByMixedFma = true,
                                .nativeFp8 = OperandType::E4M3FNUZ,
                                .errata = kCdna3Errata};
@@ -166,8 +168,8 @@ static constexpr Family kCdna4{.name = "CDNA 4",
                                .waveReads = kCdna4Reads,
                                .copyAlignment = 4,
                                .preloadsArguments = true,
-.roundsToBf16 = true,
-.hasPackedF32 = true,
+                               .roundsToBf16 = true,
+                               .hasPackedF32 = true,
                                .hasPermlaneSwap = true,
                                .nativeFp8 = OperandType::E4M3,
                                .errata = kCdna4Errata};
@@ -231,7 +233,7 @@ static constexpr Family kRdna3{.name = "RDNA 3",
                                .matrixInstructions = matrix::kRdna3,
                                .cusPerUnit = 2,
                                .hasDualIssue = true,
-.narrowsByMixedFma = true,
+                               .narrowsByMixedFma = true,
                                .hasRowXor = true,
                                .errata = kRdna3Errata};
 
@@ -248,7 +250,7 @@ static constexpr Family kRdna4{.name = "RDNA 4",
                                .matrixInstructions = matrix::kRdna4,
                                .cusPerUnit = 2,
                                .hasDualIssue = true,
-.narrowsByMixedFma = true,
+                               .narrowsByMixedFma = true,
                                .hasRowXor = true,
                                .nativeFp8 = OperandType::E4M3,
                                .errata = kRdna4Errata};
@@ -266,7 +268,7 @@ static constexpr Family kGfx1250{.name = "GFX12.5",
                                  .writeThroughPolicy = kGfx12DeviceScope,
                                  .matrixInstructions = matrix::kGfx1250,
                                  .roundsToBf16 = true,
-.hasPackedF32 = true,
+                                 .hasPackedF32 = true,
                                  .hasRowXor = true,
                                  .nativeFp8 = OperandType::E4M3,
                                  .errata = kGfx1250Errata};
@@ -289,7 +291,7 @@ static constexpr Family kHopper{.name = "Hopper",
                                 .waveReads = kHopperReads,
                                 .copyAlignment = 16,
                                 .roundsToBf16 = true,
-.hasVectorDot = true};
+                                .hasVectorDot = true};
 
 // clang-format off
 static constexpr Target kTargets[] = {

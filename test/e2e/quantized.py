@@ -2,6 +2,7 @@
 # RUN: %python %s %t
 """Integers, fp8 and fp4: signedness, saturation and the matrix units."""
 
+import itertools
 import re
 
 import numpy as np
@@ -114,6 +115,51 @@ def scaled_fp4_uses_the_scaled_instruction_on_gfx950():
         y = apply("quant_dot", a, b, *factors, shape=[37, 70], element="f32")
         verify(y, ["gfx950", "gfx1201"], CONFIGS)
         assert "v_mfma_scale_f32_" in emit(y, "asm", "gfx950")
+
+
+@case
+def a_deep_pipeline_loads_scales_for_four_trips_at_once():
+    def build(depth):
+        def operand(rows):
+            blocks = arg([rows, depth // 32, 1], "f8E8M0FNU")
+            scales = reshape(spread(blocks, [rows, depth // 32, 32]), [rows, depth])
+            return arg([rows, depth], "f4E2M1FN"), scales
+
+        (a, sa), (b, sb) = operand(140), map(swap_last, operand(128))
+        return apply("quant_dot", a, b, sa, sb, shape=[140, 128], element="f32")
+
+    def is_grouped(y, stages):
+        config = gemm(128, 128, 256, numStages=stages)
+        verify(y, ["gfx950"], [config], exact=True)
+        return "!tile.lds<2 x 4096 x i8>" in emit(y, "tile", "gfx950", config)
+
+    assert is_grouped(build(9 * 256), 3) and is_grouped(build(5 * 256 + 64), 4)
+    assert not is_grouped(build(9 * 256), 2) and not is_grouped(build(4 * 256), 3)
+
+
+@case
+def gfx950_multiplies_fp8_at_twice_the_rate_if_k_is_deep_enough():
+    for a, b in itertools.product(["f8E4M3FN", "f8E5M2"], repeat=2):
+        y = dot(arg([40, 300], a), arg([300, 70], b))
+        for rows in (16, 32):
+            config = gemm(64, 64, 128, matrixInstrNonkdim=rows)
+            verify(y, ["gfx950"], [config], exact=True)
+            assert "f8f6f4" in emit(y, "asm", "gfx950", config)
+    assert "f8f6f4" not in emit(y, "asm", "gfx950", gemm(64, 64, 32))
+
+
+@case
+def dequantizing_in_f16_gives_the_bits_that_f32_would():
+    octets = np.arange(256).reshape(16, 16)
+    scales = np.random.default_rng(0).uniform(-3, 3, (16, 16)).astype(np.float16)
+    for element, values in [("ui8", octets), ("si8", octets - 128)]:
+        x, zero = arg([16, 16], element), arg([16, 16], element)
+        y = apply("dequantizelinear", x, arg([16, 16]), zero, element="f16")
+        y = dot(y, arg([16, 16]))
+        expected = ((values - values.T) * scales.astype(np.float64)).astype(np.float16)
+        for target in [*MAIN_TARGETS, "gfx906"]:
+            inputs = [values, scales, values.T, np.eye(16)]
+            assert (compute(y, inputs, target)[0] == expected).all()
 
 
 @case

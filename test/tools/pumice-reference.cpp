@@ -52,8 +52,9 @@ static Error run() {
   Expected<Inputs> given = getInputs(*function, inputs, seed);
   if (!given)
     return given.takeError();
-  auto results = reference::evaluate(*function, given->arguments,
-                                     {splitK, arch, given->pools});
+  auto results = reference::evaluate(
+      *function, given->arguments,
+      {.splitK = splitK, .arch = arch, .pools = given->pools});
   if (!results)
     return results.takeError();
 

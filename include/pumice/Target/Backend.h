@@ -55,8 +55,8 @@ public:
   virtual Value getWorkgroupId() = 0;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
-  /// Marks the start of a phase in which the wave multiplies, or does not. Where
-  /// it can, the one that multiplies issues first.
+  /// Marks the start of a phase in which the wave multiplies, or does not.
+  /// Where it can, the one that multiplies issues first.
   virtual void beginPhase(bool multiplies);
   /// A barrier that also orders global accesses, within the workgroup.
   virtual void globalBarrier() = 0;

@@ -117,6 +117,9 @@ struct Simd {
   /// The intrinsic, without its "llvm." prefix, that LLVM moves no instruction
   /// across when it is given 0. Empty if there is none.
   llvm::StringLiteral orderIntrinsic;
+  /// The one that sets a wave's priority, from 0 to 3, among those that share a
+  /// matrix unit. Empty if there is none, or no such unit.
+  llvm::StringLiteral priorityIntrinsic = "";
 
   /// The cycles of multiplication between a barrier and the last access that it
   /// waits for.

@@ -22,10 +22,6 @@ void gatherPhis(llvm::MachineFunction &function, const Family &family);
 /// it will not. Expects SSA form, with constants already folded.
 void copyUnsafeOperands(llvm::MachineFunction &function, const Family &family);
 
-/// Reorders runs of multiply-adds so that neighbours can be issued as a pair.
-/// Expects allocated registers, and no pairs yet.
-void pairMultiplyAdds(llvm::MachineFunction &function, const Family &family);
-
 /// Puts an empty instruction between neighbours that must not be issued as a
 /// pair. Expects allocated registers, and no pairs yet.
 void separateUnsafePairs(llvm::MachineFunction &function, const Family &family);

@@ -112,13 +112,15 @@ ReducerEmitter::State AttentionEmitter::moveMaximum(Value scores, Value max,
   // Any reference near the maximum will do, unless the maximum is wanted.
   bool mayLag = op.getMax().use_empty() && op.getSum().use_empty() && !raise;
   Value limit =
-      mayLag ? emit<arith::AddFOp>(max, like(max, kLag / getBinaryScale())) : max;
+      mayLag ? emit<arith::AddFOp>(max, like(max, kLag / getBinaryScale()))
+             : max;
   bool isLazy = movesMaximumLazily();
   auto move = [&]() -> State {
     Value greatest =
         tiler.reduce(rock::Combiner::MaxNumber, scores, getShape(max));
-    Value moved = emit<SelectOp>(
-        emit<arith::CmpFOp>(CmpFPredicate::OGT, greatest, limit), greatest, max);
+    Value moved =
+        emit<SelectOp>(emit<arith::CmpFOp>(CmpFPredicate::OGT, greatest, limit),
+                       greatest, max);
     Value decay = emit<math::Exp2Op>(getShift(max, getBase(moved)));
     Value scaled = emit<MulFOp>(output, spread(decay, output));
     if (!isLazy)
@@ -127,8 +129,8 @@ ReducerEmitter::State AttentionEmitter::moveMaximum(Value scores, Value max,
   };
   if (!isLazy)
     return move();
-  Value exceeds =
-      ExceedsOp::create(builder, loc, builder.getI1Type(), scores, spread(limit, scores));
+  Value exceeds = ExceedsOp::create(builder, loc, builder.getI1Type(), scores,
+                                    spread(limit, scores));
   return scf::IfOp::create(
              builder, loc, exceeds,
              [&](OpBuilder &, Location) {

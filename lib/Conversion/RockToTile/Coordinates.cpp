@@ -174,8 +174,9 @@ void Tiler::locateWorkgroup(Value workgroup) {
         addSymbol(emitScalar(axis.tileNumber), axis.getNumTiles());
     if (int64_t last = axis.group.extent - axis.tile; axis.overlaps) {
       Value usual = emitScalar(axis.tileNumber * axis.tile);
-      axis.origin = addSymbol(
-          arith::MinUIOp::create(builder, loc, usual, constant(last)), last + 1);
+      axis.origin =
+          addSymbol(arith::MinUIOp::create(builder, loc, usual, constant(last)),
+                    last + 1);
     }
     if (!hasTail)
       splitTile = splitTile * axis.getNumTiles() + axis.tileNumber;
@@ -213,12 +214,12 @@ Validity Tiler::getEdges(VariableSet dims) const {
   for (const AxisState &axis : axes) {
     if (!(axis.group.set & dims))
       continue;
-    validity = validity &
-               (axis.position ? axis.edges
-                : axis.overlaps
-                    ? Bound::notNegative(getPosition(axis) -
-                                         axis.tileNumber * axis.tile)
-                    : Bound::within(getPosition(axis), axis.group.extent));
+    validity =
+        validity &
+        (axis.position   ? axis.edges
+         : axis.overlaps ? Bound::notNegative(getPosition(axis) -
+                                              axis.tileNumber * axis.tile)
+                         : Bound::within(getPosition(axis), axis.group.extent));
   }
   return validity;
 }

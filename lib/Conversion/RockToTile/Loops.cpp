@@ -209,8 +209,8 @@ void Tiler::emitLoop(unsigned index) {
       std::tie(lower, upper) = getShare(loop, lower, upper);
       state = emitFor(lower, upper, loop.tiles, state, emitTrip);
     }
-    if (auto emitted = state.empty() ? nullptr
-                                     : state[0].getDefiningOp<scf::ForOp>();
+    if (auto emitted =
+            state.empty() ? nullptr : state[0].getDefiningOp<scf::ForOp>();
         emitted && loop.isPingPong)
       emitted->setAttr(kPingPongAttr, builder.getUnitAttr());
     unflatten(state, states);

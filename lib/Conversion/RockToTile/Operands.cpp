@@ -65,9 +65,11 @@ SmallVector<int64_t> Tiler::getSlicedShape(const Step &step) const {
 
 /// `(words + addend) & mask`, on the bits of a tile of f32.
 Value Tiler::emitBitwise(Value words, int64_t addend, int64_t mask) {
-  Type type = cast<RankedTensorType>(words.getType()).clone(builder.getI32Type());
+  Type type =
+      cast<RankedTensorType>(words.getType()).clone(builder.getI32Type());
   auto fill = [&](int64_t number) {
-    return rock::createConstant(builder, loc, type, static_cast<double>(number));
+    return rock::createConstant(builder, loc, type,
+                                static_cast<double>(number));
   };
   Value bits = arith::BitcastOp::create(builder, loc, type, words);
   bits = arith::AddIOp::create(builder, loc, bits, fill(addend));
@@ -80,8 +82,8 @@ Value Tiler::getHighHalves(Value words) {
   auto type = cast<RankedTensorType>(words.getType());
   Type integers = type.clone(builder.getI32Type());
   Value bits = builder.createOrFold<arith::BitcastOp>(loc, integers, words);
-  bits = arith::ShRUIOp::create(builder, loc, bits,
-                                rock::createConstant(builder, loc, integers, 16));
+  bits = arith::ShRUIOp::create(
+      builder, loc, bits, rock::createConstant(builder, loc, integers, 16));
   bits = arith::TruncIOp::create(builder, loc, type.clone(builder.getI16Type()),
                                  bits);
   return arith::BitcastOp::create(builder, loc,
@@ -99,11 +101,11 @@ Value Tiler::emitDot(const Step &step, Value lhs, Value rhs, Value accumulator,
                      ValueRange scales) {
   const DotPlan &plan = getDotPlan(step);
   auto multiply = [&](Value x, Value y) {
-    auto dot = DotOp::create(
-        builder, step.op->getLoc(), accumulator.getType(), x, y, accumulator,
-        scales,
-        plan.instruction ? builder.getStringAttr(plan.instruction->name)
-                         : nullptr);
+    auto dot = DotOp::create(builder, step.op->getLoc(), accumulator.getType(),
+                             x, y, accumulator, scales,
+                             plan.instruction
+                                 ? builder.getStringAttr(plan.instruction->name)
+                                 : nullptr);
     accumulator = dot;
     return dot;
   };
@@ -300,9 +302,11 @@ Value Tiler::emitScaleExponents(Value scale, VariableSet dims) {
 
   Value tile = emit(scale);
   if (auto widening = tile.getDefiningOp<arith::ExtFOp>();
-      widening && isa<Float8E8M0FNUType>(getElementTypeOrSelf(widening.getIn())))
-    return arith::BitcastOp::create(
-        builder, loc, getTileType(scale, builder.getI8Type()), widening.getIn());
+      widening &&
+      isa<Float8E8M0FNUType>(getElementTypeOrSelf(widening.getIn())))
+    return arith::BitcastOp::create(builder, loc,
+                                    getTileType(scale, builder.getI8Type()),
+                                    widening.getIn());
 
   constexpr int kFractionBits = 23;
   Type words = getTileType(scale, builder.getI32Type());

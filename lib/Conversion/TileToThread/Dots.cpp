@@ -256,10 +256,8 @@ LogicalResult Expansion::expandDot(DotOp op) {
       return map_to_vector(getFragment(space, layout, point, elements),
                            [&](unsigned reg) { return source[reg]; });
     };
-    SmallVector<Slot> x =
-        gather(registers[op.getLhs()], space.lhs, ofLhs);
-    SmallVector<Slot> y =
-        gather(registers[op.getRhs()], space.rhs, ofRhs);
+    SmallVector<Slot> x = gather(registers[op.getLhs()], space.lhs, ofLhs);
+    SmallVector<Slot> y = gather(registers[op.getRhs()], space.rhs, ofRhs);
     SmallVector<Slot> before =
         gather(sums, space.result, fragments->accumulator);
     Value sum;

@@ -41,7 +41,8 @@ Value Expansion::toF32(Slot slot, Type element) {
 /// An integer of at most 8 bits, put in the last places of a large f16, adds
 /// itself to that. So a pair takes one mask and one subtraction.
 Value Expansion::toHalves(ArrayRef<Slot> pair, unsigned bits, bool isSigned) {
-  std::array<Slot, 2> words = {packer.getWord(pair[0]), packer.getWord(pair[1])};
+  std::array<Slot, 2> words = {packer.getWord(pair[0]),
+                               packer.getWord(pair[1])};
   int64_t mask = 0, large = 0, sign = isSigned ? 1 << (bits - 1) : 0;
   SmallVector<Value, 2> excess;
   for (auto [half, word] : enumerate(words)) {
@@ -49,14 +50,14 @@ Value Expansion::toHalves(ArrayRef<Slot> pair, unsigned bits, bool isSigned) {
     mask |= ((int64_t(1) << bits) - 1) << shift << 16 * half;
     // The last place of 1024 is 1.
     large |= ((0x6400 - 0x400 * shift) | sign << shift) << 16 * half;
-    excess.push_back(b.constant(b.getF16FloatAttr(
-        static_cast<float>(-(1024 >> shift) - sign))));
+    excess.push_back(b.constant(
+        b.getF16FloatAttr(static_cast<float>(-(1024 >> shift) - sign))));
   }
   unsigned low = words[0].offset / 8, high = 4 + words[1].offset / 8;
-  Value placed = b.mask(backend->permuteBytes(words[0].container,
-                                              words[1].container,
-                                              {low, low, high, high}),
-                        mask);
+  Value placed =
+      b.mask(backend->permuteBytes(words[0].container, words[1].container,
+                                   {low, low, high, high}),
+             mask);
   placed = isSigned ? b.binary<LLVM::XOrOp>(placed, b.i32(large))
                     : b.binary<LLVM::OrOp>(placed, b.i32(large));
   Type type = VectorType::get(2, b.getF16Type());
@@ -350,11 +351,11 @@ LogicalResult Elementwise::run() {
 
     unsigned size = inPairs && count - reg > 1 ? 2 : 1;
     if (size == 2 && isa<arith::SIToFPOp, arith::UIToFPOp>(op)) {
-      result.append(Packer::unpack(
-          expansion.toHalves(getSlots(0, reg, size),
-                             getElementBits(op->getOperand(0)),
-                             isa<arith::SIToFPOp>(op)),
-          size, 16));
+      result.append(
+          Packer::unpack(expansion.toHalves(getSlots(0, reg, size),
+                                            getElementBits(op->getOperand(0)),
+                                            isa<arith::SIToFPOp>(op)),
+                         size, 16));
       continue;
     }
     SmallVector<Value, 3> x;

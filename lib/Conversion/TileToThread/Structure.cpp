@@ -120,11 +120,11 @@ LogicalResult Expansion::expandLoop(scf::ForOp loop) {
   auto groups = map_to_vector(loop.getYieldedValues(), [&](Value yielded) {
     return getCarriedGroups(yielded);
   });
-  llvm::SaveAndRestore beside(
-      isBesideMatrixUnit,
-      isBesideMatrixUnit || any_of(loop.getOps<DotOp>(), [](DotOp dot) {
-        return dot.getInstruction();
-      }));
+  llvm::SaveAndRestore beside(isBesideMatrixUnit,
+                              isBesideMatrixUnit ||
+                                  any_of(loop.getOps<DotOp>(), [](DotOp dot) {
+                                    return dot.getInstruction();
+                                  }));
   SmallVector<Value> initial = packCarried(loop.getInitArgs(), groups);
   auto expanded =
       scf::ForOp::create(b, b.loc, getScalar(loop.getLowerBound()),
@@ -155,7 +155,8 @@ LogicalResult Expansion::expandBranch(scf::IfOp branch) {
   SmallVector<RegisterGroups> groups;
   SmallVector<Type> types;
   for (auto [index, result] : enumerate(branch.getResults())) {
-    groups.push_back(getCarriedGroups(getSumOf(result, branch.elseYield().getOperand(index))));
+    groups.push_back(getCarriedGroups(
+        getSumOf(result, branch.elseYield().getOperand(index))));
     registers[result].assign(getLayoutOf(result).getNumRegisters(), {b.i32(0)});
   }
   for (Value placeholder : packCarried(branch.getResults(), groups))
@@ -209,11 +210,12 @@ LogicalResult Expansion::expandSkippableProduct(Operation *op) {
 }
 
 void Expansion::expandBarrierOfHalf(bool isUpper) {
-  Value isMine = b.compare(
-      isUpper ? LLVM::ICmpPredicate::uge : LLVM::ICmpPredicate::ult,
-      backend->getWaveId(), (int64_t(1) << workgroup.waveBits) / 2);
-  auto branch = scf::IfOp::create(b, b.loc, TypeRange(), isMine,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/false);
+  Value isMine =
+      b.compare(isUpper ? LLVM::ICmpPredicate::uge : LLVM::ICmpPredicate::ult,
+                backend->getWaveId(), (int64_t(1) << workgroup.waveBits) / 2);
+  auto branch =
+      scf::IfOp::create(b, b.loc, TypeRange(), isMine,
+                        /*addThenBlock=*/true, /*addElseBlock=*/false);
   b.enter(branch.thenBlock());
   backend->barrier();
   scf::YieldOp::create(b, b.loc);
@@ -272,7 +274,8 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](CopyOp op) { status = expandCopy(op); })
       .Case([&](AwaitCopiesOp op) { expandAwait(op); })
       .Case([&](BarrierOp) { backend->barrier(); })
-      .Case<LagOp, CatchUpOp>([&](auto) { expandBarrierOfHalf(isa<LagOp>(op)); })
+      .Case<LagOp, CatchUpOp>(
+          [&](auto) { expandBarrierOfHalf(isa<LagOp>(op)); })
       .Case([&](PhaseOp op) {
         backend->beginPhase(op.getMultiplies());
         backend->barrier();

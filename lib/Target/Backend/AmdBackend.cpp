@@ -30,9 +30,9 @@ public:
   }
   void barrier() override;
   void beginPhase(bool multiplies) override {
-    b.record(b.call("amdgcn.s.setprio", {},
-                    b.integer(multiplies, b.getI16Type())),
-             multiplies ? Unit::MatrixPhase : Unit::VectorPhase);
+    b.record(
+        b.call("amdgcn.s.setprio", {}, b.integer(multiplies, b.getI16Type())),
+        multiplies ? Unit::MatrixPhase : Unit::VectorPhase);
   }
   void globalBarrier() override;
   void deviceFence(LLVM::AtomicOrdering ordering) override {
@@ -336,13 +336,15 @@ Value AmdBackend::multiply(const MatrixInstruction &instruction, Value x,
     else if (word == "c")
       args.push_back(accumulator);
     else if (word.starts_with("s"))
-      args.append({b.i32(scales[word == "sb"].byte), scales[word == "sb"].word});
+      args.append(
+          {b.i32(scales[word == "sb"].byte), scales[word == "sb"].word});
     else if (unsigned bits = 0;
              !word.drop_front().split(':').first.getAsInteger(10, bits))
       args.push_back(b.integer(word.back() - '0', b.getIntegerType(bits)));
   }
   return b
-      .record(b.call("amdgcn." + instruction.getIntrinsic(), accumulator.getType(), args),
+      .record(b.call("amdgcn." + instruction.getIntrinsic(),
+                     accumulator.getType(), args),
               Unit::Matrix, instruction.cycles)
       ->getResult(0);
 }

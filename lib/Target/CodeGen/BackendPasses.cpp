@@ -2,6 +2,7 @@
 
 #include "BackendPasses.h"
 
+#include "Pairing.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Target/Workarounds.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -54,9 +55,12 @@ static constexpr Workaround kWorkarounds[] = {
 /// Passes that only move instructions, which arrive in the order that they
 /// should have. These would sink loads to their uses, so that one waits after
 /// another, and they take a fifth of the time of a compile.
-static constexpr StringLiteral kSkipped[] = {
-    "sink",        "machine-sink", "postra-machine-sink", "machine-scheduler",
-    "si-post-ra-bundler", "postmisched"};
+static constexpr StringLiteral kSkipped[] = {"sink",
+                                             "machine-sink",
+                                             "postra-machine-sink",
+                                             "machine-scheduler",
+                                             "si-post-ra-bundler",
+                                             "postmisched"};
 
 BackendPasses::BackendPasses(const Family &family)
     : family(family),

@@ -4,9 +4,10 @@
 // banks. LLVM pairs only neighbours, and allocates with no thought of banks. A
 // dot has many that are independent, so nearly each finds a partner nearby.
 
-#include "pumice/Target/Workarounds.h"
+#include "Pairing.h"
 
 #include "Errata/Instruction.h"
+#include "pumice/Target/Errata.h"
 
 using namespace llvm;
 using namespace pumice;
@@ -38,7 +39,8 @@ static bool areIndependent(const Operation &a, const Operation &b) {
 static bool findPartner(MutableArrayRef<Operation> run, unsigned banks) {
   for (size_t index = 1; index < std::min(run.size(), kWindow); ++index) {
     Operation &other = run[index];
-    if (!isMultiplyAdd(other) || !all_of(run.take_front(index), [&](const Operation &earlier) {
+    if (!isMultiplyAdd(other) ||
+        !all_of(run.take_front(index), [&](const Operation &earlier) {
           return areIndependent(earlier, other);
         }))
       continue;

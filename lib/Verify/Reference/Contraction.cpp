@@ -123,7 +123,7 @@ Multiplier::Multiplier(const Product &product, const Summation &summation)
     : product(product), format(summation.format),
       splitError(summation.splitError),
       alignmentFloor(summation.alignmentFloor), isInParts(summation.isInParts),
- columns(product.columns) {
+      columns(product.columns) {
   middles.reserve(product.depth * product.columns);
   magnitudes.reserve(product.depth * product.columns);
   for (int64_t k = 0; k < product.depth; ++k)
@@ -163,8 +163,9 @@ void Multiplier::runRows(int64_t first, int64_t count) const {
       if (!line.isFinite || !columns[column].isFinite)
         sum = sum + getNonFiniteTerms(rows[i], column);
       // What bf16 rounds to an infinity has a low part that cancels it.
-      if (isInParts && (!line.isFinite || !columns[column].isFinite ||
-                        std::max(line.total, columns[column].total) > 0x1.fep127))
+      if (isInParts &&
+          (!line.isFinite || !columns[column].isFinite ||
+           std::max(line.total, columns[column].total) > 0x1.fep127))
         sum = Interval::anything();
       product.getResult(first + i, column) = format.finish(sum);
     }

@@ -296,7 +296,8 @@ reference::evaluate(func::FuncOp function, ArrayRef<NpyArray> arguments,
         std::max(splitError, getSplitError(Format::of(result), options.splitK));
   Expected<SmallVector<Tensor>> tensors = evaluateValues(
       function, arguments, getReturned(function),
-      {MatrixUnit::get(options.arch, options.splitsF32), splitError}, options.pools);
+      {MatrixUnit::get(options.arch, options.splitsF32), splitError},
+      options.pools);
   if (!tensors)
     return tensors.takeError();
 

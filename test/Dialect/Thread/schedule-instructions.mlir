@@ -1,4 +1,4 @@
-// DEFINE: %{schedule} = pumice-opt --thread-schedule-instructions --split-input-file --verify-diagnostics
+// DEFINE: %{schedule} = pumice-opt --thread-schedule-instructions=pin-order --split-input-file --verify-diagnostics
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=thread.
 // RUN: sed s/ARCH/gfx942/ %s | %{schedule} | %{check} --check-prefixes=CHECK,CDNA,AMD
 // RUN: sed s/ARCH/gfx1100/ %s | %{schedule} | %{check} --check-prefixes=CHECK,RDNA,AMD

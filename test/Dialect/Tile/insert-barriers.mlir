@@ -205,3 +205,47 @@ func.func @before_a_loop_of_reads(%v: !tile, %i: i32) {
   }
   return
 }
+
+// -----
+
+!tile = tensor<64xf32>
+!lds = !tile.lds<1 x 64 x f32>
+
+// Under a lag it takes two barriers, of which a phase may be one.
+// CHECK-LABEL: func @lagging
+// CHECK:      tile.lds_store
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.lds_load
+// CHECK-NEXT: tile.phase
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.lds_store
+// CHECK-NEXT: tile.catch_up
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.lds_load
+func.func @lagging(%v: !tile) {
+  %a = tile.lds_alloc at 0 : !lds
+  tile.lag
+  tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  %0 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  tile.phase multiplies
+  tile.lds_store %0, %a <(64) -> d0> : !tile, !lds
+  tile.catch_up
+  %1 = tile.lds_load %a <(64) -> 63 - d0> : !lds -> !tile
+  return
+}
+
+// -----
+
+!tile = tensor<64xf32>
+!lds = !tile.lds<1 x 64 x f32>
+
+func.func @divergent(%v: !tile, %limits: !tile) {
+  %a = tile.lds_alloc at 0 : !lds
+  %exceeds = tile.exceeds %v, %limits : !tile
+  scf.if %exceeds {
+    // expected-error @below {{is under a branch on a tile.exceeds, which not all waves take}}
+    tile.lds_store %v, %a <(64) -> d0> : !tile, !lds
+  }
+  return
+}

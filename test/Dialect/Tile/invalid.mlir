@@ -258,3 +258,32 @@ func.func @f(%counters: memref<16xf32>, %i: i32) {
   %0 = tile.arrive %counters[%i] of %i through %ticket : memref<16xf32>, !tile.lds<1 x 1 x i32>
   return
 }
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{needs a tile.catch_up after it, in the same block}}
+  tile.lag
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{needs a tile.lag before it, in the same block}}
+  tile.catch_up
+  return
+}
+
+// -----
+
+func.func @f(%condition: i1) {
+  // expected-error @below {{cannot last past another, or past a tile.arrive}}
+  tile.lag
+  scf.if %condition {
+    tile.lag
+    tile.catch_up
+  }
+  tile.catch_up
+  return
+}

@@ -60,3 +60,31 @@ func.func @written_buffer(%in: !buffer, %zero: !sum) -> !sum
   } {tile.stages = STAGES}
   return %sum : !sum
 }
+
+// Ping-pong needs a second buffer.
+// CHECK-LABEL: func @ping_pong
+// ONE-NOT: {{tile.lag|tile.phase}}
+// TWO-NOT: {{tile.lag|tile.phase}}
+// THREE:      tile.lag
+// THREE-NEXT: scf.for
+// THREE:        tile.lds_load
+// THREE-NEXT:   tile.phase multiplies
+// THREE-NEXT:   tile.dot
+// THREE-NEXT:   tile.phase{{$}}
+// THREE:      }
+// THREE-NEXT: tile.catch_up
+func.func @ping_pong(%in: !buffer, %zero: !sum) -> !sum
+    attributes {rock.arch = "gfx942", tile.waves = 8} {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c8 = arith.constant 8 : i32
+  %sum = scf.for %i = %c0 to %c8 step %c1 iter_args(%old = %zero) -> !sum : i32 {
+    %0 = tile.load %in <(64)[8] -> d0 + s0 * 64>[%i] : !buffer -> !tile
+    %lds = tile.lds_alloc : !lds
+    tile.lds_store %0, %lds <(64) -> d0> : !tile, !lds
+    %1 = tile.lds_load %lds <(64) -> d0> : !lds -> !tile
+    %2 = tile.dot %1, %1, %old : !tile, !tile -> !sum
+    scf.yield %2 : !sum
+  } {tile.stages = STAGES, tile.ping_pong}
+  return %sum : !sum
+}

@@ -15,6 +15,30 @@ func.func @within_waves(%a: !from) -> (!renamed, !lanes) attributes {rock.arch =
   return %0, %1 : !renamed, !lanes
 }
 
+// All waves must reach the barriers that the second branch will get.
+// CHECK-LABEL: func @rare_branches
+// CHECK:      scf.if
+// CHECK-NEXT:   tile.convert_layout
+// CHECK-NOT:  scf.if
+// CHECK:      tile.lds_store
+func.func @rare_branches(%a: !from, %b: !lanes, %c: !waves) -> (!lanes, !waves)
+    attributes {rock.arch = "gfx1100", tile.waves = 2} {
+  %exceeds = tile.exceeds %a, %a : !from
+  %0 = scf.if %exceeds -> !lanes {
+    %2 = tile.convert_layout %a : !from -> !lanes
+    scf.yield %2 : !lanes
+  } else {
+    scf.yield %b : !lanes
+  }
+  %1 = scf.if %exceeds -> !waves {
+    %2 = tile.convert_layout %a : !from -> !waves
+    scf.yield %2 : !waves
+  } else {
+    scf.yield %c : !waves
+  }
+  return %0, %1 : !lanes, !waves
+}
+
 // CHECK-LABEL: func @across_waves
 // CHECK-NEXT: %[[LDS:.*]] = tile.lds_alloc {{.*}} : !tile.lds<1 x 256 x f32>
 // CHECK-NEXT: tile.lds_store %arg0, %[[LDS]]

@@ -3,7 +3,9 @@ pumice_tablegen(Dialect/Thread/Transforms/Passes.td
 
 add_pumice_library(PumiceThreadTransforms MLIR
   Effects.cpp
+  FirstReads.cpp
   LowerControlFlow.cpp
+  Priorities.cpp
   RemoveDeadCode.cpp
   ScheduleInstructions.cpp
 

@@ -71,7 +71,8 @@ static void lower(IRRewriter &rewriter, scf::IfOp branch) {
       continue;
     Operation *yield = region.back().getTerminator();
     // LLVM would make a block that only passes values on into two branches.
-    if (&region == &branch.getElseRegion() && &region.front().front() == yield) {
+    if (&region == &branch.getElseRegion() &&
+        &region.front().front() == yield) {
       values = yield->getOperands();
       continue;
     }

@@ -11,6 +11,8 @@
 #include "pumice/Dialect/Thread/Transforms/Passes.h"
 
 #include "Effects.h"
+#include "FirstReads.h"
+#include "Priorities.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pumice/Dialect/Rock/IR/Rock.h"
 #include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
@@ -78,7 +80,6 @@ private:
   void readAheadOf(unsigned store);
   void place(unsigned index);
   void placeWithNeeds(unsigned index);
-  void keepWavesAbreast();
 
   Block &block;
   ThreadBuilder &b;
@@ -103,42 +104,6 @@ static bool onlyRenames(Operation *op) {
 
 static OpOperand *getFirstUse(Operation *op) {
   return op->use_empty() ? nullptr : &*op->use_begin();
-}
-
-/// The read that `value` is, apart from renamings that nothing else uses. Adds
-/// all those ops to `chain`, the read last.
-static Operation *findRead(Value value, SmallVectorImpl<Operation *> &chain) {
-  for (Operation *op = value.getDefiningOp(); op && op->hasOneUse();
-       op = op->getOperand(0).getDefiningOp()) {
-    chain.push_back(op);
-    if (WorkAttr work = getWork(op))
-      return work.getUnit() == Unit::GlobalRead && work.getUnordered() ? op
-                                                                       : nullptr;
-    if (!isa<LLVM::BitcastOp>(op))
-      break;
-  }
-  return nullptr;
-}
-
-/// A wait counts the reads that may stay in flight, and at the top of a loop it
-/// must suit the first trip too. So the reads for that trip come last before
-/// the loop, and in the order of those that replace them.
-static void orderFirstReads(scf::ForOp loop) {
-  SmallVector<std::pair<Operation *, SmallVector<Operation *, 2>>> reads;
-  for (auto [initial, yielded] :
-       zip(loop.getInitArgs(), loop.getYieldedValues())) {
-    SmallVector<Operation *, 2> first, again;
-    if (findRead(initial, first) && findRead(yielded, again) &&
-        first.back()->getBlock() == loop->getBlock() &&
-        again.back()->getBlock() == loop.getBody())
-      reads.emplace_back(again.back(), std::move(first));
-  }
-  sort(reads, [](const auto &x, const auto &y) {
-    return x.first->isBeforeInBlock(y.first);
-  });
-  for (ArrayRef<Operation *> chain : make_second_range(reads))
-    for (Operation *op : reverse(chain))
-      op->moveBefore(loop);
 }
 
 void Scheduler::buildGraph() {
@@ -200,9 +165,10 @@ void Scheduler::buildGraph() {
   }
 }
 
-/// The cycles of multiplication for each cycle of the LDS writes that lead up to
-/// node `end`, and are due by `limit`. Writes that reads follow with no barrier
-/// go to another buffer, and so have all the time from their first place on.
+/// The cycles of multiplication for each cycle of the LDS writes that lead up
+/// to node `end`, and are due by `limit`. Writes that reads follow with no
+/// barrier go to another buffer, and so have all the time from their first
+/// place on.
 double Scheduler::getWritePace(unsigned end, int64_t limit) const {
   int64_t all = 0, own = 0, start = limit;
   bool readsFollow = false;
@@ -469,39 +435,6 @@ void Scheduler::readAheadOf(unsigned store) {
   }
 }
 
-/// The older of two waves issues first, so it runs ahead and then idles at the
-/// barrier, while nothing fills the gaps of the other. If a wave lowers its
-/// priority as it nears the barrier, whichever is behind catches up.
-void Scheduler::keepWavesAbreast() {
-  // The shares of the way to the barrier after which priorities 2 to 0 begin.
-  static constexpr double kShares[] = {0.45, 0.75, 0.9};
-  constexpr int64_t kLeastCycles = 256;
-  if (!simd.hasMatrixUnit || simd.orderIntrinsic.empty() ||
-      !isa<scf::ForOp>(block.getParentOp()) || length < kLeastCycles ||
-      any_of(nodes, std::mem_fn(&Node::beginsPhase)))
-    return;
-  SmallVector<Operation *> way;
-  size_t beforeBarrier = 0;
-  for (Operation &op : block) {
-    WorkAttr work = getWork(&op);
-    if (work && work.getUnit() == Unit::Matrix)
-      way.push_back(&op);
-    else if (work && work.getUnit() == Unit::Barrier && !beforeBarrier)
-      beforeBarrier = way.size();
-  }
-  if (!beforeBarrier)
-    return;
-  std::rotate(way.begin(), way.begin() + beforeBarrier, way.end());
-  auto setPriority = [&](double share, int64_t priority) {
-    b.setInsertionPoint(
-        way[static_cast<size_t>(share * static_cast<double>(way.size()))]);
-    b.call("amdgcn.s.setprio", {}, b.integer(priority, b.getI16Type()));
-  };
-  setPriority(0, std::size(kShares));
-  for (auto [index, share] : enumerate(kShares))
-    setPriority(share, std::size(kShares) - 1 - index);
-}
-
 void Scheduler::run() {
   buildGraph();
   assignTimes();
@@ -536,7 +469,8 @@ void Scheduler::run() {
   for (auto [index, node] : enumerate(nodes))
     if (!node.isPlaced)
       placeWithNeeds(index);
-  keepWavesAbreast();
+  if (isa<scf::ForOp>(block.getParentOp()))
+    keepWavesAbreast(block, b, simd);
 }
 
 /// Reports the first op whose place the scheduler cannot tell.
@@ -577,7 +511,8 @@ static LogicalResult schedule(LLVM::LLVMFuncOp function, bool pinsOrder) {
 
   ThreadBuilder b(&function.front(), function.getLoc());
   for (Block *block : blocks)
-    Scheduler(*block, b, arch->target->family.simd, spare ? spare.getInt() : 0, pinsOrder)
+    Scheduler(*block, b, arch->target->family.simd, spare ? spare.getInt() : 0,
+              pinsOrder)
         .run();
   for (Operation *op : workers)
     op->removeDiscardableAttr(kWorkAttr);

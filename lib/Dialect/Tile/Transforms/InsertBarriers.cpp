@@ -120,8 +120,9 @@ static bool needsBarrierBefore(scf::ForOp loop, const Pending &pending) {
     conflicts |= access && any_of(pending, [&](Access other) {
                    return conflict(*access, other);
                  });
-    return WalkResult(failure((access && access->isWrite) ||
-                              isa<BarrierOp, PhaseOp, ArriveOp, AwaitCopiesOp>(op)));
+    return WalkResult(
+        failure((access && access->isWrite) ||
+                isa<BarrierOp, PhaseOp, ArriveOp, AwaitCopiesOp>(op)));
   });
   return conflicts && !result.wasInterrupted();
 }
@@ -176,8 +177,12 @@ static void visitBlock(Block &block, Pending &pending, bool lags) {
       // A copy counts as a write both where it starts, against earlier
       // accesses, and here, against later ones.
       for (Value buffer : await.getBuffers())
-        merge(pending,
-              {{buffer.getDefiningOp<LdsAllocOp>(), true, {}, std::nullopt, nullptr, barriers}});
+        merge(pending, {{buffer.getDefiningOp<LdsAllocOp>(),
+                         true,
+                         {},
+                         std::nullopt,
+                         nullptr,
+                         barriers}});
     } else if (std::optional<Access> access = getAccess(&op)) {
       separate(&op, pending,
                [&](Access other) { return conflict(*access, other); });

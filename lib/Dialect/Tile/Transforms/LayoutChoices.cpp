@@ -13,8 +13,20 @@
 using namespace pumice;
 using namespace pumice::tile;
 
+/// Roughly the issue slots for one element. Few chips convert floats of under
+/// 16 bits in one instruction, and none of them every kind.
+static int64_t getElementCost(Operation *op) {
+  constexpr int64_t kRoutine = 8;
+  bool isSmallFloat = isa<arith::ExtFOp, arith::TruncFOp>(op) &&
+                      std::min(getElementBits(op->getOperand(0)),
+                               getElementBits(op->getResult(0))) < 16;
+  return isSmallFloat || isa_and_nonnull<math::MathDialect>(op->getDialect())
+             ? kRoutine
+             : 1;
+}
+
 int64_t tile::getOpCost(Operation *op, const LinearLayout &layout) {
-  constexpr int64_t kMathCost = 8, kAddressCost = 2;
+  constexpr int64_t kAddressCost = 2;
   if (Value tile = getAccessedTile(op)) {
     IndexMap map = getAccessPattern(op);
     unsigned bits = std::max(getElementBits(tile), 4U);
@@ -32,8 +44,21 @@ int64_t tile::getOpCost(Operation *op, const LinearLayout &layout) {
     return getReductionCost(layout, TileShape(getShape(reduce)));
   if (isa<BroadcastOp, arith::ConstantOp>(op))
     return 0;
-  return layout.getNumRegisters() *
-         (isa_and_nonnull<math::MathDialect>(op->getDialect()) ? kMathCost : 1);
+  return layout.getNumRegisters() * getElementCost(op);
+}
+
+/// A layout in which threads share as little of a result as they can.
+static LinearLayout getReducingLayout(ReduceOp op, const Workgroup &workgroup) {
+  TileShape shape(getShape(op.getSource())), result(getShape(op));
+  Bases threads = splitBits(result.rescale(result.getAllBits(), shape));
+  unsigned count = workgroup.laneBits + workgroup.waveBits;
+  // Lanes must share what is left, and the nearest are the quickest to reach.
+  Bases reduced = splitBits(shape.getAllBits() & ~getSupport(threads));
+  size_t shared =
+      std::min(reduced.size(), count - std::min<size_t>(count, threads.size()));
+  threads.insert(threads.begin(), reduced.end() - shared, reduced.end());
+  return LinearLayout::deal(shape, threads, workgroup.laneBits,
+                            workgroup.waveBits);
 }
 
 LayoutChoice &LayoutChoices::add(Operation *op, Value tile, bool isFixed) {
@@ -63,7 +88,8 @@ void LayoutChoices::addOp(Operation *op) {
     return;
   }
 
-  Value largest = isa<ReduceOp, ExceedsOp>(op) ? op->getOperand(0) : getAccessedTile(op);
+  Value largest =
+      isa<ReduceOp, ExceedsOp>(op) ? op->getOperand(0) : getAccessedTile(op);
   if ((op->hasTrait<OpTrait::Elementwise>() || isa<BroadcastOp>(op)) &&
       op->getNumResults() && isTile(op->getResult(0)))
     largest = op->getResult(0);
@@ -136,6 +162,12 @@ void LayoutChoices::fillComponent(LayoutComponent &component,
   }
   if (layouts.empty())
     layouts.push_back(choices[component.choices[0]].layout);
+  for (unsigned index : component.choices)
+    if (auto reduce = dyn_cast<ReduceOp>(choices[index].op);
+        reduce && !keepsOwnLayouts && !reduce->getParentOfType<scf::ForOp>())
+      if (LinearLayout layout = getReducingLayout(reduce, workgroup);
+          !is_contained(layouts, layout))
+        layouts.push_back(layout);
   sort(layouts, [](const LinearLayout &a, const LinearLayout &b) {
     return getKey(a) < getKey(b);
   });

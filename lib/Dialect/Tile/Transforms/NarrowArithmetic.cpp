@@ -18,8 +18,8 @@ using namespace pumice::tile;
 /// f16 holds every integer up to 2048, and expansion adds 1024 on the way.
 static constexpr double kMostInteger = 768;
 
-/// The narrowest integers that `conversion` takes its own from, and whether they
-/// have a sign.
+/// The narrowest integers that `conversion` takes its own from, and whether
+/// they have a sign.
 static std::pair<Value, bool> getIntegers(Operation *conversion) {
   Value source = conversion->getOperand(0);
   bool isSigned = isa<arith::SIToFPOp>(conversion);
@@ -49,7 +49,8 @@ static double getIntegerBound(Value value, unsigned depth = 0) {
 
 static bool isWidenedHalf(Value value) {
   if (auto broadcast = value.getDefiningOp<BroadcastOp>())
-    return isTile(broadcast.getSource()) && isWidenedHalf(broadcast.getSource());
+    return isTile(broadcast.getSource()) &&
+           isWidenedHalf(broadcast.getSource());
   if (std::optional<double> number = rock::getConstantFloat(value)) {
     bool losesInfo = false;
     APFloat(*number).convert(APFloat::IEEEhalf(), APFloat::rmTowardZero,

@@ -84,8 +84,8 @@ IndexValueMap RowPipeliner::getPlace(const IndexExpr &row,
   llvm::erase(order, Bits(0));
   order.append(splitBits(layout.shape.getAllBits() & ~getSupport(order)));
   int64_t block = int64_t(1) << order.size();
-  place.map.index = element.floorDiv(block) * block +
-                    inGroup * layout.shape.getNumElements();
+  place.map.index =
+      element.floorDiv(block) * block + inGroup * layout.shape.getNumElements();
   for (auto [position, bit] : enumerate(order))
     place.map.index =
         place.map.index + element.floorDiv(bit).mod(2) * (1 << position);
@@ -121,10 +121,11 @@ void RowPipeliner::emitStore(Value tile, Value trip, int64_t ahead,
 
 void RowPipeliner::run() {
   LdsType type = store.getBuffer().getType();
-  buffer = LdsAllocOp::create(rewriter, store.getLoc(),
-                              rewriter.getType<LdsType>(2, kGroup * type.getSize(),
-                                                        type.getElementType()),
-                              nullptr, nullptr);
+  buffer =
+      LdsAllocOp::create(rewriter, store.getLoc(),
+                         rewriter.getType<LdsType>(2, kGroup * type.getSize(),
+                                                   type.getElementType()),
+                         nullptr, nullptr);
   Value first = loop.getLowerBound();
   SmallVector<Value> tiles;
   for (int64_t ahead = 0; ahead <= kGroup; ++ahead)
@@ -176,13 +177,12 @@ void tile::pipelineNarrowRows(scf::ForOp &loop, LdsStoreOp store) {
   IndexMap whole = IndexValueMap::getIdentity(getLayout(load)->shape).map;
   if (!read || !getLayout(read) || read->getParentOp() != loop ||
       read->isBeforeInBlock(store) || store.getMap().getValue() != whole ||
-      read.getMap().getValue() != whole ||
-      !isOnlyScales(read))
+      read.getMap().getValue() != whole || !isOnlyScales(read))
     return;
 
   const IndexMap &map = load.getMap().getValue();
-  unsigned tripSymbol =
-      find(load.getSymbols(), loop.getInductionVar()) - load.getSymbols().begin();
+  unsigned tripSymbol = find(load.getSymbols(), loop.getInductionVar()) -
+                        load.getSymbols().begin();
   if (tripSymbol == load.getSymbols().size() ||
       count_if(load.getSymbols(), [&](Value symbol) {
         return !loop.isDefinedOutsideOfLoop(symbol);

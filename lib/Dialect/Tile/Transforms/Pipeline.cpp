@@ -65,8 +65,11 @@ struct StagedLoad {
 
 class Pipeliner {
 public:
-  Pipeliner(scf::ForOp loop, int64_t stages, bool isPingPong, const Workgroup &workgroup)
-      : loop(loop), stages(stages), isPingPong(isPingPong && stages > 2 && workgroup.waveBits), workgroup(workgroup), rewriter(loop) {}
+  Pipeliner(scf::ForOp loop, int64_t stages, bool isPingPong,
+            const Workgroup &workgroup)
+      : loop(loop), stages(stages),
+        isPingPong(isPingPong && stages > 2 && workgroup.waveBits),
+        workgroup(workgroup), rewriter(loop) {}
 
   void run();
 
@@ -318,9 +321,9 @@ Operation *Pipeliner::getLastConsumer(const StagedLoad &staged) {
 
 static Operation *getFirstRead(const StagedLoad &staged) {
   Operation *op = staged.store;
-  while (op->getNextNode() &&
-         !(isa<LdsLoadOp>(op) &&
-           op->getOperand(0) == staged.store->getOperand(1)))
+  while (
+      op->getNextNode() &&
+      !(isa<LdsLoadOp>(op) && op->getOperand(0) == staged.store->getOperand(1)))
     op = op->getNextNode();
   return op;
 }
@@ -590,7 +593,8 @@ void Pipeliner::run() {
 
   int64_t buffers = std::min(stages - kStagesBeforeCopies, kMaxCopyBuffers);
   for (StagedLoad &staged : stagedLoads)
-    if (buffers > 1 && !isPingPong && staged.rest.size() == 1 && staged.loads.size() == 1)
+    if (buffers > 1 && !isPingPong && staged.rest.size() == 1 &&
+        staged.loads.size() == 1)
       staged.copied = prepareDirectCopy(staged.store, workgroup);
   ArrayRef<StagedLoad> copied(
       stagedLoads.begin(),
