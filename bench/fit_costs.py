@@ -8,7 +8,6 @@ build/fitting, so delete that after a change to the kernels or to the simulator.
 
 import argparse
 import json
-import re
 
 import numpy as np
 from fitting import FOLDER, Estimator, Space, Table, Vector, list_spaces
@@ -117,13 +116,11 @@ class Model:
 
 
 def drop_unranked(spaces: list[Space], constants: Vector) -> None:
-    """The model ranks no deep pipelines, and nothing that it expects not to fit."""
+    """The model ranks nothing that it expects not to fit."""
     fits = iter(np.isfinite(Model(spaces).estimate(constants)))
     for space in spaces:
         space.truth = {
-            config: time
-            for config, time in space.truth.items()
-            if next(fits) and re.search("numStages=[123]", config)
+            config: time for config, time in space.truth.items() if next(fits)
         }
 
 

@@ -173,7 +173,8 @@ def the_sweep_spends_few_instructions_on_each_score():
         sweep = text[text.index("v_exp_f32") : text.rindex("v_exp_f32")]
         assert "_f16" in sweep and "v_pack_b32_f16" not in sweep, target
     assert "v_cvt_pk_f16_f32" in code["gfx950"]
-    assert "v_pk_fma_f32" in code["gfx942"]
+    # Packed f32 cannot issue while the matrix unit works.
+    assert "v_pk_fma_f32" not in code["gfx942"]
     # One wait serves two fragments.
     waits, reads = (code["gfx1201"].count(op) for op in ("s_wait_dscnt", "ds_load"))
     assert waits < 0.75 * reads, (waits, reads)

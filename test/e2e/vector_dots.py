@@ -24,16 +24,16 @@ def slide(y, config, targets=MAIN_TARGETS):
 @case
 def a_window_slides_in_either_layout_by_rows_or_whole():
     for is_last, channels in [(False, 2), (True, 16)]:
-        y = depthwise([2, 18, 19, 21], [3, 3], is_last, padding=[1] * 4)
+        y = depthwise([2, 15, 29, 31], [3, 3], is_last, padding=[1] * 4)
         for taps in (3, 9):
             slide(y, gemm(2048 // channels, channels, taps))
 
 
 @case
 def a_window_may_stride_dilate_or_be_long():
-    y = depthwise([1, 8, 33, 30], [5, 5], padding=[2] * 4, stride=[2, 2])
+    y = depthwise([1, 8, 61, 60], [5, 5], padding=[2] * 4, stride=[2, 2])
     slide(y, gemm(256, 4, 5), ["gfx942", "gfx1100"])
-    y = depthwise([1, 8, 20, 20], [3, 3], True, "f32", each=2, dilation=[2, 2])
+    y = depthwise([1, 8, 34, 35], [3, 3], True, "f32", each=2, dilation=[2, 2])
     slide(y, gemm(128, 8, 9), ["gfx950", "gfx1201"])
     slide(depthwise([1, 4, 600], [31], padding=[15, 15]), gemm(256, 4, 31))
 
@@ -41,8 +41,10 @@ def a_window_may_stride_dilate_or_be_long():
 @case
 def a_sliding_window_loads_less():
     y = depthwise([1, 32, 32, 32], [7, 7], True, padding=[3] * 4)
-    plain = gemm(128, 32, 1)
-    assert "sliding window" not in emit(y, "schedule", "gfx942", plain)
+    # With one result, a thread has nothing to slide over.
+    plain = gemm(8, 32, 7)
+    for config in (plain, gemm(256, 32, 1)):
+        assert "sliding window" not in emit(y, "schedule", "gfx942", config)
     sliding = slide(y, gemm(256, 32, 7), ["gfx942"])["instructions"]["vmem"]
     assert sliding < verify(y, ["gfx942"], [plain])["instructions"]["vmem"] / 2
 

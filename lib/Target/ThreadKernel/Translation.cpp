@@ -23,8 +23,12 @@ FailureOr<std::string> ThreadKernel::translate(CodeForm form) {
            << "assembly cannot spell this kernel's name; rename the function "
               "as a C identifier, or disassemble its code object";
   secureBufferAccesses();
-  // They are for the launch, and the translation would warn about them.
-  function.removeArgAttrsAttr();
+  // Others are for the launch, and the translation would warn about them.
+  for (unsigned index = 0; index < function.getNumArguments(); ++index)
+    for (NamedAttribute attribute :
+         function_interface_impl::getArgAttrs(function, index))
+      if (attribute.getName() != LLVM::LLVMDialect::getInRegAttrName())
+        function.removeArgAttr(index, attribute.getName());
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> translated =

@@ -290,6 +290,9 @@ void Scheduler::timeGlobalAccesses() {
   auto loop = dyn_cast<scf::ForOp>(block.getParentOp());
   std::optional<unsigned> lastGlobal, lastLoop;
   unsigned acrossLoop = 0;
+  Operation *finalLoop = nullptr;
+  for (scf::ForOp each : block.getOps<scf::ForOp>())
+    finalLoop = each;
   // Up to the first loop, what later work needs can come with the first reads.
   int64_t spare = loop ? 0 : spareRegisters;
   for (auto [index, node] : enumerate(nodes)) {
@@ -317,6 +320,11 @@ void Scheduler::timeGlobalAccesses() {
         node.needs.push_back(*lastLoop);
       continue;
     }
+    // Nor need a little of an epilogue that goes through LDS wait for the loop.
+    if (node.is(Unit::GlobalRead) && node.work.getUnordered() && !loop &&
+        lastLoop && nodes[*lastLoop].op == finalLoop &&
+        (acrossLoop += node.getRegisters()) <= kMaxRegistersAcrossLoop)
+      continue;
 
     OpOperand *use = node.is(Unit::GlobalRead) ? getFirstUse(node.op) : nullptr;
     while (use && onlyRenames(use->getOwner()))

@@ -162,9 +162,11 @@ void LayoutChoices::fillComponent(LayoutComponent &component,
   }
   if (layouts.empty())
     layouts.push_back(choices[component.choices[0]].layout);
+  // Fewer results than lanes are shared by lanes in any layout.
   for (unsigned index : component.choices)
     if (auto reduce = dyn_cast<ReduceOp>(choices[index].op);
-        reduce && !keepsOwnLayouts && !reduce->getParentOfType<scf::ForOp>())
+        reduce && !keepsOwnLayouts && !reduce->getParentOfType<scf::ForOp>() &&
+        reduce.getType().getNumElements() >> workgroup.laneBits)
       if (LinearLayout layout = getReducingLayout(reduce, workgroup);
           !is_contained(layouts, layout))
         layouts.push_back(layout);

@@ -65,6 +65,14 @@ void tile::reportConflict(ArrayRef<LayoutChoice> choices,
     }
   }
 
+  // A layout that no op came with is one that a reduction would like.
+  for (Candidate &candidate : candidates)
+    if (!candidate.origin)
+      candidate.origin =
+          &choices[*find_if(component.choices, [&](unsigned index) {
+            return isa<ReduceOp>(choices[index].op);
+          })];
+
   auto isInPlay = [](const Candidate &candidate) {
     return candidate.anchor || candidate.takers ||
            isGlobalAccess(candidate.origin->op);
