@@ -88,10 +88,8 @@ def main() -> None:
     parts["All gemms"] = [row for row in rows if row.family != "attention"]
     for name, members in parts.items():
         if own := [ratios[row] for row in members]:
-            mean = geometric_mean(own)
-            print(
-                f"| {name} | {len(own)} | {mean:.2f}x | {min(own):.2f}x | {max(own):.2f}x |"
-            )
+            cells = (f"{x:.2f}x" for x in (geometric_mean(own), min(own), max(own)))
+            print(f"| {name} | {len(own)} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

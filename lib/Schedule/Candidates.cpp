@@ -33,11 +33,13 @@ void Ranking::considerPipelines(PerfConfig config, int64_t m) {
       machine.target->family.simd.kind == Simd::Kind::Cdna &&
       config.mPerBlock >= 16 * config.numWaves) {
     config.numStages = 3;
-    config.splitKFactor = config.useBlockPingpong = 1;
-    config.nPerBlockG1 = 0;
-    for (int64_t rows : {0, 32})
-      if (config.matrixInstrNonkdim = rows; !rows || suitsLargeForm)
-        consider(config);
+    config.useBlockPingpong = 1;
+    config.splitKFactor = 1;
+    config.nPerBlockG1 = config.matrixInstrNonkdim = 0;
+    consider(config);
+    config.matrixInstrNonkdim = 32;
+    if (suitsLargeForm)
+      consider(config);
   }
 }
 

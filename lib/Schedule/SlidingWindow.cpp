@@ -79,13 +79,16 @@ bool pumice::tileAsSlidingWindow(TileChooser &tiles) {
   }
   auto fill = [&](VariableSet dims, int64_t budget) {
     for (Axis &axis : reverse(schedule.axes))
-      if ((axis.group.set & dims) && axis.tile == 1)
-        budget /= axis.tile = fitSide(axis.group.extent, budget);
+      if ((axis.group.set & dims) && axis.tile == 1) {
+        axis.tile = fitSide(axis.group.extent, budget);
+        budget /= axis.tile;
+      }
   };
   fill(graph.m, pixels);
   fill(graph.parallel & ~graph.m, tiles.config.nPerBlock);
 
-  schedule.dots = {tiles.chooseDot(*graph.getLeading(), 0)};
+  // No matrix instruction fits this.
+  schedule.dots = {tiles.chooseDot(*graph.getLeading(), /*kBudget=*/0)};
   chooseBlock(schedule, windows,
               schedule.getTileSize(graph.parallel) / schedule.getNumThreads());
   schedule.slidingWindows = windows;

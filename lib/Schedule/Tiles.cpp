@@ -340,8 +340,10 @@ void TileChooser::chooseThreadBlock() {
     std::swap(sides[0], sides[1]);
   auto grow = [&](VariableSet side) {
     for (Axis &axis : reverse(schedule.axes))
-      if ((axis.group.set & side) && axis.tile % (2 * axis.perThread) == 0)
-        return (axis.perThread *= 2) > 0;
+      if ((axis.group.set & side) && axis.tile % (2 * axis.perThread) == 0) {
+        axis.perThread *= 2;
+        return true;
+      }
     return false;
   };
   int64_t results =

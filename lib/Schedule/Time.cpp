@@ -223,8 +223,10 @@ void Model::addContraction(const WaveTile &dot) {
         registers / (operand.isReadTransposed ? 2 : 4) * costs.ldsIssue;
   }
   trip.vector += costs.trip + hasTwoBuffers * costs.secondBuffer;
-  if (any_of(dot.operands, [](const OperandTile &operand) {
-        return operand.isCopied() && operand.buffers == 2;
+  // Loads return in order, so any operand that is due in one trip hurries all.
+  if (any_of(dot.operands, std::mem_fn(&OperandTile::isCopied)) &&
+      any_of(dot.operands, [](const OperandTile &operand) {
+        return !operand.isResident && operand.buffers == 2;
       }))
     trip.latency += costs.copyWait;
   if (schedule.loops[dot.loop].isPingPong)

@@ -183,7 +183,12 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
         !operand.skipsLds())
       operand.scaleTrips = kNarrowRowTrips;
   }
-  if (family.copyAlignment && dot.isPrefetched &&
+  // A lane's results are neighbours, so it takes both halves of a vector, each
+  // by a transposing read. To spare the banks, the swizzle parts those halves.
+  bool isParted = operand.isReadTransposed && family.waveSize == 64 &&
+                  dot.block == 16 && getEvenPart(dot.own[side]) > dot.block &&
+                  (schedule.graph->output.contiguous & dims);
+  if (family.copyAlignment && dot.isPrefetched && !isParted &&
       schedule.config.numStages > 3 && schedule.config.useBlockPingpong < 1 &&
       (isScaled ||
        contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>()) &&

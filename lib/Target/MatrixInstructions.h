@@ -118,6 +118,8 @@ inline constexpr MatrixInstruction kCdna4[] = {
     {"mfma.i32.32x32x32.i8",            I8,   I8,   &k32x32,  32, I32,      kMfma},
     {"mfma.i32.16x16x32.i8",            I8,   I8,   &k16x32,  16, I64,      kMfma},
     // With both scales a constant 0, LLVM takes the instruction that has none.
+    // The chip may order K otherwise for fp8 than these forms do. That changes
+    // no sum while both operands are fp8 and neither is scaled.
     {"mfma.scale.f32.16x16x128.f8f6f4:fp8.fp8",   E4M3, E4M3, &k16x128, 32, I32,
      "a b c i32:0 i32:0 i32:0 i32:0 i32:0 i32:0"},
     {"mfma.scale.f32.16x16x128.f8f6f4:fp8.bf8",   E4M3, E5M2, &k16x128, 32, I32,

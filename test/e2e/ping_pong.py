@@ -45,7 +45,10 @@ def it_takes_the_hip_route_and_compiles_for_hopper():
     y, config = attention(128, 150, 32), attn(128, 32, 32, 8, **ON)
     check(y, config, ["gfx942"], ["--route=hip"])
     assert "tile.lag" in emit(y, "tile", "sm_90", config)
-    assert "bar.sync" in emit(y, "ptx", "sm_90", config)
+    # `bar.sync` is only for a barrier that all waves reach at the same place.
+    code = emit(y, "ptx", "sm_90", config)
+    lagging = code[code.index("barrier.sync") : code.rindex("barrier.sync")]
+    assert "mma.sync" in lagging and "bar.sync" not in lagging
 
 
 @case

@@ -53,6 +53,8 @@ public:
     return b.shift(getThreadId(), -static_cast<int>(workgroup.laneBits));
   }
   virtual Value getWorkgroupId() = 0;
+  /// Whether waves may meet at different barriers in the code from here on.
+  bool wavesLag = false;
   /// Makes the ops of a barrier, which are scheduled as one.
   virtual void barrier() = 0;
   /// Marks the start of a phase in which the wave multiplies, or does not.

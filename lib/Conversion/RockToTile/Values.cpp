@@ -106,7 +106,8 @@ Value Tiler::emitRead(Operation *op, const Validity &also) {
   // Nor can the part of a tile that overlaps the one before.
   VariableSet ragged = dims;
   for (const AxisState &axis : axes)
-    ragged &= axis.overlaps ? ~axis.group.set : ragged;
+    if (axis.overlaps)
+      ragged &= ~axis.group.set;
   Validity validity =
       map.validity.substitute(coordinates) & getEdges(ragged) & also;
   if (gather && !gather.getBuffer() && getReadable)

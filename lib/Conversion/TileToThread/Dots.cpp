@@ -273,6 +273,7 @@ LogicalResult Expansion::expandDot(DotOp op) {
       sum = backend->multiply(*instruction, a, c, packer.pack(before, 32, type),
                               scales);
     } else {
+      sum = before.size() == 1 ? packer.get(before[0], sumType) : nullptr;
       if (before.size() == 2) {
         auto widen = [&](ArrayRef<Slot> slots) {
           return b.join({toF32(slots[0], element), toF32(slots[1], element)});
@@ -280,7 +281,7 @@ LogicalResult Expansion::expandDot(DotOp op) {
         Type pair = VectorType::get(2, sumType);
         sum = b.intrinsic("fma", pair,
                           {widen(x), widen(y), packer.pack(before, 32, pair)});
-      } else if (sum = packer.get(before[0], sumType); x.size() > 1) {
+      } else if (x.size() > 1) {
         sum = backend->addDotProduct(element, packer.pack(x, bits),
                                      packer.pack(y, bits), sum);
       } else if (sumType.isF32()) {

@@ -217,7 +217,9 @@ void Expansion::expandBarrierOfHalf(bool isUpper) {
       scf::IfOp::create(b, b.loc, TypeRange(), isMine,
                         /*addThenBlock=*/true, /*addElseBlock=*/false);
   b.enter(branch.thenBlock());
+  backend->wavesLag = true;
   backend->barrier();
+  backend->wavesLag = isUpper;
   scf::YieldOp::create(b, b.loc);
   b.leave();
   b.record(branch, Unit::Barrier);

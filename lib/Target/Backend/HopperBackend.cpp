@@ -104,7 +104,10 @@ public:
 
 private:
   Operation *synchronize() {
-    return b.call("nvvm.barrier.cta.sync.aligned.all", {}, b.i32(0));
+    // The aligned form promises that all threads run this very instruction.
+    return b.call(wavesLag ? "nvvm.barrier.cta.sync.all"
+                           : "nvvm.barrier.cta.sync.aligned.all",
+                  {}, b.i32(0));
   }
   Value getSpecial(StringRef name) {
     return b.intrinsic(("nvvm.read.ptx.sreg." + name).str(), b.getI32Type(),

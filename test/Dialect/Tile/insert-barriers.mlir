@@ -249,3 +249,12 @@ func.func @divergent(%v: !tile, %limits: !tile) {
   }
   return
 }
+
+// -----
+
+func.func @hidden_divergence(%v: tensor<64xf32>, %other: i1) -> i1 {
+  // expected-error @below {{differs between waves, so only an scf.if may use it}}
+  %exceeds = tile.exceeds %v, %v : tensor<64xf32>
+  %both = arith.andi %exceeds, %other : i1
+  return %both : i1
+}

@@ -287,3 +287,11 @@ func.func @f(%condition: i1) {
   tile.catch_up
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<8x4xf32>, %sum: tensor<8x1xf32>) {
+  // expected-error @below {{needs in tile.thread_block a power of two that divides each extent}}
+  %0 = tile.dot %a, %a, %sum {tile.thread_block = array<i64: 3, 1>} : tensor<8x4xf32>, tensor<8x4xf32> -> tensor<8x1xf32>
+  return
+}

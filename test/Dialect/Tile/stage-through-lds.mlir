@@ -39,6 +39,22 @@ func.func @rare_branches(%a: !from, %b: !lanes, %c: !waves) -> (!lanes, !waves)
   return %0, %1 : !lanes, !waves
 }
 
+// Another wave has tested the values that a wave would work on.
+// CHECK-LABEL: func @tested_elsewhere
+// CHECK-NOT: scf.if
+// CHECK:     arith.negf
+func.func @tested_elsewhere(%a: !from, %b: !waves) -> !waves
+    attributes {rock.arch = "gfx1100", tile.waves = 2} {
+  %exceeds = tile.exceeds %a, %a : !from
+  %0 = scf.if %exceeds -> !waves {
+    %1 = arith.negf %b : !waves
+    scf.yield %1 : !waves
+  } else {
+    scf.yield %b : !waves
+  }
+  return %0 : !waves
+}
+
 // CHECK-LABEL: func @across_waves
 // CHECK-NEXT: %[[LDS:.*]] = tile.lds_alloc {{.*}} : !tile.lds<1 x 256 x f32>
 // CHECK-NEXT: tile.lds_store %arg0, %[[LDS]]

@@ -131,6 +131,17 @@ LogicalResult BroadcastOp::verify() {
 LogicalResult DotOp::verify() {
   if (failed(rock::verifyContraction(*this, getLhs(), getRhs(), getResult())))
     return failure();
+  if (Attribute given = (*this)->getAttr(kThreadBlockAttr)) {
+    auto block = dyn_cast<DenseI64ArrayAttr>(given);
+    if (!block || !llvm::equal(block.asArrayRef(), getType().getShape(),
+                               [](int64_t own, int64_t all) {
+                                 return own > 0 && llvm::isPowerOf2_64(own) &&
+                                        all % own == 0;
+                               }))
+      return emitOpError() << "needs in " << kThreadBlockAttr
+                           << " a power of two that divides each extent of "
+                              "its result";
+  }
   if (getScales().empty())
     return success();
   if (getScales().size() != 2 || !getInstruction())

@@ -224,6 +224,10 @@ struct InsertBarriersPass : tile::impl::InsertBarriersBase<InsertBarriersPass> {
            !isa<func::FuncOp, scf::ForOp, scf::IfOp>(op)))
         return op->emitOpError(
             "is not scf.for or scf.if, the control flow of tiles");
+      if (isa<ExceedsOp>(op) &&
+          !all_of(op->getUsers(), llvm::IsaPred<scf::IfOp>))
+        return op->emitOpError("differs between waves, so only an scf.if may "
+                               "use it; branch on it directly");
       if (isUnderDivergentBranch(op))
         return op->emitOpError("is under a branch on a tile.exceeds, which not "
                                "all waves take; move it out");

@@ -166,8 +166,9 @@ static bool isOnlyScales(Value tile) {
 }
 
 void tile::pipelineNarrowRows(scf::ForOp &loop, LdsStoreOp store) {
-  auto cast = store.getValue().getDefiningOp<arith::BitcastOp>();
-  auto load = (cast ? cast.getIn() : store.getValue()).getDefiningOp<LoadOp>();
+  auto bitcast = store.getValue().getDefiningOp<arith::BitcastOp>();
+  auto load =
+      (bitcast ? bitcast.getIn() : store.getValue()).getDefiningOp<LoadOp>();
   Value buffer = store.getBuffer();
   if (!load || !readsConstantMemory(load) || !getLayout(load) ||
       loop.isDefinedOutsideOfLoop(buffer) || buffer.getNumUses() != 2)

@@ -173,10 +173,21 @@ static void sinkToFirstUse(LdsLoadOp load) {
     load->moveBefore(first);
 }
 
-/// All waves must reach a barrier, so none may skip an access to LDS.
-static void takeAlwaysIfStaged(scf::IfOp branch) {
+/// Whether a wave may work in `branch` on values that another wave has tested.
+static bool crossesWaves(scf::IfOp branch, ExceedsOp test) {
+  Value tested = test.getValues();
+  auto isElsewhere = [&](Value tile) {
+    return isTile(tile) && getShape(tile) == getShape(tested) &&
+           getLayout(tile)->waves != getLayout(tested)->waves;
+  };
+  return any_of(*branch.thenBlock(), [&](Operation &op) {
+    return isa<LdsAllocOp>(op) || any_of(op.getOperands(), isElsewhere);
+  });
+}
+
+static void takeAlwaysIfShared(scf::IfOp branch) {
   auto exceeds = branch.getCondition().getDefiningOp<ExceedsOp>();
-  if (!exceeds || branch.getThenRegion().getOps<LdsAllocOp>().empty())
+  if (!exceeds || !crossesWaves(branch, exceeds))
     return;
   scf::YieldOp yield = branch.thenYield();
   branch->getBlock()->getOperations().splice(
@@ -198,7 +209,7 @@ struct StageThroughLdsPass
     kernel.walk([&](ConvertLayoutOp op) {
       stageIfNeeded(op, *workgroup->target, roundBytes);
     });
-    kernel.walk(takeAlwaysIfStaged);
+    kernel.walk(takeAlwaysIfShared);
     SmallVector<LdsLoadOp> loads;
     kernel.walk([&](LdsLoadOp load) { loads.push_back(load); });
     for_each(loads, sinkToFirstUse);
