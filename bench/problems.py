@@ -27,7 +27,7 @@ from measuring import (
 )
 
 sys.path.append(str(Path(__file__).resolve().parent / "peer"))
-from layers import (  # noqa: E402
+from shapes import (  # noqa: E402
     Attention,
     Convolution,
     Gemm,

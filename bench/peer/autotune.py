@@ -19,7 +19,7 @@ import tiles
 import triton  # type: ignore[import]
 from configs import TARGETS, Config
 from launches import Launch, build, plan
-from layers import Layer, Operand, read_layer
+from shapes import Layer, Operand, read_layer
 from shortlists import shortlist
 from triton_peer import POINTER_ATTRIBUTES, compile_source
 

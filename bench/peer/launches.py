@@ -9,7 +9,7 @@ import any_convolution
 import any_gemm
 import tiles
 from configs import TARGETS, Config
-from layers import Attention, Convolution, Gemm, Layer, Operand, cut_head
+from shapes import Attention, Convolution, Gemm, Layer, Operand, cut_head
 from triton import cdiv, next_power_of_2  # type: ignore[import]
 from triton.compiler import ASTSource  # type: ignore[import]
 from triton.language import constexpr  # type: ignore[import]

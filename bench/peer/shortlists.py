@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from configs import TARGETS, USUAL, Config
-from layers import Attention, Convolution, Gemm, Layer, cover, cut_head
+from shapes import Attention, Convolution, Gemm, Layer, cover, cut_head
 
 LENGTH = 6
 LADDER = (

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from configs import TARGETS
 from launches import build, plan
-from layers import Inexpressible, Operand, read_layer
+from shapes import Inexpressible, Operand, read_layer
 from shortlists import shortlist
 
 # Relative and absolute. bf16 has three bits fewer than f16.
