@@ -33,14 +33,17 @@ def is_gemm_gemm(module: Path) -> bool:
 
 def time_module(module: Path, target: str, tool: Path) -> float | None:
     """None if that tool refuses the module."""
+    is_own = tool == TOOLS / "pumice"
     with tempfile.TemporaryDirectory() as folder:
         try:
             launch = compile_module(module, target, Path(folder), tool=tool)
         except SystemExit:
-            if tool == TOOLS / "pumice":
+            if is_own:
                 raise
             return None
-        return float(simulate(launch)["modelled_microseconds"])
+        # An older build may lack wait states that the simulator has learned of since.
+        flags = [] if is_own else ["--no-hazards"]
+        return float(simulate(launch, *flags)["modelled_microseconds"])
 
 
 def compare(modules: list[Path], target: str, other: Path) -> None:
