@@ -72,6 +72,10 @@ int pumiceDeviceOpenHip(int ordinal, PumiceDevice **device) {
   return handOver(Device::openHip(ordinal), device);
 }
 
+int pumiceDeviceOpenCuda(int ordinal, PumiceDevice **device) {
+  return handOver(Device::openCuda(ordinal), device);
+}
+
 int pumiceDeviceOpenSimulator(const char *arch, PumiceDevice **device) {
   return handOver(Device::openSimulator(arch ? arch : ""), device);
 }
@@ -125,6 +129,20 @@ int pumiceKernelLaunch(PumiceDevice *device, PumiceKernel *kernel,
                         buffers[index].bytes}});
     }
     return kernel->kernel->launch(given).takeError();
+  });
+}
+
+int pumiceKernelEnqueue(PumiceDevice *device, PumiceKernel *kernel,
+                        const PumiceBuffer *buffers, size_t count,
+                        void *stream) {
+  return onKernel(device, kernel, [&]() -> Error {
+    std::vector<DeviceBuffer> given;
+    for (size_t index = 0; index < count; ++index) {
+      if (!buffers || !buffers[index].data)
+        return invalid("buffer " + llvm::Twine(index) + " is null");
+      given.push_back({buffers[index].data, buffers[index].bytes});
+    }
+    return kernel->kernel->enqueue(given, stream);
   });
 }
 

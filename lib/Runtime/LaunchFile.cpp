@@ -89,6 +89,10 @@ private:
     out = value.getAsUINT64().value_or(0);
     return value.getAsUINT64() ? nullptr : "an integer that is not negative";
   }
+  static const char *read(const json::Value &value, int64_t &out) {
+    out = value.getAsInteger().value_or(0);
+    return value.getAsInteger() ? nullptr : "an integer";
+  }
   static const char *read(const json::Value &value, uint32_t &out) {
     uint64_t wide = value.getAsUINT64().value_or(UINT64_MAX);
     out = wide;
@@ -175,6 +179,34 @@ static Error parseArgument(const json::Value &value, uint32_t kernargBytes,
   return Error::success();
 }
 
+static Error parseTensorMap(const json::Value &value, LaunchFile &launch) {
+  constexpr size_t kMostSides = 5;
+  const json::Object *object = value.getAsObject();
+  if (!object)
+    return invalid("a tensor map must be a JSON object");
+  Fields fields(*object);
+  TensorMap &map = launch.tensorMaps.emplace_back();
+  fields.require("argument", map.argument);
+  fields.require("base", map.base);
+  fields.require("element_bytes", map.elementBytes);
+  fields.require("extents", map.extents);
+  fields.require("strides", map.strides);
+  fields.require("box", map.box);
+  if (map.argument >= launch.args.size() ||
+      !launch.args[map.argument].isBuffer())
+    fields.fail(
+        "'argument' must be the number of an input or output in 'args'");
+  if (map.base < 0)
+    fields.fail("'base' must not be negative");
+  if (!is_contained({1U, 2U, 4U}, map.elementBytes))
+    fields.fail("'element_bytes' must be 1, 2 or 4");
+  if (map.box.empty() || map.box.size() > kMostSides ||
+      !all_equal({map.extents.size(), map.strides.size(), map.box.size()}))
+    fields.fail("'extents', 'strides' and 'box' must be lists of one length, "
+                "from 1 to 5");
+  return fields.takeError();
+}
+
 Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
   if (Error error = checkTextLimits(text))
     return error;
@@ -217,6 +249,13 @@ Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
         return invalid(place + ": '" + arg.name + "' overlaps '" + other.name +
                        "'; correct its 'offset'");
     launch.args.push_back(std::move(arg));
+  }
+  if (const json::Value *maps = object->get("tensor_maps")) {
+    if (!maps->getAsArray())
+      return invalid("'tensor_maps' must be a list");
+    for (auto [index, value] : enumerate(*maps->getAsArray()))
+      if (Error error = parseTensorMap(value, launch))
+        return withPlace("tensor_maps[" + Twine(index) + "]", std::move(error));
   }
   return launch;
 }
@@ -274,6 +313,15 @@ static void printArgument(json::OStream &out, const LaunchArgument &arg) {
     out.attribute("atol", *arg.atol);
 }
 
+static void printTensorMap(json::OStream &out, const TensorMap &map) {
+  out.attribute("argument", map.argument);
+  out.attribute("base", map.base);
+  out.attribute("element_bytes", map.elementBytes);
+  printList(out, "extents", map.extents);
+  printList(out, "strides", map.strides);
+  printList(out, "box", map.box);
+}
+
 void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
   json::OStream out(os, 2);
   out.object([&] {
@@ -299,6 +347,11 @@ void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
       for (const LaunchArgument &arg : launch.args)
         out.object([&] { printArgument(out, arg); });
     });
+    if (!launch.tensorMaps.empty())
+      out.attributeArray("tensor_maps", [&] {
+        for (const TensorMap &map : launch.tensorMaps)
+          out.object([&] { printTensorMap(out, map); });
+      });
   });
   os << '\n';
 }

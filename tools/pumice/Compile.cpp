@@ -40,7 +40,7 @@ static cl::opt<Form> formFlag(
     "emit", cl::desc("What to write"), cl::init(Form::CodeObject),
     cl::values(clEnumValN(Form::CodeObject, "hsaco",
                           "a code object (the default)"),
-               clEnumValN(Form::Ptx, "ptx", "PTX, for sm_90"),
+               clEnumValN(Form::Ptx, "ptx", "PTX, for sm_90 and sm_90a"),
                clEnumValN(Form::Assembly, "asm", "assembly"),
                clEnumValN(Form::LLVM, "llvm", "LLVM IR"),
                clEnumValN(Form::Hip, "hip", "HIP C++ source"),
@@ -92,7 +92,7 @@ static Error compile() {
       return error;
   if (isLoadable && isPtx(kernel.launch.arch) != (form == Form::Ptx))
     return invalid(form == Form::Ptx
-                       ? "--emit ptx needs --arch sm_90, not " +
+                       ? "--emit ptx needs --arch sm_90 or sm_90a, not " +
                              kernel.launch.arch
                        : kernel.launch.arch + " has no hsaco; pass --emit ptx");
   std::string contents = kernel.codeObject;

@@ -21,9 +21,12 @@ public:
 
   /// None for the simulator, whose chip follows from the kernel.
   llvm::Expected<std::optional<Gpu>> open() const;
+  llvm::StringRef getName() const {
+    return kind == Kind::Hip ? "hip" : kind == Kind::Cuda ? "cuda" : "sim";
+  }
 
 private:
-  enum class Kind : uint8_t { Simulator, Hip };
+  enum class Kind : uint8_t { Simulator, Hip, Cuda };
 
   llvm::cl::opt<Kind> kind;
 };

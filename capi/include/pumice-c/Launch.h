@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Launches compiled kernels, on an AMD GPU or on the simulator.
+// Launches compiled kernels, on a GPU or on the simulator.
 //
 // A function that returns an int gives 0, or one of these:
 //
-//   -ENOSYS   HIP is compiled out, or there is no library or no GPU. It comes
+//   -ENOSYS   HIP is compiled out, or there is no driver or no GPU. It comes
 //             before any other error, whatever the arguments are.
 //   -ENOTSUP  The kernel's wave size, chip or size does not suit this device.
 //   -EINVAL   An argument is wrong, or the kernel failed.
@@ -35,7 +35,7 @@ typedef struct PumiceDeviceInfo {
   uint32_t waveSize, computeUnits;
 } PumiceDeviceInfo;
 
-/// The host's memory for one pointer argument.
+/// The memory for one pointer argument.
 typedef struct PumiceBuffer {
   void *data;
   size_t bytes;
@@ -54,8 +54,9 @@ MLIR_CAPI_EXPORTED bool pumiceMayLaunch(uint32_t kernelWaveSize,
                                         bool anyWaveSize,
                                         uint32_t deviceWaveSize);
 
-/// Both set `*device` to null if they fail.
+/// Each sets `*device` to null if they fail.
 MLIR_CAPI_EXPORTED int pumiceDeviceOpenHip(int ordinal, PumiceDevice **device);
+MLIR_CAPI_EXPORTED int pumiceDeviceOpenCuda(int ordinal, PumiceDevice **device);
 MLIR_CAPI_EXPORTED int pumiceDeviceOpenSimulator(const char *arch,
                                                  PumiceDevice **device);
 
@@ -82,6 +83,15 @@ MLIR_CAPI_EXPORTED int pumiceKernelLaunch(PumiceDevice *device,
                                           PumiceKernel *kernel,
                                           const PumiceBuffer *buffers,
                                           size_t count);
+
+/// As `pumiceKernelLaunch`, but the buffers are in the GPU's memory and used in
+/// place. The work is queued on `stream`, a `hipStream_t` or `CUstream`, and
+/// nothing waits for it, so a graph can capture the call. If the kernel has a
+/// workspace, the caller must keep its launches from overlapping.
+MLIR_CAPI_EXPORTED int pumiceKernelEnqueue(PumiceDevice *device,
+                                           PumiceKernel *kernel,
+                                           const PumiceBuffer *buffers,
+                                           size_t count, void *stream);
 
 /// The median time of `repeats` launches on synthetic data, prefill included.
 MLIR_CAPI_EXPORTED int pumiceKernelTime(PumiceDevice *device,

@@ -7,6 +7,7 @@
 #define PUMICE_RUNTIME_LAUNCHFILE_H
 
 #include "pumice/Support/DataType.h"
+#include "pumice/Support/TensorMap.h"
 #include "llvm/Support/Error.h"
 
 #include <array>
@@ -73,6 +74,8 @@ struct LaunchFile {
   uint64_t workspaceBytes = 0;
   /// The multiplications and additions of its contractions, for TFLOPS.
   std::optional<uint64_t> operations;
+  /// On sm_90a, what the kernel takes after `args`.
+  std::vector<TensorMap> tensorMaps;
 };
 
 /// Unknown keys are ignored.

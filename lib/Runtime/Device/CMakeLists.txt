@@ -1,8 +1,11 @@
 option(PUMICE_ENABLE_HIP "Launch on AMD GPUs, where HIP's library is found" ON)
 
 add_pumice_library(PumiceDevice
+  CudaDriver.cpp
+  CudaLibrary.cpp
   Device.cpp
-  HipDevice.cpp
+  GpuDevice.cpp
+  HipDriver.cpp
   HipLibrary.cpp
   SimulatedDevice.cpp
 
@@ -12,8 +15,9 @@ add_pumice_library(PumiceDevice
 )
 set_property(SOURCE HipLibrary.cpp PROPERTY COMPILE_DEFINITIONS
   PUMICE_ENABLE_HIP=$<BOOL:${PUMICE_ENABLE_HIP}>)
-# HipLibrary.h spells HIP's enums and handles as the plain types that they are
+# Our headers spell the drivers' enums and handles as the plain types that they are
 # passed as, which UBSan would take for calls through a wrong pointer.
 if(PUMICE_SANITIZE)
-  set_property(SOURCE HipDevice.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=function)
+  set_property(SOURCE CudaDriver.cpp GpuDevice.cpp HipDriver.cpp
+    PROPERTY COMPILE_OPTIONS -fno-sanitize=function)
 endif()

@@ -5,6 +5,8 @@
 #include "pumice/Runtime/Device/Device.h"
 
 #include "pumice/Support/Error.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -106,23 +108,58 @@ static Expected<uint64_t> readWorkspaceBytes(StringRef codeObject) {
   return bytes > 1 ? bytes : 0;
 }
 
+/// CUDA takes one pointer for each parameter that the kernel declares, however
+/// few it is given. Returns whether the kernel has a workspace.
+static Expected<bool> checkPtx(StringRef text, const LaunchFile &file) {
+  constexpr uint32_t kWarpSize = 32;
+  StringRef rest = text.split(".entry " + file.symbol + "(").second;
+  if (rest.empty())
+    return invalid("the PTX has no kernel '" + file.symbol + "'");
+  if (file.waveSize != kWarpSize)
+    return invalid(formatv("the launch file gives a wave size of {0}, but PTX "
+                           "is built for {1}",
+                           file.waveSize, kWarpSize));
+  StringRef parameters = rest.split(')').first;
+  size_t maps = parameters.count("[128]");
+  size_t others = parameters.count(".param ") - maps;
+  if (others != file.args.size() || maps != file.tensorMaps.size())
+    return invalid(
+        formatv("the kernel takes {0} arguments and {1} tensor maps, "
+                "but the launch file has {2} and {3}",
+                others, maps, file.args.size(), file.tensorMaps.size()));
+  return any_of(split(text, '\n'), [](StringRef line) {
+    return line.starts_with(".global ") && !line.contains('=');
+  });
+}
+
 Expected<std::unique_ptr<LoadedKernel>>
 Device::load(StringRef codeObject, const LaunchFile &file) const {
   if (Error error = checkAvailable())
     return error;
   // The ELF reader needs its input aligned.
   std::string aligned = codeObject.str();
-  if (Error error = checkDescription(aligned, file))
-    return error;
+  bool isPtx = !codeObject.starts_with(ELF::ElfMagic) &&
+               codeObject.contains("\n.target sm_");
+  if (isPtx != takesPtx() && (isPtx || codeObject.starts_with(ELF::ElfMagic)))
+    return unsupported(formatv("the kernel is {0}, which this device cannot "
+                               "run; compile the module again for its arch",
+                               isPtx ? "PTX" : "a code object"));
+  // A launch file that was written by hand may not mention the workspace.
+  uint64_t workspaceBytes = 0;
+  if (takesPtx()) {
+    if (Error error = checkPtx(aligned, file).moveInto(workspaceBytes))
+      return error;
+  } else {
+    if (Error error = checkDescription(aligned, file))
+      return error;
+    if (Error error = readWorkspaceBytes(aligned).moveInto(workspaceBytes))
+      return withPlace("the code object", std::move(error));
+  }
   // The driver's own refusal of such a kernel would not say why.
   if (Error error = checkGate(*this, file))
     return error;
-  // A launch file that was written by hand may not mention it.
-  Expected<uint64_t> workspaceBytes = readWorkspaceBytes(aligned);
-  if (!workspaceBytes)
-    return withPlace("the code object", workspaceBytes.takeError());
   LaunchFile complete = file;
-  complete.workspaceBytes = std::max(file.workspaceBytes, *workspaceBytes);
+  complete.workspaceBytes = std::max(file.workspaceBytes, workspaceBytes);
   return loadChecked(aligned, complete);
 }
 
@@ -143,20 +180,40 @@ LoadedKernel::takeTurn(function_ref<Expected<LaunchReport>()> action) {
   return report;
 }
 
+Error LoadedKernel::checkSizes(ArrayRef<size_t> sizes) const {
+  auto arguments = getBufferArguments();
+  if (size_t count = range_size(arguments); count != sizes.size())
+    return invalid(formatv("the kernel takes {0} buffers, but {1} are given",
+                           count, sizes.size()));
+  for (auto [arg, given] : zip(arguments, sizes))
+    if (uint64_t size = arg.getBufferBytes().value_or(0); given < size)
+      return invalid(formatv("'{0}' needs {1} bytes, but its buffer has {2}",
+                             arg.name, size, given));
+  return Error::success();
+}
+
 Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers,
                                             ArrayRef<LaunchPool> pools) {
   if (Error error = checkGate(device, file))
     return error;
-  auto arguments = getBufferArguments();
-  if (size_t count = range_size(arguments); count != buffers.size())
-    return invalid(formatv("the kernel takes {0} buffers, but {1} are given",
-                           count, buffers.size()));
-  for (auto [arg, buffer] : zip(arguments, buffers))
-    if (uint64_t size = arg.getBufferBytes().value_or(0);
-        buffer.bytes.size() < size)
-      return invalid(formatv("'{0}' needs {1} bytes, but its buffer has {2}",
-                             arg.name, size, buffer.bytes.size()));
+  if (Error error = checkSizes(map_to_vector(
+          buffers, [](const LaunchBuffer &each) { return each.bytes.size(); })))
+    return error;
   return takeTurn([&] { return launchChecked(buffers, pools); });
+}
+
+Error LoadedKernel::enqueue(ArrayRef<DeviceBuffer> buffers, void *stream) {
+  if (Error error = checkGate(device, file))
+    return error;
+  if (Error error =
+          checkSizes(map_to_vector(buffers, std::mem_fn(&DeviceBuffer::size))))
+    return error;
+  return enqueueChecked(buffers, stream);
+}
+
+Error LoadedKernel::enqueueChecked(ArrayRef<DeviceBuffer>, void *) {
+  return unsupported("only a GPU has streams and memory of its own; launch on "
+                     "the host's buffers instead");
 }
 
 Expected<LaunchReport> LoadedKernel::time(unsigned repeats) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Launches kernels, in the same way on an AMD GPU and on the simulator.
+// Launches kernels, in the same way on a GPU and on the simulator.
 //
 // A device that is missing or has gone is "unavailable", and that is found out
 // before any argument is looked at. A kernel that does not suit a working
@@ -41,6 +41,12 @@ struct LaunchBuffer {
   std::optional<sim::ElementLayout> writable = std::nullopt;
 };
 
+/// A GPU's memory for one pointer argument.
+struct DeviceBuffer {
+  void *address;
+  size_t size;
+};
+
 /// Memory that a kernel reads at addresses which it finds in its arguments. A
 /// launch's pools lie where the simulator puts the buffers after its last.
 struct LaunchPool {
@@ -58,8 +64,9 @@ class LoadedKernel;
 
 class Device {
 public:
-  /// Loads HIP's library, if that has not been done.
+  /// These load the vendor's library, if that has not been done.
   static llvm::Expected<std::unique_ptr<Device>> openHip(int ordinal = 0);
+  static llvm::Expected<std::unique_ptr<Device>> openCuda(int ordinal = 0);
   static llvm::Expected<std::unique_ptr<Device>>
   openSimulator(llvm::StringRef arch, sim::Options options = {});
 
@@ -76,6 +83,8 @@ public:
   load(llvm::StringRef codeObject, const LaunchFile &file) const;
 
 private:
+  /// Otherwise it takes AMD's code objects.
+  virtual bool takesPtx() const { return false; }
   virtual llvm::Expected<std::unique_ptr<LoadedKernel>>
   loadChecked(llvm::StringRef codeObject, const LaunchFile &file) const = 0;
 };
@@ -91,6 +100,10 @@ public:
   /// Only the simulator takes `pools`.
   llvm::Expected<LaunchReport> launch(llvm::ArrayRef<LaunchBuffer> buffers,
                                       llvm::ArrayRef<LaunchPool> pools = {});
+
+  /// Queues the clearing and the kernel on a GPU's `stream`, and waits for
+  /// nothing. With a workspace, the caller must keep two launches apart.
+  llvm::Error enqueue(llvm::ArrayRef<DeviceBuffer> buffers, void *stream);
 
   /// The median of `repeats` launches on synthetic data, prefill included.
   llvm::Expected<LaunchReport> time(unsigned repeats = 20);
@@ -110,10 +123,14 @@ private:
   virtual llvm::Expected<LaunchReport>
   launchChecked(llvm::ArrayRef<LaunchBuffer> buffers,
                 llvm::ArrayRef<LaunchPool> pools) = 0;
+  virtual llvm::Error enqueueChecked(llvm::ArrayRef<DeviceBuffer> buffers,
+                                     void *stream);
   virtual llvm::Expected<LaunchReport> timeChecked(unsigned repeats) = 0;
-  /// After one of those two has failed: whether the kernel may have started.
+  /// After a launch or a timing has failed: whether the kernel may have
+  /// started.
   virtual bool mayHaveStarted() const { return true; }
 
+  llvm::Error checkSizes(llvm::ArrayRef<size_t> sizes) const;
   llvm::Expected<LaunchReport>
   takeTurn(llvm::function_ref<llvm::Expected<LaunchReport>()> action);
 
