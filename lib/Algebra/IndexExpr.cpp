@@ -87,6 +87,9 @@ static bool containsTerms(const IndexExpr &whole, const IndexExpr &part) {
   });
 }
 
+/// No product may come near an overflow.
+static constexpr int64_t kMostIndex = int64_t(1) << 50;
+
 /// Joins two neighbouring digits of one number x:
 ///     x % b + b * (x / b)      to  x
 ///     x % b + b * (x / b % e)  to  x % (b * e)
@@ -111,6 +114,16 @@ bool IndexExpr::recombineOnce() {
     IndexExpr quotient = x.floorDiv(base);
     if (join(quotient, x))
       return true;
+    // If x is y + z / a, its quotient may be there as (a * y + z) / (a * b).
+    for (const Term &part : x.terms)
+      if (int64_t a = part.atom->parameter;
+          part.atom->kind == Atom::Kind::Quotient && part.coefficient == 1 &&
+          x.terms.size() > 1 && x.getRange().hi < kMostIndex / a &&
+          join((x.plus(IndexExpr(part) * -1) * a)
+                   .plus(part.atom->dividend)
+                   .floorDiv(a * base),
+               x))
+        return true;
     for (const Term &high : terms) {
       if (high.atom->kind != Atom::Kind::Remainder ||
           high.coefficient != weight)
@@ -248,7 +261,7 @@ IndexExpr IndexExpr::mod(int64_t divisor) const {
   auto staysSmall = [&](const Term &term) {
     return SaturatingMultiplyAdd<uint64_t>(std::abs(term.coefficient),
                                            term.atom->dividend.getRange().hi,
-                                           rest.getRange().hi) < 1ULL << 50;
+                                           rest.getRange().hi) < kMostIndex;
   };
   for (const Term &term : rest.terms)
     if (term.atom->kind == Atom::Kind::Remainder &&

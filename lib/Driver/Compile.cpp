@@ -124,8 +124,18 @@ static LaunchFile describeLaunch(tile::BinaryOp binary,
   launch.workspaceBytes = binary.getWorkspaceBytes();
   if (isPtx(binary.getArch()))
     launch.dynamicLdsBytes = binary.getLdsBytes();
-  for (auto [index, type] : enumerate(llvm::concat<const Type>(
-           function.getArgumentTypes(), function.getResultTypes()))) {
+  ArrayRef<Type> pointers = function.getArgumentTypes();
+  if (ArrayAttr maps = binary.getTensorMapsAttr()) {
+    for (auto map : maps.getAsRange<tile::TensorMapAttr>())
+      launch.tensorMaps.push_back(
+          {map.getArgument(), map.getBase(), map.getElementBytes(),
+           map.getExtents().asArrayRef(), map.getStrides().asArrayRef(),
+           map.getBox().asArrayRef()});
+    if (isa<LLVM::LLVMFuncOp>(function))
+      pointers = pointers.drop_back(maps.size());
+  }
+  for (auto [index, type] : enumerate(
+           llvm::concat<const Type>(pointers, function.getResultTypes()))) {
     LaunchArgument &argument = launch.args.emplace_back();
     bool isResult = index >= function.getNumArguments();
     argument.name =

@@ -67,7 +67,7 @@ static void addStage(OpPassManager &passes, Stage stage,
         tile::createAssignLayouts(),
         tile::createRemoveLayoutConversions({options.layoutPolicy}),
         tile::createLowerReductions(), tile::createStageThroughLds(),
-        tile::createPipeline());
+        tile::createAssignRoles(), tile::createPipeline());
   case Stage::Tile:
     return addToKernel(tile::createPlanLds(), tile::createInsertBarriers());
   case Stage::Thread:

@@ -1,6 +1,7 @@
 add_pumice_library(PumiceSchedule MLIR
   Accumulation.cpp
   Candidates.cpp
+  Correction.cpp
   CycleCosts.cpp
   Folds.cpp
   Graph.cpp
@@ -14,6 +15,7 @@ add_pumice_library(PumiceSchedule MLIR
   Ranking.cpp
   RegisterCosts.cpp
   Registers.cpp
+  Roles.cpp
   Schedule.cpp
   SlidingWindow.cpp
   Split.cpp

@@ -43,6 +43,25 @@ void Ranking::considerPipelines(PerfConfig config, int64_t m) {
   }
 }
 
+/// Tries the tile of `config` with an asynchronous instruction: with operands
+/// that go through registers, and with producers.
+void Ranking::considerAsync(PerfConfig config) {
+  ArrayRef<MatrixInstruction> all = machine.target->family.matrixInstructions;
+  const auto *async = find_if(all, std::mem_fn(&MatrixInstruction::isAsync));
+  if (async == all.end() || config.numWaves < async->waves)
+    return;
+  config.matrixInstrNonkdim = async->getColumns();
+  int64_t groups = config.numWaves / async->waves;
+  if ((config.isChained ? config.mPerBlock
+                        : std::max(config.mPerBlock, config.nPerBlock)) <
+      groups * config.matrixInstrNonkdim)
+    return;
+  for (int64_t stages : {3, 4, 5, 6}) {
+    config.numStages = stages;
+    consider(config);
+  }
+}
+
 /// Tries the slices that give each wave the whole tile, so that no operand is
 /// shared; or without a matrix instruction, each thread a block worth reading
 /// for.
@@ -163,6 +182,7 @@ void Ranking::addContractionConfigs() {
                             .numWaves = waves};
           considerPipelines(config, m);
           considerSlices(config);
+          considerAsync(config);
         }
       }
     }
@@ -204,7 +224,7 @@ std::optional<PerfConfig> pumice::shrinkConfig(const Schedule &schedule,
                                                bool lacksRegisters) {
   PerfConfig config = schedule.config;
   if (config.numStages > 2 && !lacksRegisters) {
-    config.numStages = 2;
+    config.numStages = schedule.roles ? schedule.roles->buffers + 1 : 2;
     return config;
   }
   if (schedule.graph->getProducer() && !config.nPerBlockG1)

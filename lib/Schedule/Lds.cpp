@@ -4,6 +4,8 @@
 
 #include "pumice/Schedule/Schedule.h"
 
+#include "pumice/Algebra/WaveSplit.h"
+
 using namespace pumice;
 
 namespace {
@@ -28,7 +30,7 @@ static double addDot(const Schedule &schedule, const WaveTile &dot,
                        ? 0
                        : operand.elements * dot.bytes +
                              operand.scaleBytes * operand.scaleTrips;
-    if (!operand.isResident)
+    if (!operand.isResident || operand.staysInLds)
       staged += bytes * operand.buffers;
     else if (!producer)
       outside = bytes;
@@ -79,6 +81,19 @@ int64_t Schedule::getLdsBytes() const {
       if (value.lastReader <= index && index <= value.writer)
         bytes += static_cast<double>(value.getBytes());
     peak = std::max(peak, bytes);
+  }
+  // The channels last throughout, so nothing else can take their place. There
+  // are signals too, and gaps that align panels.
+  constexpr int64_t kChannelBytes = 2048;
+  if (roles) {
+    const WaveTile &dot = *find_if(waveTiles, [&](const WaveTile &dot) {
+      return dot.contraction == graph->getLeading();
+    });
+    VariableSet dealt =
+        dot.dealtSide ? dot.contraction->rhs : dot.contraction->lhs;
+    bool transposes = graph->output.contiguous & dealt;
+    peak += kChannelBytes +
+            (transposes || dot.slices > 1 || merge ? kLeastRoundBytes : 0);
   }
   return static_cast<int64_t>(std::min(peak, 0x1p62));
 }

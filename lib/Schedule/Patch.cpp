@@ -5,6 +5,8 @@
 
 #include "Strategies.h"
 
+#include "pumice/Algebra/Panels.h"
+
 #include <numeric>
 
 using namespace pumice;
@@ -31,7 +33,9 @@ public:
   bool run();
 
 private:
+  bool isAsync() const { return schedule.dots[0].isAsync(); }
   PlaneBits countPlaneBits(const Patch &patch) const;
+  bool suitsInstruction(ArrayRef<int64_t> sizes) const;
   void shapePatch(Patch &patch);
   void arrangePlanes(Patch &patch) const;
 
@@ -63,6 +67,19 @@ PlaneBits PatchPlanner::countPlaneBits(const Patch &patch) const {
   return bits;
 }
 
+/// An asynchronous instruction takes its columns in runs of neighbouring
+/// pixels, which must be evenly spaced: in one row, or each in the next.
+bool PatchPlanner::suitsInstruction(ArrayRef<int64_t> sizes) const {
+  if (!isAsync())
+    return true;
+  int64_t columns = schedule.dots[0].instruction->getColumns();
+  return sizes.back() % columns == 0 ||
+         (sizes.back() % Panels::kGroupRows == 0 &&
+          any_of(sizes.drop_back(), [&](int64_t size) {
+            return size % (columns / Panels::kGroupRows) == 0;
+          }));
+}
+
 /// Shares the tile's rows among the sides, for the least work in all: padded
 /// tiles and their halos.
 void PatchPlanner::shapePatch(Patch &patch) {
@@ -79,7 +96,7 @@ void PatchPlanner::shapePatch(Patch &patch) {
     // Where the lanes of a read span rows, each row starts in the banks that
     // the one before has left.
     int64_t inRow = getPowerOfTwoPart(tile);
-    if (&side == &patch.sides.back() && inRow < Patch::kReaders &&
+    if (&side == &patch.sides.back() && inRow < Patch::kReaders && !isAsync() &&
         inRow >= granule && window->stride == 1)
       return extent + llvm::mod(inRow - extent, 2 * inRow);
     return llvm::divideCeilSigned(extent, granule) * granule;
@@ -107,7 +124,8 @@ void PatchPlanner::shapePatch(Patch &patch) {
           count *
           (static_cast<double>(size + schedule.config.mPerBlock) + pixels / 4);
       if (size % 16 == 0 && size / getPowerOfTwoPart(size) <= kMaxOddFactor &&
-          sizes.back() > 1 && (best.empty() || work < leastWork))
+          sizes.back() > 1 && suitsInstruction(sizes) &&
+          (best.empty() || work < leastWork))
         std::tie(best, leastWork) = std::pair(sizes, work);
       return;
     }
@@ -115,7 +133,8 @@ void PatchPlanner::shapePatch(Patch &patch) {
     int64_t budget = std::max<int64_t>(schedule.config.mPerBlock, 16);
     for (int64_t repeats : {int64_t(1), budget / getPowerOfTwoPart(budget)})
       for (int64_t tile = repeats;
-           tile * size <= budget && tile < std::max<int64_t>(2 * extent, 32);
+           tile * size <= budget &&
+           tile < std::max<int64_t>(2 * extent, isAsync() ? 128 : 32);
            tile *= 2) {
         sizes[index] = tile;
         self(self, index + 1, size * tile);
@@ -149,7 +168,7 @@ void PatchPlanner::arrangePlanes(Patch &patch) const {
   for (const Patch::Side &side : drop_end(patch.sides))
     numRows *= side.extent;
   bool splitsRows =
-      bits.missing && numRows > 1 &&
+      bits.missing && numRows > 1 && !isAsync() &&
       (numRows + numRows % 2) * patch.sides.back().extent <= patch.numPixels;
 
   int64_t size = patch.numPixels * patch.vector / (splitsRows ? 2 : 1);
@@ -218,12 +237,17 @@ bool PatchPlanner::run() {
   }
   tiles.distribute(graph.n, schedule.config.nPerBlock,
                    schedule.config.matrixInstrNonkdim == 32 ? 32 : 16);
+  // The pixels have no tile yet. This stands in for what the config gives them.
+  int64_t &pixels = schedule.axes[patch.sides.back().axis].tile;
+  if (tiles.wantsAsync())
+    pixels = getPowerOfTwoPart(schedule.config.mPerBlock);
   schedule.dots = {
       tiles.chooseDot(*graph.getLeading(), schedule.axes.back().tile)};
   const MatrixInstruction *instruction = schedule.dots[0].instruction;
   if (!instruction || schedule.dots[0].isInParts ||
       instruction->form->getExtent('k') > schedule.axes.back().tile ||
-      patch.sides.size() > 4) {
+      patch.sides.size() > 4 ||
+      (instruction->isAsync() && pixels < instruction->getColumns())) {
     schedule.axes = merged;
     return false;
   }

@@ -98,7 +98,8 @@ void Printer::printDot(const WaveTile &dot, unsigned nesting) {
   for (auto [side, operand] : enumerate(dot.operands)) {
     line(nesting) << (side ? "rhs " : "lhs ");
     if (operand.isResident) {
-      os << (dot.steps > 1 ? "is left in LDS\n" : "is in registers\n");
+      os << (dot.steps > 1 || operand.staysInLds ? "is left in LDS\n"
+                                                 : "is in registers\n");
       continue;
     }
     if (operand.reuse > 1)
@@ -107,8 +108,10 @@ void Printer::printDot(const WaveTile &dot, unsigned nesting) {
       os << "is loaded as fragments";
     else
       os << (schedule.patch && !side ? "is staged as a patch in "
-             : operand.isCopied()    ? "is copied to "
-                                     : "is staged in ")
+             : operand.isBox      ? "is copied by the producers, as a box, to "
+             : operand.isProduced ? "is copied by the producers' lanes to "
+             : operand.isCopied() ? "is copied to "
+                                  : "is staged in ")
          << count(static_cast<int64_t>(operand.buffers), "LDS buffer");
     os << (dot.isPrefetched ? ", ahead of its trip\n" : "\n");
   }
@@ -156,6 +159,11 @@ void Printer::printLoop(unsigned index) {
   if (!index)
     os << ": " << count(schedule.getGridSize(), "workgroup") << " of "
        << count(schedule.config.numWaves, "wave");
+  if (const std::optional<Roles> &roles = schedule.roles; roles && !index) {
+    os << " and " << kProducerWaves << " producers";
+    if (roles->maxGrid)
+      os << ", as the turns of " << roles->maxGrid;
+  }
   if (loop.splits > 1)
     os << ", split over " << count(loop.splits, "workgroup");
   if (loop.isPingPong)

@@ -3,6 +3,7 @@
 #include "Ranking.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "pumice/Schedule/Correction.h"
 
 using namespace pumice;
 
@@ -24,7 +25,8 @@ bool Ranking::hasLargeForm() const {
 }
 
 int64_t Ranking::getMostStages() const {
-  return machine.target->family.copyAlignment ? 5 : 3;
+  const Family &family = machine.target->family;
+  return family.hasWaveRoles ? 10 : family.copyAlignment ? 5 : 3;
 }
 
 void Ranking::consider(PerfConfig config) {
@@ -39,6 +41,9 @@ void Ranking::consider(PerfConfig config) {
   }
   if (config.kPerBlockG1 && graph.allowsSteps &&
       schedule.dots[*graph.leading].steps == 1)
+    return;
+  if (config.matrixInstrNonkdim > 32 &&
+      !all_of(schedule.dots, std::mem_fn(&DotPlan::isAsync)))
     return;
   Estimate estimate = Estimate::get(schedule);
   if (!estimate.fits() || (config.numStages > 3 && !estimate.copies))
@@ -64,6 +69,12 @@ std::optional<PerfConfig> Ranking::findRepeatable() const {
 
 SmallVector<PerfConfig> Ranking::take() {
   llvm::stable_sort(ranked);
+  auto best = MutableArrayRef(ranked).take_front(kCorrectedConfigs);
+  for (Candidate &candidate : best) {
+    Schedule schedule = Schedule::get(graph, machine, candidate.config);
+    candidate.cycles *= getCorrection(schedule, Estimate::get(schedule));
+  }
+  llvm::stable_sort(best);
   Candidate *repeatable =
       find_if_not(ranked, std::mem_fn(&Candidate::isUnrepeatable));
   if (graph.workspaceLimit && repeatable != ranked.end() &&

@@ -60,6 +60,7 @@ private:
   bool hasLargeForm() const;
   int64_t getMostStages() const;
   void considerPipelines(PerfConfig config, int64_t m);
+  void considerAsync(PerfConfig config);
   void considerSlices(PerfConfig config);
   void considerSteps(PerfConfig config);
   void considerSplits(const Candidate &whole, double best);

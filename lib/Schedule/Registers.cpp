@@ -11,6 +11,8 @@ using namespace pumice;
 /// ahead.
 static double getFragments(const WaveTile &dot, const Family &family,
                            const RegisterCosts &costs, bool isChained) {
+  if (dot.isAsync())
+    return 0;
   auto [narrow, wide] = std::minmax(dot.own[0], dot.own[1]);
   double streamed = dot.instruction ? 3 * dot.block : 2 * wide;
   if (dot.instruction && family.simd.hasMatrixUnit) {
@@ -36,7 +38,7 @@ static double getFragments(const WaveTile &dot, const Family &family,
 /// With one buffer, the writes follow the last reads, so the operands of the
 /// multiplications that go beside the writes are all in registers.
 static double getDrained(const WaveTile &dot, const Family &family) {
-  if (!dot.instruction)
+  if (!dot.instruction || dot.isAsync())
     return 0;
   double fragments = 0, writeCycles = 0;
   for (auto [side, operand] : enumerate(dot.operands)) {
@@ -54,6 +56,8 @@ static double getDrained(const WaveTile &dot, const Family &family) {
 static double getLoaded(const WaveTile &dot, unsigned side, bool isPatch,
                         const RegisterCosts &costs) {
   const OperandTile &operand = dot.operands[side];
+  if (operand.isProduced)
+    return 0;
   double each = std::max(operand.loadBytes / 4, 1.0) *
                 (!dot.isPrefetched    ? costs.loaded
                  : operand.skipsLds() ? costs.fragments
@@ -116,6 +120,10 @@ static void addDot(const Schedule &schedule, const WaveTile &dot,
   // Without a loop, the contractions of a chain hardly overlap.
   double kept = isLooped ? results : isChained ? costs.overlap * results : 0;
   pressure.lasting += kept;
+  // ptxas keeps the epilogue's addresses through an outer loop, and spills the
+  // sums of an asynchronous dot for them.
+  if (dot.isAsync() && schedule.getNumRounds() > 1)
+    pressure.lasting += results / 2;
   step += results - kept;
   for (auto [side, operand] : enumerate(dot.operands)) {
     if (!operand.isResident)
@@ -123,7 +131,7 @@ static void addDot(const Schedule &schedule, const WaveTile &dot,
        : dot.steps > 1   ? pressure.inSteps
                          : pressure.lasting) +=
           getLoaded(dot, side, schedule.patch && side == 0, costs);
-    else if (isProducer || !isLooped)
+    else if ((isProducer || !isLooped) && !operand.staysInLds)
       (isLooped ? pressure.lasting : step) +=
           costs.resident * dot.getOperandRegisters(dot.own[side] * dot.k);
   }

@@ -96,7 +96,8 @@ static void splitAtomically(Schedule &schedule) {
 static void choosePingPong(Schedule &schedule) {
   const PerfConfig &config = schedule.config;
   if (config.useBlockPingpong < 1 || config.numWaves < 8 ||
-      config.numStages < 3 || !schedule.getFamily().simd.hasMatrixUnit)
+      config.numStages < 3 || !schedule.getFamily().simd.hasMatrixUnit ||
+      any_of(schedule.dots, std::mem_fn(&DotPlan::isAsync)))
     return;
   for (const WaveTile &dot : schedule.waveTiles)
     schedule.loops[dot.loop].isPingPong |= dot.instruction &&
@@ -121,7 +122,10 @@ Schedule Schedule::get(const Graph &graph, const Machine &machine,
   buildLoops(schedule);
   if (merges && !schedule.isTooLarge)
     splitLoop(schedule);
+  schedule.roles = findRoles(schedule);
   shareAmongWaves(schedule);
+  if (schedule.roles)
+    settleRoles(schedule);
   choosePingPong(schedule);
   return schedule;
 }

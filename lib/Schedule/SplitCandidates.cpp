@@ -107,7 +107,8 @@ void Ranking::addSplits(int64_t stages) {
   // The best come first, so that they rule out most others.
   SmallVector<Candidate, 0> wholes;
   for (const Candidate &candidate : ranked)
-    if (candidate.config.numStages <= stages &&
+    if ((candidate.config.numStages <= stages ||
+         candidate.config.matrixInstrNonkdim > 32) &&
         candidate.config.splitKFactor == 1)
       wholes.push_back(candidate);
   llvm::stable_sort(wholes);

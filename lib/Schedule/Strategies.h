@@ -39,6 +39,9 @@ public:
   /// tiles multiply to a multiple of `granule`, with padding if need be.
   void distribute(VariableSet dims, int64_t budget, int64_t granule);
   DotPlan chooseDot(const Contraction &contraction, int64_t kBudget) const;
+  /// Whether the config asks for an asynchronous instruction, and has the
+  /// waves.
+  bool wantsAsync() const;
   /// Moves `dim` to an axis of its own, after what is left of its old one.
   void separate(unsigned dim);
 
@@ -52,10 +55,11 @@ private:
     return getPowerOfTwoPart(schedule.getTileSize(dims));
   }
   int64_t getLongerSide(const Contraction &contraction) const;
+  bool suitsAsync(const Contraction &contraction) const;
   void tileWithoutMatrices();
   void tileMatrices();
   void tileContracted(unsigned index);
-  void sliceContracted(const Contraction &contraction, const MatrixForm *form,
+  void sliceContracted(const Contraction &contraction, const DotPlan &dot,
                        int64_t granule);
   void tileReduced(const Step &step);
   void limitTiles();
@@ -83,8 +87,18 @@ void buildLoops(Schedule &schedule);
 /// as its tiles and the workspace allow.
 void splitLoop(Schedule &schedule);
 
+/// The loop that producers could feed, if the config asks for them.
+std::optional<Roles> findRoles(const Schedule &schedule);
+
+/// Whether a workgroup with roles may go on from one tile to another.
+bool takesTurns(const Schedule &schedule);
+
 /// Gives each dot of the tree its wave tile.
 void shareAmongWaves(Schedule &schedule);
+
+/// Drops the roles if the producers have nothing to copy, and otherwise decides
+/// how many workgroups there are.
+void settleRoles(Schedule &schedule);
 
 } // namespace pumice
 

@@ -85,7 +85,7 @@ void TileChooser::separate(unsigned dim) {
 DotPlan DotPlan::get(const Family &family, Type lhs, Type rhs, int64_t rows,
                      int64_t k, int64_t preferredRows) {
   auto rank = [&](const MatrixInstruction &instruction) {
-    return std::pair(instruction.form->getExtent('m') == preferredRows,
+    return std::pair(instruction.getColumns() == preferredRows,
                      instruction.form->getExtent('k') < 2 * k);
   };
   auto find = [&] {
@@ -95,7 +95,7 @@ DotPlan DotPlan::get(const Family &family, Type lhs, Type rhs, int64_t rows,
     for (const MatrixInstruction &instruction : family.matrixInstructions)
       if (instruction.a == a && instruction.b == b && !instruction.isScaled() &&
           instruction.form->getExtent('m') <= rows && k > 1 &&
-          (instruction.form->getExtent('m') == kMatrixRows ||
+          (instruction.getColumns() == kMatrixRows ||
            rank(instruction).first) &&
           (!best || rank(instruction) > rank(*best)))
         best = &instruction;
@@ -119,6 +119,24 @@ int64_t TileChooser::getLongerSide(const Contraction &contraction) const {
                   getPowerOfTwoSize(contraction.rhs & ~contraction.lhs));
 }
 
+bool TileChooser::wantsAsync() const {
+  return any_of(
+      family.matrixInstructions, [&](const MatrixInstruction &instruction) {
+        return instruction.isAsync() &&
+               instruction.getColumns() == config.matrixInstrNonkdim &&
+               instruction.waves <= config.numWaves;
+      });
+}
+
+/// One side must fill the columns of a group of waves, and the other the rows.
+bool TileChooser::suitsAsync(const Contraction &contraction) const {
+  auto [shorter, longer] =
+      std::minmax({getPowerOfTwoSize(contraction.lhs & ~contraction.rhs),
+                   getPowerOfTwoSize(contraction.rhs & ~contraction.lhs)});
+  return wantsAsync() && shorter >= kMatrixRows &&
+         longer >= config.matrixInstrNonkdim;
+}
+
 DotPlan TileChooser::chooseDot(const Contraction &contraction,
                                int64_t kBudget) const {
   Type rhs = getElementTypeOrSelf(contraction.op->getOperand(1));
@@ -131,11 +149,14 @@ DotPlan TileChooser::chooseDot(const Contraction &contraction,
       if (instruction.isScaled() && instruction.form->getExtent('m') <= rows)
         return {&instruction, Float4E2M1FNType::get(lhs.getContext()),
                 Float4E2M1FNType::get(lhs.getContext())};
+  int64_t preferred = family.hasWaveRoles && !suitsAsync(contraction)
+                          ? 0
+                          : config.matrixInstrNonkdim;
   auto plan = [&](Type a, Type b) {
     return DotPlan::get(family, a, b, rows,
                         std::min(graph.getExtent(contraction.getContracted()),
                                  getPowerOfTwoPart(kBudget)),
-                        config.matrixInstrNonkdim);
+                        preferred);
   };
   if (config.useBf16x3ForF32 == 1 && lhs.isF32() && rhs.isF32()) {
     Type part = BFloat16Type::get(lhs.getContext());
@@ -170,6 +191,10 @@ void TileChooser::tileMatrices() {
   auto getGranule = [&](VariableSet dims, int64_t budget, bool mustFill) {
     int64_t rows =
         config.matrixInstrNonkdim == 32 && budget % 32 == 0 ? 32 : kMatrixRows;
+    if (wantsAsync())
+      return mustFill && budget >= config.matrixInstrNonkdim
+                 ? config.matrixInstrNonkdim
+                 : kMatrixRows;
     int64_t covering = floorPowerOfTwo(2 * graph.getExtent(dims) - 1);
     return std::min(rows,
                     mustFill ? std::max(covering, kMatrixRows) : covering);
@@ -182,6 +207,19 @@ void TileChooser::tileMatrices() {
   bool isThin = graph.hasSweeps && config.mPerBlock < kMatrixRows;
   bool isTall = !isChain && !isThin &&
                 graph.getExtent(graph.m) > graph.getExtent(graph.n);
+  // Groups share out a chain's rows; or else the side that is not stored along,
+  // if it is long enough.
+  if (int64_t group = config.matrixInstrNonkdim; wantsAsync()) {
+    auto isLong = [&](VariableSet dims, int64_t budget) {
+      return budget % group == 0 && 2 * graph.getExtent(dims) > group;
+    };
+    bool hasRows = isLong(graph.m, config.mPerBlock);
+    if (hasRows != isLong(graph.n, columns))
+      isTall = hasRows;
+    else if (hasRows)
+      isTall = !(graph.output.contiguous & graph.m);
+    isTall |= isChain;
+  }
   // A small product of a matrix and a vector fills the chip only in slivers.
   bool isSliver = !isChain && !graph.hasSweeps &&
                   std::max(config.mPerBlock, columns) < kMatrixRows;
@@ -211,7 +249,8 @@ void TileChooser::tileMatrices() {
 /// Waves or lanes share the contraction, if they have no results of their own
 /// or the config asks for it.
 void TileChooser::sliceContracted(const Contraction &contraction,
-                                  const MatrixForm *form, int64_t granule) {
+                                  const DotPlan &dot, int64_t granule) {
+  const MatrixForm *form = dot.instruction ? dot.instruction->form : nullptr;
   int64_t idle =
       schedule.getNumThreads() / getPowerOfTwoSize(contraction.result);
   if (form) {
@@ -226,6 +265,8 @@ void TileChooser::sliceContracted(const Contraction &contraction,
     idle = std::max(
         idle, std::min(floorPowerOfTwo(config.numSlices),
                        form ? config.numWaves : schedule.getNumThreads()));
+  if (const MatrixInstruction *instruction = dot.instruction)
+    idle = std::min(idle, config.numWaves / instruction->waves);
   Axis &axis = *find_if(reverse(schedule.axes), [&](const Axis &axis) {
     return axis.group.set & contraction.getContracted();
   });
@@ -256,7 +297,7 @@ void TileChooser::tileContracted(unsigned index) {
     granule = std::min<int64_t>(8, getPowerOfTwoPart(budget));
   distribute(open, budget / given, std::max<int64_t>(granule / given, 1));
   if (open && open == dims && !hasProducer && !contraction.hasConsumer)
-    sliceContracted(contraction, form, granule);
+    sliceContracted(contraction, dot, granule);
 }
 
 void TileChooser::tileReduced(const Step &step) {
@@ -307,6 +348,8 @@ void TileChooser::limitTiles() {
       if (axis.group.set & contraction.getContracted())
         k *= getPowerOfTwoPart(axis.tile);
     auto isTooLarge = [&, &dot = dot, &contraction = contraction] {
+      if (dot.isAsync() && !suitsAsync(contraction))
+        return true;
       return dot.instruction && (dot.instruction->form->getExtent('k') > k ||
                                  dot.instruction->form->getExtent('m') >
                                      getLongerSide(contraction));

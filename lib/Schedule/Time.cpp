@@ -82,6 +82,7 @@ private:
     return bytes / (family.ldsBanks * 4);
   }
   Demand getLoads(const OperandTile &operand) const;
+  Demand getProduced(const OperandTile &operand) const;
   void addContraction(const WaveTile &dot);
   void addStream(const Loop &loop, Demand &demand);
   double countArithmetic() const;
@@ -100,7 +101,7 @@ private:
                        const Demand &loops) const;
   double getGridCycles(double resident) const;
   double getMergeCycles() const;
-  double getLaunchCycles(double inGrid) const;
+  Estimate::Terms getTerms(double inGrid, double resident) const;
 
   const Schedule &schedule;
   const Graph &graph;
@@ -109,6 +110,7 @@ private:
   const CycleCosts &costs;
   double waves, threads;
   bool isPingPong = any_of(schedule.loops, std::mem_fn(&Loop::isPingPong));
+  bool isAsync = any_of(schedule.waveTiles, std::mem_fn(&WaveTile::isAsync));
   /// The loops, and what comes before and after them.
   Demand loops, ends;
   /// The bytes of the lines that one trip touches.
@@ -144,11 +146,36 @@ Demand Model::getLoads(const OperandTile &operand) const {
   return loads;
 }
 
+/// The producers' own instructions go beside the consumers' dots.
+Demand Model::getProduced(const OperandTile &operand) const {
+  Demand copies = getLoads(operand);
+  copies.accesses = 0;
+  copies.vector *= costs.producedVector;
+  if (operand.isBox) {
+    copies.vector = 0;
+    copies.requests =
+        costs.boxRequest * operand.footprint.lineBytes / kLineBytes;
+  }
+  copies.bytes *= costs.producedByte;
+  return copies;
+}
+
 void Model::addContraction(const WaveTile &dot) {
   bool hasTwoBuffers = dot.isPrefetched && schedule.config.numStages > 2;
   Demand fetch, trip;
   bool isStaged = false;
-  if (dot.instruction) {
+  if (dot.isAsync()) {
+    trip.matrix =
+        dot.getMultiplications() * dot.instruction->cycles * costs.asyncMatrix;
+    // Each instruction reads both its operands, those of a whole group.
+    double perProduct =
+        1 / static_cast<double>(dot.instruction->getColumns()) +
+        dot.operands[dot.dealtSide].staysInLds / dot.getInstructionRows();
+    trip.lds = costs.asyncRead *
+               getLdsCycles(waves * dot.batch * dot.own[0] * dot.own[1] *
+                            dot.k * dot.bytes * perProduct);
+    trip.latency += schedule.roles ? costs.channel : costs.asyncWait;
+  } else if (dot.instruction) {
     trip.multiplications = dot.getMultiplications();
     trip.matrix =
         trip.multiplications * (dot.instruction->cycles + costs.matrixGap);
@@ -172,6 +199,11 @@ void Model::addContraction(const WaveTile &dot) {
         ends.add(getLoads(operand), 1);
       else
         trip.vector += registers * (dot.copies - 1) * costs.copy;
+      continue;
+    }
+    if (operand.isProduced) {
+      fetch.add(getProduced(operand), 1);
+      fetch.lds += getLdsCycles(operand.elements * dot.bytes);
       continue;
     }
     fetch.add(getLoads(operand), 1);
@@ -218,6 +250,8 @@ void Model::addContraction(const WaveTile &dot) {
         read *= 1 + costs.wideConflict;
     }
     fetch.lds += written;
+    if (operand.staysInLds)
+      continue;
     trip.lds += read;
     trip.accesses +=
         registers / (operand.isReadTransposed ? 2 : 4) * costs.ldsIssue;
@@ -232,7 +266,7 @@ void Model::addContraction(const WaveTile &dot) {
   if (schedule.loops[dot.loop].isPingPong)
     trip.latency += costs.phases;
   if (isStaged && hasTwoBuffers) {
-    trip.latency += costs.barrier;
+    trip.latency += dot.isAsync() ? costs.asyncBarrier : costs.barrier;
   } else if (isStaged) {
     // The last multiplications of a trip go beside the writes.
     double writing = costs.writeWait * fetch.lds / family.cusPerUnit;
@@ -372,15 +406,16 @@ void Model::addArithmetic() {
     addStream(loop, loops);
   }
   ends.vector += costs.start;
-  ends.latency += costs.launch;
+  ends.latency += costs.launch + (schedule.roles ? costs.roles : 0);
 }
 
 void Model::addStores() {
   const MatrixInstruction *last = schedule.dots[*graph.leading].instruction;
   constexpr double kAtomicCost = 16;
-  double factor = schedule.splits > 1 && !schedule.merge    ? kAtomicCost
-                  : last && last->form->getExtent('m') > 16 ? costs.wideStore
-                                                            : costs.store;
+  double factor = schedule.splits > 1 && !schedule.merge ? kAtomicCost
+                  : last && (last->form->getExtent('m') > 16 || isAsync)
+                      ? costs.wideStore
+                      : costs.store;
   for (rock::StoreOp store : graph.stores)
     ends.bytes += getTile(rock::getVaryingDims(store.getValue())) * factor *
                   store.getValue().getType().getElementTypeBitWidth() / 8;
@@ -437,6 +472,10 @@ double Model::getCycles(const Demand &demand, double count) const {
                  (waves > 4) * costs.perWave;
   if (&demand != &ends && isPingPong)
     power += costs.perPingPong;
+  if (&demand != &ends && isAsync)
+    power += !schedule.roles       ? costs.perAsync
+             : graph.getProducer() ? costs.perRolesInChain
+                                   : costs.perRoles;
   double alone =
       getBusyCycles(demand, 1, power, getIssueCycles(demand)) + demand.latency;
   alone = getNorm({alone, demand.least}, costs.amongGroups);
@@ -479,7 +518,9 @@ double Model::getGridCycles(double resident, int64_t workgroups,
   double cycles = (last == resident ? inLoops : getCycles(loops, last)) +
                   getExposed(last, costs.lastEnds);
   if (earlier > 0)
-    cycles += earlier * (inLoops + getExposed(resident, costs.earlierEnds));
+    cycles +=
+        earlier * (inLoops + getExposed(resident, costs.earlierEnds) *
+                                 (schedule.roles ? costs.persistentEnds : 1));
   return cycles * schedule.getNumRounds();
 }
 
@@ -514,13 +555,13 @@ double Model::getMergeCycles() const {
   return cycles;
 }
 
-double Model::getLaunchCycles(double inGrid) const {
+Estimate::Terms Model::getTerms(double inGrid, double resident) const {
   auto units = static_cast<double>(machine.getNumUnits());
   Demand all = ends;
   all.add(loops, graph.hasUnequalRows ? 0.5 : 1);
   const MatrixInstruction *last =
       graph.leading ? schedule.dots[*graph.leading].instruction : nullptr;
-  bool isWide = last && last->form->getExtent('m') > 16;
+  bool isWide = last && (last->form->getExtent('m') > 16 || isAsync);
   double energy =
       waves * (all.matrix * (isWide ? costs.wideEnergy : costs.matrixEnergy) +
                all.vector * costs.vectorEnergy) +
@@ -538,18 +579,38 @@ double Model::getLaunchCycles(double inGrid) const {
     if (auto buffer = dyn_cast<MemRefType>(type))
       bytes += static_cast<double>(buffer.getNumElements()) *
                buffer.getElementTypeBitWidth() / 8;
-  return costs.kernel + costs.fetch * (code + ends.vector) +
-         (schedule.accumulation ? costs.prefill : 0) + getMergeCycles() +
-         getNorm(
-             {inGrid, energy * tiles / units, costs.memoryByte * bytes / units},
-             costs.amongLimits);
+  double perSimd = std::ceil(waves / 4);
+  Estimate::Terms terms = {
+      .grid = inGrid,
+      .power = energy * tiles / units,
+      .memory = costs.memoryByte * bytes / units,
+      .merge = getMergeCycles(),
+      .workgroup = 0,
+      .matrix = perSimd * all.matrix,
+      .vector = perSimd * all.vector * family.waveSize / 32,
+      .lds = all.lds / family.cusPerUnit,
+      .caches = getMemoryCycles(all, 1),
+      .latency = std::max(all.latency, loops.least),
+      .ends = getIssueCycles(ends) + getMemoryCycles(ends, 1),
+      .resident = resident};
+  terms.workgroup =
+      terms.matrix + terms.vector + terms.lds + terms.caches + terms.latency;
+  return terms;
 }
 
 Estimate Model::run() {
   double registers = std::min(
       estimateRegisters(schedule, RegisterCosts::get(schedule)), 0x1p16);
   int64_t ldsBytes = schedule.getLdsBytes();
+  double mostRegisters = family.maxRegisters;
+  if (const std::optional<Roles> &roles = schedule.roles)
+    mostRegisters = static_cast<double>(
+        machine.target
+            ->shareRegisters(schedule.config.numWaves, 1, roles->lanesCopy)
+            .consumer);
   auto getResident = [&](double registers) {
+    if (schedule.roles)
+      return static_cast<double>(schedule.roles->residents);
     auto charged = static_cast<unsigned>(
         std::clamp<double>(registers, 1, family.maxRegisters));
     return std::floor(4 * machine.target->getWavesPerSimd(charged) / waves);
@@ -559,10 +620,10 @@ Estimate Model::run() {
   estimate.fitsLds = ldsBytes <= family.ldsBytes;
   // A config that is given has the benefit of the doubt. The ranking puts it
   // last.
-  estimate.fitsRegisters =
-      registers <= family.maxRegisters + 2 * kRegisterDoubt &&
-      getResident(registers + kRegisterDoubt) >= 1 &&
-      countArithmetic() <= kMaxInstructions && !schedule.isTooLarge;
+  estimate.fitsRegisters = registers <= mostRegisters + 2 * kRegisterDoubt &&
+                           getResident(registers + kRegisterDoubt) >= 1 &&
+                           countArithmetic() <= kMaxInstructions &&
+                           !schedule.isTooLarge;
   for (const WaveTile &dot : schedule.waveTiles)
     for (const OperandTile &operand : dot.operands)
       estimate.copies |= operand.isCopied() && !operand.isResident;
@@ -581,11 +642,16 @@ Estimate Model::run() {
       static_cast<double>(family.unitLdsBytes / std::max<int64_t>(ldsBytes, 1));
   double most = std::min(byLds, getResident(registers - kRegisterDoubt));
   double least = std::min(byLds, getResident(registers + kRegisterDoubt));
-  estimate.cycles = getLaunchCycles(
-      most == least ? getGridCycles(most)
-                    : (getGridCycles(most) + getGridCycles(least)) / 2);
+  const Estimate::Terms &terms = estimate.terms =
+      getTerms(most == least ? getGridCycles(most)
+                             : (getGridCycles(most) + getGridCycles(least)) / 2,
+               (most + least) / 2);
+  estimate.cycles =
+      costs.kernel + costs.fetch * (code + ends.vector) +
+      (schedule.accumulation ? costs.prefill : 0) + terms.merge +
+      getNorm({terms.grid, terms.power, terms.memory}, costs.amongLimits);
   // A spill costs far more than a tile that is one size too small.
-  double risk = (registers - family.maxRegisters) / (3 * kRegisterDoubt) + 1;
+  double risk = (registers - mostRegisters) / (3 * kRegisterDoubt) + 1;
   estimate.cycles *= 1 + (risk > 0 ? 0.3 * risk * risk : 0);
   return estimate;
 }

@@ -2,6 +2,7 @@
 
 #include "Strategies.h"
 
+#include "pumice/Algebra/Panels.h"
 #include "pumice/Algebra/WaveSplit.h"
 
 #include <numeric>
@@ -100,6 +101,30 @@ static OperandTile getSlidingOperand(const Schedule &schedule,
   return operand;
 }
 
+/// Whether each axis moves the address by one stride, and no mask varies within
+/// the tile.
+static bool isBox(const Schedule &schedule, const Access &source) {
+  return all_of(schedule.axes, [&](const Axis &axis) {
+    if (!(axis.group.set & source.getDims()) || axis.getStep() == 1)
+      return true;
+    ArrayRef<unsigned> dims = axis.group.dims;
+    ArrayRef<int64_t> extents = schedule.graph->extents;
+    auto getStride = [&](unsigned dim) -> int64_t {
+      for (auto [stride, own] : source.strides)
+        if (own == dim)
+          return stride;
+      return 0;
+    };
+    return axis.slices == 1 &&
+           (extents[dims.back()] % axis.tile == 0 ||
+            (!(axis.group.set & source.masked) &&
+             all_of(zip(dims, drop_begin(dims)), [&](auto pair) {
+               auto [outer, inner] = pair;
+               return getStride(outer) == getStride(inner) * extents[inner];
+             })));
+  });
+}
+
 static OperandTile getOperand(const Schedule &schedule, const Family &family,
                               const WaveTile &dot, unsigned side) {
   const Contraction &contraction = *dot.contraction;
@@ -120,6 +145,9 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
     if (!(axis.group.set & source.contiguous) ||
         (source.masked & source.contiguous))
       continue;
+    // The other operand may have decided the order within the axis.
+    if (!(variableBit(axis.group.dims.back()) & source.contiguous))
+      continue;
     int64_t tile = schedule.patch && (axis.group.set & k) && axis.tile < 8
                        ? schedule.getTileSize(k)
                        : axis.getStep();
@@ -134,6 +162,7 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
         std::tuple(Patch::kRun, true, 1);
 
   // A thread has only its share of the power of two.
+  double run = width;
   double held = std::max(getEvenPart(operand.elements) / threads, 1.0);
   bool canTranspose = any_of(family.waveReads, [&](const WaveRead &read) {
     return !read.isStraight() && read.elementBits == 8 * dot.bytes;
@@ -171,7 +200,8 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
                     dot.k * bytes <= kLineBytes / 2);
   // Outside a loop, the layout solver stages a K with an odd factor.
   loadsWell &= dot.trips > 1 || getEvenPart(dot.k) == dot.k;
-  if (isOwn && (loadsWell || loadsRows || !dot.instruction)) {
+  operand.staysInLds = dot.isAsync();
+  if (isOwn && !dot.isAsync() && (loadsWell || loadsRows || !dot.instruction)) {
     operand.route = OperandTile::Route::SkipsLds;
     operand.isShuffled = loadsRows;
   }
@@ -188,10 +218,28 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
   bool isParted = operand.isReadTransposed && family.waveSize == 64 &&
                   dot.block == 16 && getEvenPart(dot.own[side]) > dot.block &&
                   (schedule.graph->output.contiguous & dims);
+  bool isCopiable =
+      isScaled ||
+      contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>();
+  if (const std::optional<Roles> &roles = schedule.roles;
+      roles && operand.staysInLds && dot.isPrefetched &&
+      (dot.loop == roles->loop ||
+       schedule.loops[dot.loop].parent == roles->loop)) {
+    operand.isProduced = isCopiable && bytes == dot.bytes && !isPatch &&
+                         (!isAcross || bytes == 2) && run * bytes >= 16 &&
+                         operand.interleaved == 1;
+    if (operand.isProduced) {
+      operand.route = OperandTile::Route::CopiedToLds;
+      operand.isBox = isBox(schedule, source);
+      operand.isShuffled = false;
+      operand.writes = 0;
+      operand.buffers = static_cast<double>(roles->buffers);
+      return operand;
+    }
+  }
   if (family.copyAlignment && dot.isPrefetched && !isParted &&
-      schedule.config.numStages > 3 && schedule.config.useBlockPingpong < 1 &&
-      (isScaled ||
-       contraction.op->getOperand(side).getDefiningOp<rock::LoadOp>()) &&
+      !schedule.roles && schedule.config.numStages > 3 &&
+      schedule.config.useBlockPingpong < 1 && isCopiable &&
       bytes == dot.bytes && operand.loadBytes == 16 && !isPatch &&
       !operand.skipsLds() && !operand.isShuffled && operand.interleaved == 1) {
     operand.route = OperandTile::Route::CopiedToLds;
@@ -202,6 +250,17 @@ static OperandTile getOperand(const Schedule &schedule, const Family &family,
                           ? static_cast<double>(schedule.config.numStages - 2)
                           : 2;
   return operand;
+}
+
+double WaveTile::getInstructionRows() const {
+  // Along K, a longer row starts another panel, and the rows of an odd factor
+  // come after that. So they are not evenly spaced.
+  const Access &source = contraction->sources[!dealtSide];
+  bool areEven =
+      (bytes == 2 && !(source.contiguous & contraction->getContracted())) ||
+      k * bytes <= Panels::kMostRowBytes;
+  double rows = own[!dealtSide];
+  return areEven && getEvenPart(k) == k ? rows : getEvenPart(rows);
 }
 
 /// Whether the chain that ends the graph goes through LDS.
@@ -237,10 +296,19 @@ static void splitAmongWorkers(const Schedule &schedule, WaveTile &dot) {
   };
   // A tie spares the side that is stored along.
   unsigned along = !(graph.output.contiguous & sides[0]);
+  if (dot.isAsync()) {
+    dot.dealtSide = schedule.patch ? 0
+                    : isInChain    ? !(sides[0] & graph.m)
+                                   : !along;
+    dot.dealtSide ^= getEvenPart(dot.own[dot.dealtSide]) <
+                     static_cast<double>(dot.instruction->getColumns());
+  }
   for (auto left = static_cast<int64_t>(dot.workers / batch); left > 1;
        left /= 2)
-    if (std::optional<unsigned> second =
-            chooseSideToHalve({describe(along), describe(!along)}))
+    if (dot.isAsync() && describe(dot.dealtSide).spareBits > 0)
+      dot.own[dot.dealtSide] /= 2;
+    else if (std::optional<unsigned> second =
+                 chooseSideToHalve({describe(along), describe(!along)}))
       dot.own[along ^ *second] /= 2;
   dot.sharesRows =
       hasSteps(schedule) ||
@@ -307,6 +375,12 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
     operand.isResident =
         contraction.producers[side] ||
         (contraction.hasConsumer && hasRows && schedule.loops[loop].trips == 1);
+    if (!operand.isResident)
+      continue;
+    operand.staysInLds &= !contraction.producers[side];
+    operand.isProduced &= operand.staysInLds;
+    // The next tile's is on its way while the loop runs.
+    operand.buffers = 1 + (operand.isProduced && takesTurns(schedule));
   }
   return dot;
 }

@@ -170,6 +170,13 @@ inline constexpr MatrixInstruction kHopper[] = {
     {"mma.m16n8k16.row.col.bf16",    BF16, BF16, &kMma16, 12, I32,      kPlain},
     {"mma.m16n8k32.row.col.s8",      I8,   I8,   &kMma32, 12, I32,      kPlain},
 };
+
+inline constexpr MatrixInstruction kAsyncHopper[] = {
+    kHopper[0], kHopper[1], kHopper[2],
+    {"wgmma.k16.f32.f16.f16",   F16,  F16,  &kMma16, 8, I32, kPlain, 4},
+    {"wgmma.k16.f32.bf16.bf16", BF16, BF16, &kMma16, 8, I32, kPlain, 4},
+    {"wgmma.k32.s32.s8.s8",     I8,   I8,   &kMma32, 8, I32, kPlain, 4},
+};
 // clang-format on
 
 } // namespace pumice::matrix

@@ -293,6 +293,15 @@ static constexpr Family kHopper{.name = "Hopper",
                                 .roundsToBf16 = true,
                                 .hasVectorDot = true};
 
+/// With the instructions that no later chip of NVIDIA's keeps.
+static constexpr Family kAsyncHopper = [] {
+  Family family = kHopper;
+  family.simd.kind = Simd::Kind::AsyncHopper;
+  family.matrixInstructions = matrix::kAsyncHopper;
+  family.hasWaveRoles = true;
+  return family;
+}();
+
 // clang-format off
 static constexpr Target kTargets[] = {
     // chip             family          registers CUs  chiplets, most CUs
@@ -328,6 +337,7 @@ static constexpr Target kTargets[] = {
     {"gfx12-generic",   kRdna4,         1536, 24, 32,  1, 64},
     {"gfx1250",         kGfx1250,       1024, 16, 256, 8, 256},
     {"sm_90",           kHopper,        512,  8,  132, 1, 132},
+    {"sm_90a",          kAsyncHopper,   512,  8,  132, 1, 132},
 };
 // clang-format on
 
@@ -375,6 +385,22 @@ unsigned MatrixForm::getExtent(char axis) const {
 unsigned Target::getWavesPerSimd(unsigned registers) const {
   unsigned charged = alignTo(std::max(registers, 1U), registerGranule);
   return std::min(family.maxWavesPerSimd, registerFile / charged);
+}
+
+Target::RegisterShares Target::shareRegisters(int64_t consumers,
+                                              int64_t residents,
+                                              bool lanesCopy) const {
+  constexpr int64_t kForBoxes = 32, kForLanes = 72;
+  auto roundDown = [&](int64_t registers) {
+    return std::min<int64_t>(registers, family.maxRegisters - 1) /
+           registerGranule * registerGranule;
+  };
+  int64_t each = divideCeilSigned(consumers, kProducerWaves);
+  int64_t launch = roundDown(registerFile / residents / (each + 1));
+  int64_t all = launch * (each + 1);
+  int64_t consumer = std::max(
+      roundDown((all - (lanesCopy ? kForLanes : kForBoxes)) / each), launch);
+  return {launch, all - consumer * each, consumer};
 }
 
 const MatrixInstruction *Target::findInstruction(StringRef name) const {

@@ -49,6 +49,10 @@ inline constexpr unsigned kLeastElementsAcrossK = 4096;
 /// once, a part of its rows in each trip.
 inline constexpr unsigned kMostBytesOfNarrowRow = 16, kNarrowRowTrips = 4;
 
+/// A result that changes its layout through LDS does so in rounds of at least
+/// so many bytes.
+inline constexpr int64_t kLeastRoundBytes = 16 * 1024;
+
 } // namespace pumice
 
 #endif // PUMICE_ALGEBRA_WAVESPLIT_H

@@ -88,6 +88,19 @@ struct CycleCosts {
   double multiplyAdd = 1, threadRead = 1, sliceMerge = 1;
   /// The cycles that a trip waits for direct copies into two buffers.
   double copyWait = 0;
+  /// For an asynchronous dot: the factors on its cycles and on its LDS reads,
+  /// and the cycles that a wave waits beyond them.
+  double asyncMatrix = 1, asyncRead = 1, asyncWait = 1;
+  /// With roles: the cycles to take them, and those of a trip at its channels;
+  /// the factor on the requests of a box; and what the next tile's copies leave
+  /// exposed of the ends.
+  double roles = 1, channel = 1, boxRequest = 1, persistentEnds = 1;
+  /// What asynchronous dots add to the power of the norm: alone, with roles,
+  /// and with roles in a chain.
+  double perAsync = 0, perRoles = 0, perRolesInChain = 0;
+  /// The factors on the bytes that producers copy and on their instructions,
+  /// and the cycles of a barrier that an asynchronous dot waits for.
+  double producedByte = 1, producedVector = 1, asyncBarrier = 0;
 };
 
 } // namespace pumice

@@ -27,6 +27,20 @@ struct Estimate {
   /// Whether some operand should reach LDS by direct copies.
   bool copies = false;
 
+  /// What the cycles are made of, if they are finite.
+  struct Terms {
+    /// What the launch would take if only the grid's rounds, the power limit or
+    /// main memory counted, and what its merge adds.
+    double grid, power, memory, merge;
+    /// Those of a workgroup if nothing overlapped; then what it asks of each
+    /// unit, waits for, and spends outside its loops.
+    double workgroup, matrix, vector, lds, caches, latency, ends;
+    /// The workgroups that fit a compute unit.
+    double resident;
+  } terms = {};
+
+  /// The model counts the cycles of a clock that never changes.
+  double getMicroseconds() const { return cycles / 2400; }
   bool fits() const { return fitsRegisters && fitsLds; }
 
   static Estimate get(const Schedule &schedule, const CycleCosts &costs);

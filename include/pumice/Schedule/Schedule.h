@@ -65,6 +65,8 @@ struct DotPlan {
   static DotPlan get(const Family &family, Type lhs, Type rhs, int64_t rows,
                      int64_t k, int64_t preferredRows = 0);
 
+  bool isAsync() const { return instruction && instruction->isAsync(); }
+
   /// What so many elements of its operands take in LDS.
   int64_t getOperandBytes(int64_t elements) const {
     return elements * rhsType.getIntOrFloatBitWidth() / 8;
@@ -180,6 +182,20 @@ struct Merge {
   int64_t workspaceBytes = 0;
 };
 
+/// Waves of their own, the producers, copy the operands of one loop to LDS.
+/// They run ahead of the others by as many trips as those have buffers.
+struct Roles {
+  unsigned loop;
+  int64_t buffers;
+  /// Whether some operand is no box, so that lanes copy it.
+  bool lanesCopy = false;
+  /// The workgroups that share a compute unit.
+  int64_t residents = 1;
+  /// If the grid has more tiles than this, each workgroup takes several in
+  /// turn; 0 if none does.
+  int64_t maxGrid = 0;
+};
+
 struct Schedule {
   const Graph *graph;
   const Machine *machine;
@@ -209,6 +225,7 @@ struct Schedule {
   SmallVector<KeptValue, 0> kept = {};
   /// One for each reducer that has a dot, the producers first.
   SmallVector<WaveTile, 2> waveTiles = {};
+  std::optional<Roles> roles = std::nullopt;
   /// Set if the tree was left unfinished, as it had grown past all reason.
   bool isTooLarge = false;
 

@@ -57,6 +57,10 @@ struct OperandTile {
   bool isGathered = false;
   /// How many coordinates each load must find by division.
   double divisions = 0;
+  /// An asynchronous instruction reads it in LDS.
+  bool staysInLds = false;
+  /// Producers copy it; and with no lane's help, as it is a box.
+  bool isProduced = false, isBox = false;
 
   bool skipsLds() const { return route == Route::SkipsLds; }
   bool isCopied() const { return route == Route::CopiedToLds; }
@@ -89,6 +93,14 @@ struct WaveTile {
   double parts = 1;
   std::array<OperandTile, 2> operands = {};
 
+  /// For an asynchronous instruction: the side that the waves of a group share
+  /// out.
+  unsigned dealtSide = 0;
+
+  bool isAsync() const { return instruction && instruction->isAsync(); }
+  /// How many rows of the side that is not dealt out one asynchronous
+  /// instruction takes.
+  double getInstructionRows() const;
   /// Those that a thread holds.
   double getResults() const { return batch * own[0] * own[1] / lanes; }
   /// Its matrix instructions, if it has any.

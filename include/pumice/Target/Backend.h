@@ -5,6 +5,7 @@
 #ifndef PUMICE_TARGET_BACKEND_H
 #define PUMICE_TARGET_BACKEND_H
 
+#include "pumice/Algebra/Panels.h"
 #include "pumice/Dialect/Thread/IR/ThreadBuilder.h"
 #include "pumice/Dialect/Tile/IR/Tile.h"
 
@@ -33,6 +34,57 @@ public:
   virtual int64_t getImmediateLimit() const = 0;
 };
 
+/// Asynchronous dots, bulk copies and wave roles, on the targets that have
+/// them. Addresses in LDS are i32.
+class AsyncOps {
+public:
+  virtual ~AsyncOps() = default;
+
+  /// The number of this wave, in a form that is known to be uniform.
+  virtual Value getUniformWaveId() = 0;
+
+  /// One instruction.
+  struct Product {
+    /// Its sums are so many of the dot's, from `first` on.
+    size_t first, count;
+    /// Whether it sets them, and does not add to them.
+    bool overwrites;
+    PanelMatrix a, b;
+    /// Its B, if that is in registers.
+    Value fragment;
+  };
+  /// Starts the products of one dot, in order. `bases` are what the starts of
+  /// A and B count from. Returns the sums that are on their way.
+  virtual SmallVector<Value> startDot(const MatrixInstruction &instruction,
+                                      ArrayRef<Product> products,
+                                      std::array<Value, 2> bases,
+                                      ArrayRef<Value> sums) = 0;
+  virtual SmallVector<Value> awaitDots(ArrayRef<Value> sums,
+                                       uint64_t leaving) = 0;
+  /// Lets later dots read what threads have stored or copied to LDS.
+  virtual void fenceForDots() = 0;
+
+  /// A signal is 8 bytes of LDS. It passes a *round* once `arrivals` have come,
+  /// and all bytes that they announce.
+  struct Signal {
+    Value address;
+    int64_t arrivals;
+  };
+  /// Prepares the signals in one thread, and has all waves of both roles meet.
+  virtual void openSignals(ArrayRef<Signal> signals) = 0;
+  virtual void awaitSignal(Value signal, Value parityOfRound) = 0;
+  /// Arrives where `condition` holds.
+  virtual void arrive(Value signal, Value condition, int64_t bytes = 0) = 0;
+  /// Each lane arrives once its own copies so far have.
+  virtual void arriveAfterCopies(Value signal) = 0;
+  /// Starts a copy in one lane of the waves where `condition` holds. Its bytes
+  /// count for `signal`.
+  virtual void copyBox(tile::TensorMapAttr map, ArrayRef<Value> origin,
+                       Value destination, Value signal, Value condition) = 0;
+  /// Changes the registers of this wave, as do all of its role.
+  virtual void setRegisters(int64_t from, int64_t to) = 0;
+};
+
 /// Each op that it makes to access memory, synchronise or multiply matrices has
 /// a `thread.work`.
 class Backend {
@@ -43,6 +95,17 @@ public:
 
   static std::unique_ptr<Backend> create(ThreadBuilder &builder,
                                          const tile::Workgroup &workgroup);
+
+  /// What a kernel with a `tile.roles` has besides. `workgroup` then describes
+  /// the role that is being expanded.
+  struct Roles {
+    int64_t launchRegisters;
+    bool isInProducer = false;
+  };
+  std::optional<Roles> roles;
+  /// Whether the kernel has asynchronous dots.
+  bool dotsReadLds = false;
+  virtual AsyncOps *getAsyncOps() { return nullptr; }
 
   /// Sets the calling convention and attributes of the kernel.
   virtual void configure(LLVM::LLVMFuncOp kernel) = 0;

@@ -73,7 +73,18 @@ struct MatrixInstruction {
   /// The intrinsic's arguments: `a`, `b`, `c`, and immediates such as `i32:0`.
   /// A scale, `sa` or `sb`, is two: the number of a byte, and its word.
   llvm::StringLiteral arguments;
+  /// With more than 1 it is *asynchronous*. So many neighbouring waves, a
+  /// *group*, start it together and wait for it later. They share A, which
+  /// stays in LDS and may have up to `kMostAsyncRows` rows. Each has columns of
+  /// its own, with B in LDS or in registers. `name` is then no intrinsic.
+  unsigned waves = 1;
 
+  static constexpr int64_t kMostAsyncRows = 256;
+
+  bool isAsync() const { return waves > 1; }
+  unsigned getGroupBits() const { return llvm::Log2_32(waves); }
+  /// What `matrixInstrNonkdim` calls it by.
+  int64_t getColumns() const { return int64_t(form->getExtent('n')) * waves; }
   llvm::StringRef getIntrinsic() const { return name.split(':').first; }
   bool isScaled() const { return arguments.contains("sa"); }
 };
@@ -104,7 +115,7 @@ using LaneGroup = std::array<unsigned, 4>;
 /// distances, and the estimates of registers and time expect them.
 struct Simd {
   /// Selects the tables of fitted costs.
-  enum class Kind : uint8_t { Cdna, Rdna, Hopper };
+  enum class Kind : uint8_t { Cdna, Rdna, Hopper, AsyncHopper };
 
   Kind kind;
   /// Otherwise matrix instructions occupy the vector unit.
@@ -179,6 +190,9 @@ struct Family {
   /// Unless 0, a lane can copy 16 bytes to LDS without registers, from a global
   /// address that is a multiple of this.
   unsigned copyAlignment = 0;
+  /// Waves can hand stages of LDS to each other through signals, and trade
+  /// their registers. One thread can then start to copy a whole box.
+  bool hasWaveRoles = false;
 
   /// How many of the vendor's CUs make one compute unit.
   unsigned cusPerUnit = 1;
@@ -214,6 +228,9 @@ struct Family {
   }
 };
 
+/// The waves that a workgroup with roles has for fetching: one for each SIMD.
+inline constexpr int64_t kProducerWaves = 4;
+
 struct Target {
   llvm::StringLiteral chip;
   const Family &family;
@@ -229,6 +246,16 @@ struct Target {
   /// How many waves of `registers` vector registers fit in a SIMD.
   unsigned getWavesPerSimd(unsigned registers) const;
 
+  /// The registers of a wave at the launch, and once it has taken its role.
+  struct RegisterShares {
+    int64_t launch, producer, consumer;
+  };
+  /// For `residents` workgroups on a compute unit, which each have `consumers`
+  /// waves and `kProducerWaves`. Producers that only start bulk copies need
+  /// fewer than those whose lanes have addresses.
+  RegisterShares shareRegisters(int64_t consumers, int64_t residents,
+                                bool lanesCopy) const;
+
   const MatrixInstruction *findInstruction(llvm::StringRef name) const;
 
   /// The lanes that an LDS access of `bytes` a lane serves together, as XOR
@@ -239,7 +266,7 @@ struct Target {
 
 llvm::ArrayRef<Target> getTargets();
 
-/// A parsed `[triple:]chip[:feature+|-]...`, or `sm_90`.
+/// A parsed `[triple:]chip[:feature+|-]...`, `sm_90` or `sm_90a`.
 struct Arch {
   const Target *target;
   /// In LLVM's form: "+sramecc,-xnack".

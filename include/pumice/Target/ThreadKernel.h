@@ -20,6 +20,8 @@ struct ThreadKernel {
   int64_t grid, block, ldsBytes, workspaceBytes;
   SmallVector<int64_t> zeroPrefill;
   bool anyWaveSize;
+  /// Null if it has none.
+  ArrayAttr tensorMaps;
 
   /// Reports a module without one.
   static FailureOr<ThreadKernel> find(ModuleOp module);

@@ -122,6 +122,9 @@ ReducerEmitter::State AttentionEmitter::moveMaximum(Value scores, Value max,
         emit<SelectOp>(emit<arith::CmpFOp>(CmpFPredicate::OGT, greatest, limit),
                        greatest, max);
     Value decay = emit<math::Exp2Op>(getShift(max, getBase(moved)));
+    // A lone trip starts from zeros.
+    if (rock::getConstantFloat(output) == 0.0)
+      return {moved, decay, output};
     Value scaled = emit<MulFOp>(output, spread(decay, output));
     if (!isLazy)
       scaled.getDefiningOp()->setAttr(kMostlyOneAttr, builder.getUnitAttr());

@@ -129,6 +129,21 @@ std::pair<Value, Value> Tiler::getShare(const Loop &loop, Value lower,
   return {start, end};
 }
 
+/// Tells later passes what the waves of the loop at `index` are to do.
+static void requestRoles(scf::ForOp op, const Schedule &schedule,
+                         unsigned index) {
+  Builder builder(op);
+  if (schedule.loops[index].isPingPong)
+    op->setAttr(kPingPongAttr, builder.getUnitAttr());
+  const std::optional<Roles> &roles = schedule.roles;
+  if (!roles || roles->loop != index)
+    return;
+  op->setAttr(kChannelStagesAttr, builder.getI64IntegerAttr(roles->buffers));
+  op->setAttr(kResidentsAttr, builder.getI64IntegerAttr(roles->residents));
+  if (roles->maxGrid)
+    op->setAttr(kMaxGridAttr, builder.getI64IntegerAttr(roles->maxGrid));
+}
+
 void Tiler::emitLoop(unsigned index) {
   const Loop &loop = schedule.loops[index];
   llvm::SaveAndRestore location(
@@ -210,9 +225,8 @@ void Tiler::emitLoop(unsigned index) {
       state = emitFor(lower, upper, loop.tiles, state, emitTrip);
     }
     if (auto emitted =
-            state.empty() ? nullptr : state[0].getDefiningOp<scf::ForOp>();
-        emitted && loop.isPingPong)
-      emitted->setAttr(kPingPongAttr, builder.getUnitAttr());
+            state.empty() ? nullptr : state[0].getDefiningOp<scf::ForOp>())
+      requestRoles(emitted, schedule, index);
     unflatten(state, states);
   }
   if (merges)

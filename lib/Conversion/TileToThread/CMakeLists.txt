@@ -1,5 +1,7 @@
 add_pumice_library(PumiceTileToThread MLIR
+  AsyncDots.cpp
   Copies.cpp
+  DotSpace.cpp
   Dots.cpp
   Elementwise.cpp
   Gather.cpp
@@ -8,6 +10,7 @@ add_pumice_library(PumiceTileToThread MLIR
   Lanes.cpp
   Lds.cpp
   Registers.cpp
+  Roles.cpp
   SmallFloats.cpp
   Structure.cpp
   Workspace.cpp

@@ -1,168 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A dot names no fragments. Which bit of a tile plays which bit of the
-// instruction is read off the lanes of its three layouts; the bits that the
-// instruction keeps within a lane are then free to take from the registers.
+// Dots whose operands are in registers.
 
 #include "Expansion.h"
 
+#include "DotSpace.h"
 #include "mlir/IR/TypeUtilities.h"
-
-#include <map>
 
 using namespace pumice;
 using namespace pumice::thread;
 using namespace pumice::tile;
-
-namespace {
-/// Points in all dimensions of a dot, as elements of `all`.
-struct DotSpace {
-  TileShape all;
-  const LinearLayout &lhs, &rhs, &result;
-  /// The position bits of each role.
-  Bits rows = 0, columns = 0, contracted = 0;
-
-  explicit DotSpace(DotOp op);
-
-  Bases lift(ArrayRef<Bits> bases, const LinearLayout &layout) const {
-    return map_to_vector<8>(
-        bases, [&](Bits bit) { return layout.shape.rescale(bit, all); });
-  }
-
-  /// The register of `layout` that `point` needs. The tile may be narrower.
-  unsigned getRegister(const LinearLayout &layout,
-                       ArrayRef<int64_t> point) const {
-    SmallVector<int64_t> at;
-    for (auto [coordinate, whole, extent] :
-         zip(point, all.getExtents(), layout.shape.getExtents()))
-      at.push_back(coordinate / (whole / extent));
-    return layout.getRegister(layout.shape.getElement(at));
-  }
-
-  /// The points that thread 0 holds of `layout`, with the bits `except` and all
-  /// dimensions outside `dims` at 0, in the order of its registers.
-  SmallVector<SmallVector<int64_t>>
-  getPoints(const LinearLayout &layout, VariableSet dims, Bits except) const;
-};
-
-/// The tile bits that one instruction spans within a lane.
-struct Fragments {
-  const MatrixInstruction *instruction;
-  Bases a, b, accumulator;
-};
-} // namespace
-
-static SmallVector<int64_t> getJointShape(DotOp op) {
-  SmallVector<int64_t> shape;
-  for (auto [a, b] : zip(getShape(op.getLhs()), getShape(op.getRhs())))
-    shape.push_back(std::max(a, b));
-  return shape;
-}
-
-DotSpace::DotSpace(DotOp op)
-    : all(getJointShape(op)), lhs(*getLayout(op.getLhs())),
-      rhs(*getLayout(op.getRhs())), result(*getLayout(op)) {
-  auto getBits = [&](const LinearLayout &layout) {
-    return layout.shape.rescale(layout.shape.getAllBits(), all);
-  };
-  rows = getBits(lhs) & ~getBits(rhs);
-  columns = getBits(rhs) & ~getBits(lhs);
-  contracted = getBits(lhs) & ~getBits(result);
-}
-
-SmallVector<SmallVector<int64_t>>
-DotSpace::getPoints(const LinearLayout &layout, VariableSet dims,
-                    Bits except) const {
-  SmallVector<SmallVector<int64_t>> points;
-  for (unsigned reg = 0, count = layout.getNumRegisters(); reg < count; ++reg) {
-    int64_t element = layout.getElement(reg);
-    if (layout.shape.rescale(element & layout.shape.getAllBits(), all) & except)
-      continue;
-    SmallVector<int64_t> point = layout.shape.getCoordinates(element);
-    if (all_of(enumerate(point), [&](auto entry) {
-          return entry.value() == 0 || (dims & variableBit(entry.index()));
-        }))
-      points.push_back(std::move(point));
-  }
-  return points;
-}
-
-/// Whether each thread, or each wave, holds the operands of its own results.
-static bool holdsOperands(const DotSpace &space, Bases LinearLayout::*level) {
-  return all_of(
-      std::array{&space.lhs, &space.rhs}, [&](const LinearLayout *operand) {
-        return all_of(zip(space.result.*level, operand->*level),
-                      [&](auto bases) {
-                        return space.result.shape.rescale(std::get<0>(bases),
-                                                          operand->shape) ==
-                               std::get<1>(bases);
-                      });
-      });
-}
-
-static std::optional<Fragments> matchFragments(DotOp op, const DotSpace &space,
-                                               const Target &target) {
-  const MatrixInstruction *instruction =
-      target.findInstruction(*op.getInstruction());
-  if (!instruction || !holdsOperands(space, &LinearLayout::waves) ||
-      instruction->a !=
-          rock::getOperandType(getElementTypeOrSelf(op.getLhs())) ||
-      instruction->b !=
-          rock::getOperandType(getElementTypeOrSelf(op.getRhs())) ||
-      instruction->isScaled() == op.getScales().empty())
-    return std::nullopt;
-  auto getAllowed = [&](char axis) {
-    return axis == 'm'   ? space.rows
-           : axis == 'n' ? space.columns
-           : axis == 'k' ? space.contracted
-                         : 0;
-  };
-  const MatrixForm &form = *instruction->form;
-  Fragments fragments{instruction, {}, {}, {}};
-  std::array parts = {
-      std::tuple(&form.a, &space.lhs, &fragments.a),
-      std::tuple(&form.b, &space.rhs, &fragments.b),
-      std::tuple(&form.accumulator, &space.result, &fragments.accumulator)};
-
-  std::map<MatrixBit, Bits> roles;
-  for (auto [fragment, layout, elements] : parts)
-    for (auto [role, basis] :
-         zip(fragment->getLaneBits(), space.lift(layout->lanes, *layout)))
-      if ((basis & ~getAllowed(role.axis)) || (!basis && role.axis == 'k') ||
-          roles.try_emplace(role, basis).first->second != basis)
-        return std::nullopt;
-
-  Bits used = 0;
-  for (auto [fragment, layout, elements] : parts) {
-    Bases free = space.lift(layout->registers, *layout);
-    for (MatrixBit role : fragment->getElementBits()) {
-      const Bits *next = find_if(
-          free, [&](Bits bit) { return bit & getAllowed(role.axis) & ~used; });
-      Bits bit =
-          roles.try_emplace(role, next == free.end() ? 0 : *next).first->second;
-      // Too few columns are made up with copies.
-      if (!is_contained(free, bit) && (bit || role.axis != 'n'))
-        return std::nullopt;
-      used |= bit;
-      elements->push_back(bit);
-    }
-  }
-  return fragments;
-}
-
-/// The registers of the fragment that starts at `point`.
-static SmallVector<unsigned, 8> getFragment(const DotSpace &space,
-                                            const LinearLayout &layout,
-                                            ArrayRef<int64_t> point,
-                                            ArrayRef<Bits> elements) {
-  SmallVector<unsigned, 8> fragment = {space.getRegister(layout, point)};
-  for (Bits bit : elements) {
-    unsigned step = layout.getRegister(space.all.rescale(bit, layout.shape));
-    for (size_t i = 0, size = fragment.size(); i < size; ++i)
-      fragment.push_back(fragment[i] | step);
-  }
-  return fragment;
-}
 
 /// Whether two neighbouring sums take one packed multiply-add.
 bool Expansion::multipliesPairs(DotOp op) const {
@@ -181,15 +28,15 @@ std::optional<RegisterGroups> Expansion::getAccumulatorGroups(DotOp op) {
     return pairs;
   }
   std::optional<Fragments> fragments =
-      op.getInstruction() ? matchFragments(op, space, *workgroup.target)
+      op.getInstruction() ? Fragments::match(op, space, *workgroup.target)
                           : std::nullopt;
-  if (!fragments)
+  if (!fragments || fragments->instruction->isAsync())
     return std::nullopt;
   RegisterGroups groups;
   for (ArrayRef<int64_t> point : space.getPoints(
            space.result, ~VariableSet(0), getSupport(fragments->accumulator)))
     groups.push_back(
-        getFragment(space, space.result, point, fragments->accumulator));
+        space.getFragment(space.result, point, fragments->accumulator));
   return groups;
 }
 
@@ -199,14 +46,20 @@ LogicalResult Expansion::expandDot(DotOp op) {
        sumType = op.getType().getElementType();
   std::optional<Fragments> fragments = Fragments{};
   if (op.getInstruction())
-    fragments = matchFragments(op, space, *workgroup.target);
-  else if (!holdsOperands(space, &LinearLayout::lanes) ||
-           !holdsOperands(space, &LinearLayout::waves) ||
+    fragments = Fragments::match(op, space, *workgroup.target);
+  else if (!space.holdsOperands(&LinearLayout::lanes) ||
+           !space.holdsOperands(&LinearLayout::waves) ||
            element != getElementTypeOrSelf(op.getRhs()))
     fragments.reset();
   if (!fragments)
     return op.emitOpError("has types or layouts that it cannot multiply on ")
            << workgroup.target->chip << "; let tile-assign-layouts choose them";
+  if (fragments->instruction && fragments->instruction->isAsync())
+    return expandAsyncDot(op, space, *fragments);
+  if (any_of(op.getOperands(),
+             [](Value operand) { return operand.getDefiningOp<LdsViewOp>(); }))
+    return op.emitOpError("cannot read LDS with this instruction; use "
+                          "tile.lds_load");
 
   // A vector dot instruction takes a word of each operand.
   unsigned bits = getElementBits(op.getLhs());
@@ -253,7 +106,7 @@ LogicalResult Expansion::expandDot(DotOp op) {
       point.push_back(x + y);
     auto gather = [&](const Registers &source, const LinearLayout &layout,
                       ArrayRef<Bits> elements) {
-      return map_to_vector(getFragment(space, layout, point, elements),
+      return map_to_vector(space.getFragment(layout, point, elements),
                            [&](unsigned reg) { return source[reg]; });
     };
     SmallVector<Slot> x = gather(registers[op.getLhs()], space.lhs, ofLhs);
@@ -299,7 +152,7 @@ LogicalResult Expansion::expandDot(DotOp op) {
         b.record(last, Unit::Matrix, workgroup.target->family.waveSize / 16);
     }
     for (auto [position, reg] : enumerate(
-             getFragment(space, space.result, point, fragments->accumulator)))
+             space.getFragment(space.result, point, fragments->accumulator)))
       sums[reg] = {sum, unsigned(position * 32)};
   };
 

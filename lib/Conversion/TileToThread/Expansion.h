@@ -10,6 +10,10 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "pumice/Algebra/LdsMap.h"
 
+namespace pumice {
+class LdsOperand;
+} // namespace pumice
+
 namespace pumice::thread {
 
 inline constexpr unsigned kGlobalAddressSpace = 1, kLdsAddressSpace = 3;
@@ -25,6 +29,8 @@ struct LdsStage {
 };
 
 class Indexer;
+struct DotSpace;
+struct Fragments;
 
 class Expansion {
 public:
@@ -87,6 +93,8 @@ private:
                                uint64_t stage);
   Value getLdsPointer(const LdsStage &stage, Indexer &indexer,
                       const LdsMap &map, const ThreadMap::Vector &vector);
+  /// As an i32, for a byte that a stage has given.
+  Value getLdsAddress(int64_t byte);
   unsigned getLdsCycles(unsigned bytes) const;
   std::vector<ThreadMap::Vector> getLdsVectors(tile::LdsLoadOp op) const;
   LogicalResult expandLdsLoad(tile::LdsLoadOp op);
@@ -108,6 +116,21 @@ private:
   LogicalResult expandDot(tile::DotOp op);
   std::optional<RegisterGroups> getAccumulatorGroups(tile::DotOp op);
 
+  // AsyncDots.cpp
+  FailureOr<Value> getViewBase(tile::LdsViewOp view, const LdsOperand &operand,
+                               const MatrixInstruction &instruction);
+  LogicalResult expandAsyncDot(tile::DotOp op, const DotSpace &space,
+                               const Fragments &fragments);
+  void expandDotAwait(tile::AwaitDotsOp op);
+
+  // Roles.cpp
+  Target::RegisterShares shareRegisters(tile::RolesOp op) const;
+  LogicalResult expandRoles(tile::RolesOp op);
+  FailureOr<Value> getStageAddress(Operation *op, Value buffer, Value position,
+                                   int64_t offset);
+  LogicalResult expandChannelOp(Operation *op);
+  LogicalResult expandBulkCopy(tile::BulkCopyOp op);
+
   // Lanes.cpp
   void expandBroadcast(tile::BroadcastOp op);
   LogicalResult expandConversion(tile::ConvertLayoutOp op);
@@ -127,6 +150,8 @@ private:
   /// A scalar counts as a tile of one element that every thread holds.
   const LinearLayout &getLayoutOf(Value value) const;
   Value getScalar(Value value);
+  /// For expressions in the symbols of `op` alone.
+  Indexer getUniformIndexer(tile::MappedOpInterface op);
   /// The XOR of `bases[i]` over the set bits i of `value`.
   Value applyBases(Value value, ArrayRef<Bits> bases);
 
@@ -138,6 +163,10 @@ private:
   std::unique_ptr<Backend> backend;
   Packer packer;
   Value lds;
+  /// In a producer: whether this is the wave that starts bulk copies.
+  Value isFirstProducer;
+  /// The last view of a buffer that is no channel's.
+  tile::LdsViewOp lastView;
   unsigned numLiterals = 0, numWorkspaces = 0;
   int64_t workspaceBytes = 0;
   /// Whether the current op is in a loop that uses the matrix unit.

@@ -17,6 +17,17 @@ Indexer::Indexer(Expansion &expansion, ThreadMap threadMap, ValueRange symbols)
     setThread(expansion.backend->getThreadId());
 }
 
+Indexer Expansion::getUniformIndexer(tile::MappedOpInterface op) {
+  const IndexMap &map = op.getMapAttr().getValue();
+  IndexMap uniform{map.extents, map.numDims, 0, {}};
+  std::fill_n(uniform.extents.begin(), map.numDims, 1);
+  return {*this,
+          ThreadMap(uniform,
+                    LinearLayout::deal(TileShape(uniform.getShape()), {},
+                                       workgroup.laneBits, workgroup.waveBits)),
+          op.getSymbols()};
+}
+
 void Indexer::setThread(Value thread) {
   for (auto [variable, shift, width] : map.fields) {
     Value field = b.shift(thread, -static_cast<int>(shift));

@@ -81,6 +81,10 @@ Value Expansion::getLdsPointer(const LdsStage &stage, Indexer &indexer,
   return b.offsetPointer(pointer, b.i32(immediate));
 }
 
+Value Expansion::getLdsAddress(int64_t byte) {
+  return b.add(b.pure<LLVM::PtrToIntOp>(b.getI32Type(), lds), byte);
+}
+
 unsigned Expansion::getLdsCycles(unsigned bytes) const {
   return llvm::divideCeil(std::max(bytes, 4U) << workgroup.laneBits,
                           workgroup.target->family.ldsBanks * 4);

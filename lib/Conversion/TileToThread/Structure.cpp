@@ -252,7 +252,8 @@ LogicalResult Expansion::expand(Operation *op) {
            << "or none for these types";
   };
   if (!all_of(op->getResultTypes(), isKnown) ||
-      !all_of(op->getOperandTypes(), isKnown))
+      !all_of(op->getOperandTypes(), isKnown) ||
+      (isa<AwaitDotsOp, RolesOp>(op) && !backend->getAsyncOps()))
     return refuse();
 
   b.loc = op->getLoc();
@@ -270,11 +271,16 @@ LogicalResult Expansion::expand(Operation *op) {
       .Case([&](LoadOp op) { expandLoad(op); })
       .Case([&](GatherOp op) { expandGather(op); })
       .Case([&](StoreOp op) { expandStore(op); })
-      .Case([](LdsAllocOp) {})
+      .Case<LdsAllocOp, LdsViewOp>([](auto) {})
       .Case([&](LdsLoadOp op) { status = expandLdsLoad(op); })
       .Case([&](LdsStoreOp op) { status = expandLdsStore(op); })
       .Case([&](CopyOp op) { status = expandCopy(op); })
       .Case([&](AwaitCopiesOp op) { expandAwait(op); })
+      .Case([&](AwaitDotsOp op) { expandDotAwait(op); })
+      .Case([&](RolesOp op) { status = expandRoles(op); })
+      .Case<AcquireOp, PublishOp, ReceiveOp, ReleaseOp>(
+          [&](auto) { status = expandChannelOp(op); })
+      .Case([&](BulkCopyOp op) { status = expandBulkCopy(op); })
       .Case([&](BarrierOp) { backend->barrier(); })
       .Case<LagOp, CatchUpOp>(
           [&](auto) { expandBarrierOfHalf(isa<LagOp>(op)); })
@@ -314,14 +320,27 @@ LogicalResult Expansion::expand(Operation *op) {
 }
 
 LogicalResult Expansion::expandBlock(Block &block) {
-  for (Operation &op : block.without_terminator())
+  for (Operation &op : block.without_terminator()) {
     if (failed(expand(&op)))
       return failure();
+    // What is stored from here on is for no dot.
+    if (lastView && isa<scf::ForOp>(op) && lastView->getParentOp() == &op)
+      backend->dotsReadLds = false;
+  }
   return success();
 }
 
 LogicalResult Expansion::run() {
+  for (RolesOp roles : kernel.getOps<RolesOp>()) {
+    backend->roles = {shareRegisters(roles).launch};
+    function->setAttr(kProducerWavesAttr, b.getI64IntegerAttr(kProducerWaves));
+  }
+  kernel.walk([&](LdsViewOp view) {
+    if (none_of(view.getBuffer().getUsers(), llvm::IsaPred<PublishOp>))
+      lastView = view;
+  });
   backend->configure(function);
+  backend->dotsReadLds = lastView && backend->getAsyncOps();
   for (auto [buffer, pointer] :
        zip(kernel.getArguments(), function.getArguments()))
     registers[buffer] = {{pointer}};

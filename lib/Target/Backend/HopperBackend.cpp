@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The one place that knows PTX. It exists to run the shared passes on real
-// silicon, and so uses only what AMD's chips have a counterpart of.
+// The instructions of PTX, but for the asynchronous ones of sm_90a. The target
+// exists to run the shared passes on real silicon.
 
 #include "pumice/Target/Backend.h"
 
+#include "HopperAsync.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace pumice;
@@ -17,11 +18,19 @@ public:
 
   void configure(LLVM::LLVMFuncOp kernel) override {
     kernel.setCConv(LLVM::CConv::PTX_Kernel);
+    unsigned threads = workgroup.getNumThreads() +
+                       (roles ? workgroup.getProducers().getNumThreads() : 0);
     // ptxas would otherwise spill to make room for more workgroups.
-    setAttributes(kernel,
-                  {{"nvvm.reqntid", llvm::utostr(workgroup.getNumThreads())},
-                   {"nvvm.minctasm", "1"}});
+    SmallVector<std::pair<std::string, std::string>> attributes = {
+        {"nvvm.reqntid", llvm::utostr(threads)}, {"nvvm.minctasm", "1"}};
+    if (roles)
+      attributes.emplace_back("nvvm.maxnreg",
+                              llvm::itostr(roles->launchRegisters));
+    setAttributes(kernel, attributes);
+    if (workgroup.target->family.hasWaveRoles)
+      async = createHopperAsyncOps(b, kernel);
   }
+  AsyncOps *getAsyncOps() override { return async.get(); }
   /// Only the launch can give more than 48 KiB.
   void configureLds(LLVM::GlobalOp lds) override {
     lds.setLinkage(LLVM::Linkage::External);
@@ -29,7 +38,13 @@ public:
     lds.setAlignment(1024);
   }
 
-  Value getThreadId() override { return getSpecial("tid.x"); }
+  /// The producers follow the consumers, who are a multiple of them.
+  Value getThreadId() override {
+    Value thread = getSpecial("tid.x");
+    return roles && roles->isInProducer
+               ? b.mask(thread, workgroup.getNumThreads() - 1)
+               : thread;
+  }
   Value getWorkgroupId() override { return getSpecial("ctaid.x"); }
   void barrier() override { b.record(synchronize(), Unit::Barrier); }
   void globalBarrier() override { b.record(synchronize(), Unit::Fence); }
@@ -104,6 +119,11 @@ public:
 
 private:
   Operation *synchronize() {
+    if (dotsReadLds)
+      async->fenceForDots();
+    if (roles)
+      return b.call("nvvm.barrier.cta.sync.aligned.count", {},
+                    {b.i32(1), b.i32(workgroup.getNumThreads())});
     // The aligned form promises that all threads run this very instruction.
     return b.call(wavesLag ? "nvvm.barrier.cta.sync.all"
                            : "nvvm.barrier.cta.sync.aligned.all",
@@ -129,6 +149,8 @@ private:
                                             SmallVector<Type>(count, element));
   }
   SmallVector<Value> getParts(Operation *op);
+
+  std::unique_ptr<AsyncOps> async;
 };
 } // namespace
 

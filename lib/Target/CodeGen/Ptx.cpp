@@ -76,6 +76,13 @@ Error pumice::adaptToPtx(Module &module) {
     if (!function.isIntrinsic() && !isPtxName(function.getName()))
       return unsupported("PTX cannot name a kernel '" + function.getName() +
                          "'; use letters, digits and '_'");
+    // A tensor map must be used where the launch put it.
+    for (Argument &argument : function.args())
+      if (argument.hasByValAttr()) {
+        argument.addAttr(Attribute::ReadOnly);
+        argument.addAttr(
+            Attribute::get(module.getContext(), "nvvm.grid_constant"));
+      }
     for (User *user : make_early_inc_range(function.users())) {
       auto *call = dyn_cast<IntrinsicInst>(user);
       if (Value *value = call ? replace(*call) : nullptr) {

@@ -86,6 +86,12 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
     auto attr = function->getAttrOfType<IntegerAttr>(name);
     return attr ? attr.getValue().getSExtValue() : 0;
   };
+  auto tensorMaps = function->getAttrOfType<ArrayAttr>(tile::kTensorMapsAttr);
+  if (tensorMaps && (tensorMaps.size() > function.getNumArguments() ||
+                     !all_of(tensorMaps, llvm::IsaPred<tile::TensorMapAttr>)))
+    return emitError(function.getLoc())
+           << tile::kTensorMapsAttr << " must have a #tile.tensor_map for "
+           << "each argument that follows the pointers";
   SmallVector<int64_t> prefill;
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
     if (function.getArgAttr(index, rock::kZeroPrefillAttr))
@@ -95,20 +101,22 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
                       .archName = rock::getArchName(function),
                       .perfConfig = rock::getConfigText(function),
                       .grid = getNumber(tile::kGridAttr),
-                      .block = getNumber(tile::kWavesAttr) *
+                      .block = (getNumber(tile::kWavesAttr) +
+                                getNumber(tile::kProducerWavesAttr)) *
                                arch->target->family.waveSize,
                       .ldsBytes = getNumber(tile::kLdsBytesAttr),
                       .workspaceBytes = workspaceBytes,
                       .zeroPrefill = std::move(prefill),
-                      .anyWaveSize = allowsAnyWaveSize(function)};
+                      .anyWaveSize = allowsAnyWaveSize(function),
+                      .tensorMaps = tensorMaps};
 }
 
 void ThreadKernel::replaceByBinary(StringRef object) {
   OpBuilder builder(function.getContext());
-  auto binary = tile::BinaryOp::create(builder, function.getLoc(), getName(),
-                                       object, archName, perfConfig, grid,
-                                       block, arch.target->family.waveSize,
-                                       ldsBytes, zeroPrefill, workspaceBytes);
+  auto binary = tile::BinaryOp::create(
+      builder, function.getLoc(), getName(), object, archName, perfConfig, grid,
+      block, arch.target->family.waveSize, ldsBytes, zeroPrefill,
+      workspaceBytes, tensorMaps);
   if (anyWaveSize)
     binary->setDiscardableAttr(kAnyWaveSizeAttr, builder.getUnitAttr());
   Block *body = function->getBlock();

@@ -27,7 +27,10 @@ FailureOr<std::string> ThreadKernel::translate(CodeForm form) {
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
     for (NamedAttribute attribute :
          function_interface_impl::getArgAttrs(function, index))
-      if (attribute.getName() != LLVM::LLVMDialect::getInRegAttrName())
+      if (!is_contained({LLVM::LLVMDialect::getInRegAttrName(),
+                         LLVM::LLVMDialect::getByValAttrName(),
+                         LLVM::LLVMDialect::getAlignAttrName()},
+                        attribute.getName().getValue()))
         function.removeArgAttr(index, attribute.getName());
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);

@@ -27,7 +27,8 @@ static bool isAlwaysLive(Operation *op, Effects &effects) {
   if (op->hasTrait<OpTrait::IsTerminator>())
     return !isPlainYield(op);
   if (WorkAttr work = getWork(op))
-    return !is_contained({Unit::Matrix, Unit::LdsRead, Unit::GlobalRead},
+    return work.getAsynchronous() ||
+           !is_contained({Unit::Matrix, Unit::LdsRead, Unit::GlobalRead},
                          work.getUnit());
   return effects.mayHaveEffect(op);
 }

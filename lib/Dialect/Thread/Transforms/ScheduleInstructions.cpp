@@ -50,6 +50,7 @@ struct Node {
   unsigned firstUser = UINT_MAX;
 
   bool is(Unit unit) const { return work && work.getUnit() == unit; }
+  bool isAsyncDot() const { return work && work.getAsynchronous(); }
   bool beginsPhase() const {
     return is(Unit::MatrixPhase) || is(Unit::VectorPhase);
   }
@@ -109,7 +110,7 @@ static OpOperand *getFirstUse(Operation *op) {
 void Scheduler::buildGraph() {
   for (scf::ForOp loop : block.getOps<scf::ForOp>())
     orderFirstReads(loop);
-  std::optional<unsigned> lastBarrier, lastCopy;
+  std::optional<unsigned> lastBarrier, lastCopy, lastDot;
   SmallVector<unsigned> sinceBarrier;
   for (Operation &op : block.without_terminator()) {
     unsigned index = nodes.size();
@@ -148,11 +149,12 @@ void Scheduler::buildGraph() {
           node.needs.push_back(earlier);
 
     if (!node.ordersLds() && !node.is(Unit::LdsRead) &&
-        !node.is(Unit::LdsWrite) && !node.is(Unit::Copy))
+        !node.is(Unit::LdsWrite) && !node.is(Unit::Copy) && !node.isAsyncDot())
       continue;
-    // Waits count copies, so those keep their order.
-    if (node.is(Unit::Copy))
-      if (std::optional<unsigned> last = std::exchange(lastCopy, index))
+    // Waits count copies and dots, so those keep their order.
+    if (node.is(Unit::Copy) || node.isAsyncDot())
+      if (std::optional<unsigned> last =
+              std::exchange(node.isAsyncDot() ? lastDot : lastCopy, index))
         node.needs.push_back(*last);
     if (lastBarrier)
       node.needs.push_back(*lastBarrier);

@@ -6,6 +6,7 @@
 
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "pumice/Algebra/Panels.h"
 #include "llvm/Support/Format.h"
 
 using namespace pumice;
@@ -182,6 +183,12 @@ LogicalResult ConvertLayoutOp::verify() {
   return success();
 }
 
+int64_t LdsAllocOp::getAlignment() {
+  return any_of((*this)->getUsers(), llvm::IsaPred<LdsViewOp, BulkCopyOp>)
+             ? Panels::kGroupRows * Panels::kMostRowBytes
+             : Panels::kVectorBytes;
+}
+
 LogicalResult LdsAllocOp::verify() {
   Bases swizzle = getSwizzleBases();
   Span span;
@@ -191,8 +198,9 @@ LogicalResult LdsAllocOp::verify() {
       }))
     return emitOpError("needs a swizzle that permutes aligned blocks of its ")
            << getType().getSize() << " elements";
-  if (getOffset().value_or(0) % 16)
-    return emitOpError("needs an offset that is a multiple of 16");
+  if (getOffset().value_or(0) % getAlignment())
+    return emitOpError("needs an offset that is a multiple of ")
+           << getAlignment();
   return success();
 }
 
@@ -231,6 +239,18 @@ LogicalResult LdsLoadOp::verify() {
                          getBuffer(), getType());
 }
 
+LogicalResult LdsViewOp::verify() {
+  if (!getMap().getValue().validity.isAlways() || !getLayout(*this))
+    return emitOpError("needs a layout, and cannot be masked");
+  for (OpOperand &use : (*this)->getUses())
+    if (!isa<DotOp>(use.getOwner()) || use.getOperandNumber() > 1 ||
+        use.getOwner()->getBlock() != (*this)->getBlock())
+      return emitOpError("can only be multiplied, and in its own block; use "
+                         "tile.lds_load");
+  return verifyLdsAccess(*this, getMap().getValue(), getSymbols().size(),
+                         getBuffer(), getType());
+}
+
 const LinearLayout &CopyOp::getLayout() {
   return cast<LayoutAttr>(getTile().getEncoding()).getValue();
 }
@@ -248,6 +268,78 @@ LogicalResult CopyOp::verify() {
       succeeded(rock::verifyBufferElement(*this, getBufferElement(getSource()),
                                           element)) &&
       succeeded(verifyLdsAccess(*this, inOrder, 0, getBuffer(), getTile())));
+}
+
+LogicalResult RolesOp::verify() {
+  if (!isa<func::FuncOp>((*this)->getParentOp()) ||
+      !isa_and_nonnull<func::ReturnOp>((*this)->getNextNode()))
+    return emitOpError("must be the last op of its kernel");
+  return failure(getProducer()
+                     .walk([&](Operation *op) -> WalkResult {
+                       if (any_of(op->getResults(), isTile) ||
+                           any_of(op->getOperands(), isTile) ||
+                           isa<BarrierOp, PhaseOp, LagOp, ArriveOp>(op))
+                         return op->emitOpError(
+                             "is in a producer, which has no tiles "
+                             "and no barriers");
+                       return WalkResult::advance();
+                     })
+                     .wasInterrupted());
+}
+
+/// `role` is the number of the region that `op` belongs in.
+static LogicalResult verifyChannel(Operation *op, TypedValue<LdsType> channel,
+                                   unsigned role, ValueRange buffers = {}) {
+  auto roles = op->getParentOfType<RolesOp>();
+  if (!roles || !roles->getRegion(role).isAncestor(op->getParentRegion()))
+    return op->emitOpError("belongs in the ")
+           << (role ? "consumer" : "producer") << " of a tile.roles";
+  LdsType type = channel.getType();
+  auto isShared = [&](Value buffer) {
+    auto alloc = buffer.getDefiningOp<LdsAllocOp>();
+    return alloc && alloc->getBlock() == roles->getBlock() &&
+           alloc.getType().getStages() == type.getStages();
+  };
+  if (type.getSize() != 2 || !type.getElementType().isInteger(64) ||
+      !isShared(channel) || !all_of(buffers, isShared))
+    return op->emitOpError("needs a channel of two i64 a stage and buffers of "
+                           "as many stages, all allocated before the roles");
+  if (count_if(channel.getUsers(), llvm::IsaPred<PublishOp>) != 1)
+    return op->emitOpError("needs a channel with one tile.publish");
+  return success();
+}
+
+LogicalResult AcquireOp::verify() {
+  return verifyChannel(*this, getChannel(), 0);
+}
+
+LogicalResult PublishOp::verify() {
+  for (Value buffer : getBuffers())
+    if (count_if(buffer.getUsers(), llvm::IsaPred<CopyOp, BulkCopyOp>) != 1)
+      return emitOpError("needs one copy to each of its buffers");
+  return verifyChannel(*this, getChannel(), 0, getBuffers());
+}
+
+LogicalResult ReceiveOp::verify() {
+  return verifyChannel(*this, getChannel(), 1);
+}
+
+LogicalResult ReleaseOp::verify() {
+  return verifyChannel(*this, getChannel(), 1);
+}
+
+LogicalResult BulkCopyOp::verify() {
+  LdsType type = getBuffer().getType();
+  const IndexMap &map = getMap().getValue();
+  auto tile = RankedTensorType::get(map.getShape(), type.getElementType());
+  if (failed(verifyMap(*this, tile)) ||
+      failed(rock::verifyBufferElement(*this, getBufferElement(getSource()),
+                                       type.getElementType())))
+    return failure();
+  if (tile.getNumElements() != type.getSize() ||
+      !isa<BlockArgument>(getSource()))
+    return emitOpError("must fill a whole stage, from a kernel's argument");
+  return verifyChannel(*this, getChannel(), 0, getBuffer());
 }
 
 /// The nearest `tile.lag` or `tile.catch_up` that `step` leads to from `op`.

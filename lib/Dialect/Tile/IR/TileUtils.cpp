@@ -27,6 +27,12 @@ FailureOr<Workgroup> Workgroup::get(func::FuncOp kernel) {
   return Workgroup{&target, target.getLaneBits(), llvm::Log2_64(count)};
 }
 
+const MatrixInstruction *Workgroup::getAsyncInstruction(DotOp dot) const {
+  const MatrixInstruction *instruction =
+      target->findInstruction(dot.getInstruction().value_or(""));
+  return instruction && instruction->isAsync() ? instruction : nullptr;
+}
+
 const LinearLayout *tile::getLayout(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   auto layout =
@@ -75,7 +81,8 @@ LogicalResult tile::verifyLayouts(func::FuncOp kernel,
 bool tile::isNeverWritten(Value buffer) {
   if (auto resource = buffer.getDefiningOp<BufferRsrcOp>())
     buffer = resource.getBuffer();
-  auto onlyReads = llvm::IsaPred<LoadOp, GatherOp, CopyOp, MisalignmentOp>;
+  auto onlyReads =
+      llvm::IsaPred<LoadOp, GatherOp, CopyOp, BulkCopyOp, MisalignmentOp>;
   return all_of(buffer.getUsers(), [&](Operation *user) {
     return onlyReads(user) ||
            (isa<BufferRsrcOp>(user) && all_of(user->getUsers(), onlyReads));

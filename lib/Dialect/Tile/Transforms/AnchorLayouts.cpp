@@ -3,6 +3,7 @@
 #include "AnchorLayouts.h"
 
 #include "pumice/Algebra/LayoutConversion.h"
+#include "pumice/Algebra/Panels.h"
 #include "pumice/Algebra/WaveSplit.h"
 
 #include <map>
@@ -217,6 +218,45 @@ static Bases takeWaveBits(DotBits &bits, unsigned instructionBits,
   return waves;
 }
 
+/// Orders the columns of an operand that lies in LDS as an asynchronous
+/// instruction reads them: neighbours first, and then groups of those that are
+/// evenly spaced.
+static void orderAsStaged(Bases &columns, const IndexMap &map,
+                          const TileShape &result, unsigned count) {
+  TileShape shape(map.getShape());
+  auto getStep = [&](Bits bit) {
+    return getStride(map, shape, result.rescale(bit, shape));
+  };
+  stable_sort(columns, [&](Bits a, Bits b) { return getStep(a) < getStep(b); });
+  size_t inGroup = llvm::Log2_64(Panels::kGroupRows);
+  for (size_t first = inGroup; first + count - inGroup <= columns.size();
+       ++first) {
+    MutableArrayRef<Bits> chain =
+        MutableArrayRef(columns).slice(first, count - inGroup);
+    if (getStep(chain.back()) != getStep(chain[0]) << (chain.size() - 1))
+      continue;
+    std::rotate(columns.begin() + inGroup, chain.begin(), chain.end());
+    return;
+  }
+}
+
+/// The waves of a group take the columns that follow the instruction's own.
+/// Further groups share the columns if they can, as each reads all its rows.
+static Bases takeGroupBits(DotBits &bits, const MatrixInstruction &instruction,
+                           unsigned count) {
+  unsigned own = llvm::Log2_32(instruction.form->getExtent('n'));
+  Bases waves(ArrayRef(bits.columns).slice(own, instruction.getGroupBits()));
+  bits.columns.erase(bits.columns.begin() + own,
+                     bits.columns.begin() + own + waves.size());
+  for (auto [side, least] :
+       {std::pair(&bits.batch, 0U), std::pair(&bits.columns, own),
+        std::pair(&bits.rows, own)})
+    while (waves.size() < count && side->size() > least)
+      waves.push_back(side->pop_back_val());
+  waves.resize(count, 0);
+  return waves;
+}
+
 /// Removes from `side` the bits that a lane is to load as one vector, if its
 /// operand can skip LDS that way. They then number whole instructions.
 static Bases takeRun(Bases &side, const DotUse::Run &run,
@@ -250,14 +290,35 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   bool swaps = !sides.empty() && is_contained(bits.columns, sides[0]);
   if ((swaps ? bits.columns : bits.rows).size() < rowBits)
     swaps = !swaps;
+  unsigned columnBits = rowBits + instruction->getGroupBits();
+  auto getStaged = [&](bool isLeft) {
+    return dot.getOperand(!isLeft).getDefiningOp<LdsLoadOp>();
+  };
+  if (instruction->isAsync()) {
+    // The rows would have to be evenly spaced throughout.
+    if (getStaged(!swaps) && !getStaged(swaps))
+      swaps = !swaps;
+    if ((swaps ? bits.rows : bits.columns).size() < columnBits)
+      swaps = !swaps;
+  }
   if (swaps)
     bits = DotBits(dot.getRhs(), dot.getLhs(), dot, use.order);
   if (bits.rows.size() < rowBits ||
       bits.contracted.size() < llvm::Log2_32(form.getExtent('k')))
     return failure();
+  if (instruction->isAsync()) {
+    if (bits.columns.size() < columnBits ||
+        workgroup.waveBits < instruction->getGroupBits())
+      return failure();
+    if (LdsLoadOp staged = getStaged(swaps))
+      orderAsStaged(bits.columns, staged.getMap().getValue(), bits.result,
+                    columnBits);
+  }
   std::array<Bits, 2> ofSide = {getSupport(bits.rows),
                                 getSupport(bits.columns)};
-  Bases waves = takeWaveBits(bits, rowBits, owned, workgroup.waveBits);
+  Bases waves = instruction->isAsync()
+                    ? takeGroupBits(bits, *instruction, workgroup.waveBits)
+                    : takeWaveBits(bits, rowBits, owned, workgroup.waveBits);
   Bases held;
   bool holdsRuns = false;
   for (unsigned side : {0, 1}) {
@@ -296,7 +357,7 @@ FailureOr<DotLayouts> tile::getDotLayouts(DotOp dot,
   // Rows that are read from an unswizzled buffer must stay in order across
   // lanes.
   unsigned resultVector = use.vectorBits;
-  if (use.keepsRowOrder ||
+  if (use.keepsRowOrder || instruction->isAsync() ||
       (swaps ? dot.getRhs() : dot.getLhs()).getDefiningOp<LdsLoadOp>())
     for (MatrixBit bit : form.accumulator.getLaneBits())
       if (bit.axis == 'm')

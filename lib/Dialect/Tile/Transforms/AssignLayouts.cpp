@@ -100,12 +100,15 @@ private:
   bool readsRowsAsLaid(DotOp dot, const DotLayouts &layouts) const;
   LogicalResult planDot(DotOp dot);
   LinearLayout getPlainLayout(Value tile) const;
+  std::optional<LinearLayout> followAsyncDot(const IndexMap &map,
+                                             unsigned bits) const;
   LinearLayout getAccessLayout(Operation *op, Value tile);
   void require(OpOperand &use, const LinearLayout &layout);
   void assign(Operation *op);
 
   const Workgroup &workgroup;
   DenseMap<Operation *, DotLayouts> dots;
+  SmallVector<LinearLayout, 0> asyncResults;
   /// The rows of a chain, for the dots at its end.
   DenseMap<Operation *, VariableSet> chainRows;
 };
@@ -178,6 +181,8 @@ LogicalResult Assigner::planDot(DotOp dot) {
       layouts = ordered;
   }
   dots.try_emplace(dot, *layouts);
+  if (instruction && instruction->isAsync())
+    asyncResults.push_back(layouts->result);
   if (!layouts->swapsOperands)
     return success();
 
@@ -188,7 +193,7 @@ LogicalResult Assigner::planDot(DotOp dot) {
   for (const MatrixInstruction &other :
        workgroup.target->family.matrixInstructions)
     if (other.form == instruction->form && other.a == instruction->b &&
-        other.b == instruction->a)
+        other.b == instruction->a && other.waves == instruction->waves)
       dot.setInstruction(other.name);
   return success();
 }
@@ -237,9 +242,43 @@ static LinearLayout spreadOverBanks(const LinearLayout &layout, Bits vectors,
                             workgroup.waveBits, registers);
 }
 
+/// An asynchronous dot leaves a lane only two neighbours of its result. For an
+/// access to a tile of that shape, lanes trade until each has a whole vector.
+/// Going through LDS would make all groups of waves wait for each other.
+std::optional<LinearLayout> Assigner::followAsyncDot(const IndexMap &map,
+                                                     unsigned bits) const {
+  for (const LinearLayout &result : asyncResults) {
+    if (result.shape.getExtents() != map.getShape())
+      continue;
+    Bases order = sortBitsByStride(map), lanes = result.lanes;
+    unsigned width = countContiguousBits(map, order, bits);
+    if (width < 2 || order[0] != result.registers[0] || order[1] != lanes[0])
+      continue;
+    Bases vector(ArrayRef(order).take_front(width));
+    const Bits *next = order.begin();
+    for (Bits &lane : lanes) {
+      if (!is_contained(vector, lane))
+        continue;
+      next = std::find_if(next, std::as_const(order).end(), [&](Bits bit) {
+        return is_contained(result.registers, bit) &&
+               !is_contained(vector, bit);
+      });
+      if (next != order.end())
+        lane = *next++;
+    }
+    erase_if(vector, [&](Bits bit) {
+      return is_contained(lanes, bit) || is_contained(result.waves, bit);
+    });
+    return LinearLayout::get(result.shape, lanes, result.waves, vector);
+  }
+  return std::nullopt;
+}
+
 LinearLayout Assigner::getAccessLayout(Operation *op, Value tile) {
   IndexMap map = getAccessPattern(op);
   unsigned bits = std::max(getElementBits(tile), 4U);
+  if (std::optional<LinearLayout> layout = followAsyncDot(map, bits))
+    return *layout;
   Bases wanted;
   OpOperand *sink = isGlobalRead(op) ? findSink(tile) : nullptr;
   if (sink && getShape(sink->get()) == getShape(tile)) {

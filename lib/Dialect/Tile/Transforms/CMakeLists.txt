@@ -4,6 +4,8 @@ pumice_tablegen(Dialect/Tile/Transforms/Passes.td
 add_pumice_library(PumiceTileTransforms MLIR
   AnchorLayouts.cpp
   AssignLayouts.cpp
+  AssignRoles.cpp
+  AsyncDots.cpp
   DirectCopies.cpp
   HoistInvariants.cpp
   InsertBarriers.cpp

@@ -4,6 +4,7 @@
 
 #include "AnchorLayouts.h"
 #include "pumice/Algebra/LdsMap.h"
+#include "pumice/Algebra/Panels.h"
 
 using namespace pumice;
 using namespace pumice::tile;
@@ -45,6 +46,24 @@ static std::optional<LinearLayout> makeConsecutive(const TileShape &shape,
                             workgroup.waveBits, vector);
 }
 
+/// A dot that reads the buffer has fixed its swizzle, so the lanes follow that.
+static std::optional<LinearLayout> followPanels(const TileShape &shape,
+                                                ArrayRef<Bits> swizzle,
+                                                unsigned elementBits,
+                                                const Workgroup &workgroup) {
+  std::optional<Panels> panels = Panels::match(swizzle, elementBits);
+  unsigned vectorBits = llvm::Log2_32(128 / elementBits);
+  if (!panels ||
+      swizzle.size() < vectorBits + workgroup.laneBits + workgroup.waveBits)
+    return std::nullopt;
+  Bases order(swizzle.size());
+  for (auto [bit, place] : enumerate(panels->places))
+    order[llvm::countr_zero(place)] = 1U << bit;
+  return LinearLayout::deal(shape, ArrayRef(order).drop_front(vectorBits),
+                            workgroup.laneBits, workgroup.waveBits,
+                            ArrayRef(order).take_front(vectorBits));
+}
+
 std::optional<LinearLayout>
 tile::prepareDirectCopy(LdsStoreOp store, const Workgroup &workgroup) {
   const Family &family = workgroup.target->family;
@@ -66,8 +85,11 @@ tile::prepareDirectCopy(LdsStoreOp store, const Workgroup &workgroup) {
       range.hi - range.lo + 2 > int64_t(INT32_MAX) * 8 / bits)
     return std::nullopt;
 
-  std::optional<LinearLayout> layout = makeConsecutive(
-      shape, sortBitsByStride(from), llvm::Log2_32(size), swizzle, workgroup);
+  std::optional<LinearLayout> layout =
+      any_of(alloc->getUsers(), llvm::IsaPred<LdsViewOp>)
+          ? followPanels(shape, swizzle, bits, workgroup)
+          : makeConsecutive(shape, sortBitsByStride(from), llvm::Log2_32(size),
+                            swizzle, workgroup);
   auto isWhole = [&](ArrayRef<ThreadMap::Vector> vectors) {
     return vectors.size() * size == layout->getNumRegisters() &&
            all_of(vectors, [&](const ThreadMap::Vector &vector) {

@@ -61,16 +61,33 @@ static bool advancesWithTrip(LdsStoreOp store) {
          });
 }
 
-static std::optional<Access> getAccess(Operation *op) {
-  return TypeSwitch<Operation *, std::optional<Access>>(op)
-      .Case<LdsLoadOp, LdsStoreOp, CopyOp>([&](auto access) {
-        auto store = dyn_cast<LdsStoreOp>(op);
-        return Access{access.getBuffer().template getDefiningOp<LdsAllocOp>(),
-                      !isa<LdsLoadOp>(access), access.getTrip(),
-                      static_cast<int64_t>(access.getStage()),
-                      store && advancesWithTrip(store) ? op : nullptr};
+template <typename Op>
+static Access getAccess(Op op, bool isWrite) {
+  return {op.getBuffer().template getDefiningOp<LdsAllocOp>(), isWrite,
+          op.getTrip(), static_cast<int64_t>(op.getStage())};
+}
+
+/// A view is read by its dot, until that is awaited.
+static Pending getAccesses(Operation *op) {
+  Pending accesses;
+  TypeSwitch<Operation *>(op)
+      .Case([&](LdsLoadOp load) { accesses = {getAccess(load, false)}; })
+      .Case([&](CopyOp copy) { accesses = {getAccess(copy, true)}; })
+      .Case([&](LdsStoreOp store) {
+        accesses = {getAccess(store, true)};
+        accesses[0].advancing = advancesWithTrip(store) ? op : nullptr;
       })
-      .Default([](Operation *) { return std::nullopt; });
+      .Case([&](DotOp dot) {
+        for (Value operand : dot.getOperands())
+          if (auto view = operand.getDefiningOp<LdsViewOp>())
+            accesses.push_back(getAccess(view, false));
+      })
+      .Case([&](AwaitDotsOp await) {
+        for (Value tile : await.getTiles())
+          if (auto dot = tile.getDefiningOp<DotOp>())
+            accesses.append(getAccesses(dot));
+      });
+  return accesses;
 }
 
 static bool conflict(Access a, Access b) {
@@ -116,12 +133,12 @@ static void visitBlock(Block &block, Pending &pending, bool lags);
 static bool needsBarrierBefore(scf::ForOp loop, const Pending &pending) {
   bool conflicts = false;
   WalkResult result = loop.walk([&](Operation *op) {
-    std::optional<Access> access = getAccess(op);
-    conflicts |= access && any_of(pending, [&](Access other) {
-                   return conflict(*access, other);
-                 });
+    Pending accesses = getAccesses(op);
+    for (Access access : accesses)
+      conflicts |= any_of(
+          pending, [&](Access other) { return conflict(access, other); });
     return WalkResult(
-        failure((access && access->isWrite) ||
+        failure(any_of(accesses, std::mem_fn(&Access::isWrite)) ||
                 isa<BarrierOp, PhaseOp, ArriveOp, AwaitCopiesOp>(op)));
   });
   return conflicts && !result.wasInterrupted();
@@ -183,11 +200,16 @@ static void visitBlock(Block &block, Pending &pending, bool lags) {
                          std::nullopt,
                          nullptr,
                          barriers}});
-    } else if (std::optional<Access> access = getAccess(&op)) {
-      separate(&op, pending,
-               [&](Access other) { return conflict(*access, other); });
-      access->barriers = barriers;
-      merge(pending, {*access});
+    } else if (Pending accesses = getAccesses(&op); !accesses.empty()) {
+      for (Access &access : accesses) {
+        separate(&op, pending,
+                 [&](Access other) { return conflict(access, other); });
+        access.barriers = barriers;
+      }
+      merge(pending, accesses);
+    } else if (auto roles = dyn_cast<RolesOp>(op)) {
+      // Channels order all that the producer does.
+      visitBlock(roles.getConsumer().front(), pending, lags);
     } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
       visitLoop(loop, pending, lags);
     } else if (isa<scf::IfOp>(op)) {
@@ -204,7 +226,7 @@ static void visitBlock(Block &block, Pending &pending, bool lags) {
 }
 
 static bool isUnderDivergentBranch(Operation *op) {
-  if (!getAccess(op) && !isa<BarrierOp, PhaseOp, LagOp, ArriveOp>(op))
+  if (getAccesses(op).empty() && !isa<BarrierOp, PhaseOp, LagOp, ArriveOp>(op))
     return false;
   while ((op = op->getParentOfType<scf::IfOp>()))
     if (op->getOperand(0).getDefiningOp<ExceedsOp>())
@@ -221,7 +243,7 @@ struct InsertBarriersPass : tile::impl::InsertBarriersBase<InsertBarriersPass> {
         return op->emitOpError("has no offset; run tile-plan-lds first");
       if (op->getNumSuccessors() ||
           (op->getNumRegions() &&
-           !isa<func::FuncOp, scf::ForOp, scf::IfOp>(op)))
+           !isa<func::FuncOp, scf::ForOp, scf::IfOp, RolesOp>(op)))
         return op->emitOpError(
             "is not scf.for or scf.if, the control flow of tiles");
       if (isa<ExceedsOp>(op) &&

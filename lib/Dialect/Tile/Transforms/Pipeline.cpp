@@ -154,8 +154,8 @@ std::optional<StagedLoad> Pipeliner::findStagedLoad(LdsStoreOp store) {
       store.getBuffer().getType().getStages() != 1 ||
       !all_of(buffer.getUsers(), [&](Operation *user) {
         return user == store ||
-               (isa<LdsLoadOp>(user) && user->getParentOp() == loop &&
-                store->isBeforeInBlock(user));
+               (isa<LdsLoadOp, LdsViewOp>(user) &&
+                user->getParentOp() == loop && store->isBeforeInBlock(user));
       }))
     return std::nullopt;
   llvm::SetVector<Operation *> slice;
@@ -315,15 +315,18 @@ Operation *Pipeliner::getLastConsumer(const StagedLoad &staged) {
   for (Operation *read : staged.store->getOperand(1).getUsers()) {
     extendTo(read);
     for_each(read->getUsers(), extendTo);
+    if (isa<LdsViewOp>(read))
+      for (Operation *dot : read->getUsers())
+        for_each(dot->getUsers(), extendTo);
   }
   return last;
 }
 
 static Operation *getFirstRead(const StagedLoad &staged) {
   Operation *op = staged.store;
-  while (
-      op->getNextNode() &&
-      !(isa<LdsLoadOp>(op) && op->getOperand(0) == staged.store->getOperand(1)))
+  while (op->getNextNode() &&
+         !(isa<LdsLoadOp, LdsViewOp>(op) &&
+           op->getOperand(0) == staged.store->getOperand(1)))
     op = op->getNextNode();
   return op;
 }
@@ -349,6 +352,8 @@ void Pipeliner::hoistBuffer(LdsStoreOp store, int64_t count) {
   for (Operation *user : hoisted.getUsers())
     if (auto read = dyn_cast<LdsLoadOp>(user))
       setStage(read, loop.getInductionVar(), 0);
+    else if (auto view = dyn_cast<LdsViewOp>(user))
+      setStage(view, loop.getInductionVar(), 0);
 }
 
 void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
@@ -362,9 +367,14 @@ void Pipeliner::pipeline(ArrayRef<StagedLoad> stagedLoads) {
 
   // Each staged load goes in before the op that follows its place now.
   SmallVector<Operation *> places;
-  for (const StagedLoad &staged : stagedLoads)
-    places.push_back(buffers > 1 ? getPhaseStart(getFirstRead(staged))
-                                 : getLastConsumer(staged)->getNextNode());
+  for (const StagedLoad &staged : stagedLoads) {
+    Operation *last = getLastConsumer(staged);
+    // While an asynchronous dot runs, its waves have nothing else to do.
+    places.push_back(buffers == 1 ? last->getNextNode()
+                     : isa<AwaitDotsOp>(last)
+                         ? last
+                         : getPhaseStart(getFirstRead(staged)));
+  }
 
   for (auto [staged, place] : zip(stagedLoads, places)) {
     hoistBuffer(staged.store, buffers);
@@ -631,8 +641,8 @@ void Pipeliner::run() {
 
   DotOp first = *loop.getOps<DotOp>().begin();
   // Fragments that are copied across lanes are too large to hold on to.
-  if (first.getInstruction() && getLayout(first.getLhs()) &&
-      getLayout(first.getLhs())->lanes.back() &&
+  if (first.getInstruction() && !workgroup.getAsyncInstruction(first) &&
+      getLayout(first.getLhs()) && getLayout(first.getLhs())->lanes.back() &&
       !isa_and_nonnull<PhaseOp>(first->getPrevNode()))
     for (unsigned side : {0, 1})
       readAhead(first, side);

@@ -26,7 +26,11 @@ LdsPlan LdsPlan::get(func::FuncOp kernel) {
   kernel.walk([&](LdsAllocOp alloc) {
     Buffer buffer{alloc, 0, alloc.getType().getBytes(), time, 0};
     // A buffer that a loop uses but does not make is live throughout the loop.
-    for (Operation *user : alloc->getUsers()) {
+    SmallVector<Operation *> users(alloc->getUsers());
+    for (Operation *view : alloc->getUsers())
+      if (isa<LdsViewOp>(view))
+        llvm::append_range(users, view->getUsers());
+    for (Operation *user : users) {
       auto [first, last] =
           spans[alloc->getBlock()->findAncestorOpInBlock(*user)];
       buffer.first = std::min(buffer.first, first);
@@ -45,9 +49,11 @@ LdsPlan LdsPlan::get(func::FuncOp kernel) {
       if (other.first <= buffer.last && buffer.first <= other.last)
         taken.emplace_back(other.offset, other.offset + other.bytes);
     sort(taken);
+    int64_t alignment = buffer.alloc.getAlignment();
     for (auto [begin, end] : taken)
       if (begin < buffer.offset + buffer.bytes)
-        buffer.offset = std::max(buffer.offset, end);
+        buffer.offset = std::max(
+            buffer.offset, llvm::divideCeilSigned(end, alignment) * alignment);
     plan.bytes = std::max(plan.bytes, buffer.offset + buffer.bytes);
   }
   return plan;

@@ -2,11 +2,13 @@
 
 #include "pumice/Dialect/Tile/Transforms/Passes.h"
 
+#include "AsyncDots.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Algebra/LayoutConversion.h"
 #include "pumice/Algebra/WaveRead.h"
+#include "pumice/Algebra/WaveSplit.h"
 
 namespace pumice::tile {
 #define GEN_PASS_DEF_STAGETHROUGHLDS
@@ -21,15 +23,19 @@ static bool feedsDot(ConvertLayoutOp op) {
 }
 
 /// Staging a result should not cost a kernel its occupancy, so a round takes
-/// about what the operands of the dots do.
+/// about what the operands of the dots do. It cannot take their place if a
+/// producer is to fill that for the next tile.
 static int64_t getRoundBytes(func::FuncOp kernel) {
-  constexpr int64_t kLeast = 16 * 1024, kMost = 64 * 1024;
+  constexpr int64_t kMost = 64 * 1024;
+  if (any_of(kernel.getOps<scf::ForOp>(),
+             [](scf::ForOp loop) { return loop->hasAttr(kChannelStagesAttr); }))
+    return kLeastRoundBytes;
   int64_t bytes = 0;
   kernel.walk([&](ConvertLayoutOp op) {
     if (feedsDot(op))
       bytes += op.getType().getNumElements() * getElementBits(op) / 8;
   });
-  return std::clamp(bytes, kLeast, kMost);
+  return std::clamp(bytes, kLeastRoundBytes, kMost);
 }
 
 /// The position bits that number the rounds. They are register bits of the
@@ -206,6 +212,7 @@ struct StageThroughLdsPass
     if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)))
       return signalPassFailure();
     int64_t roundBytes = getRoundBytes(kernel);
+    stageAsyncDots(kernel, *workgroup);
     kernel.walk([&](ConvertLayoutOp op) {
       stageIfNeeded(op, *workgroup->target, roundBytes);
     });

@@ -51,7 +51,8 @@ def Thread_WorkAttr : AttrDef<Thread_Dialect, "Work"> {
     `matrix_phase` and `vector_phase` come before the barrier of a `tile.phase`.
     `cycles` is how long a multiplication or an LDS access
     keeps it busy. A global read is `unordered` if the kernel never writes what
-    it reads.
+    it reads. An `asynchronous` multiplication reads LDS. The wait for one is
+    marked alike, with no cycles, and all of them keep their order.
 
     ```mlir
     #thread.work<matrix, cycles = 16>
@@ -60,8 +61,11 @@ def Thread_WorkAttr : AttrDef<Thread_Dialect, "Work"> {
   }];
   let parameters = (ins EnumParameter<Thread_Unit>:$unit,
                         DefaultValuedParameter<"unsigned", "0">:$cycles,
-                        DefaultValuedParameter<"bool", "false">:$unordered);
-  let assemblyFormat = "`<` $unit (`,` struct($cycles, $unordered)^)? `>`";
+                        DefaultValuedParameter<"bool", "false">:$unordered,
+                        DefaultValuedParameter<"bool", "false">:$asynchronous);
+  let assemblyFormat = [{
+    `<` $unit (`,` struct($cycles, $unordered, $asynchronous)^)? `>`
+  }];
 }
 
 #endif // PUMICE_DIALECT_THREAD_IR_THREAD_TD

@@ -72,7 +72,10 @@ public:
   Value join(ArrayRef<Value> elements);
 
   WorkAttr getWork(Unit unit, unsigned cycles = 0, bool isUnordered = false) {
-    return getAttr<WorkAttr>(unit, cycles, isUnordered);
+    return getAttr<WorkAttr>(unit, cycles, isUnordered, false);
+  }
+  WorkAttr getAsyncMatrixWork(unsigned cycles) {
+    return getAttr<WorkAttr>(Unit::Matrix, cycles, false, true);
   }
   /// Gives `op` its `thread.work`, and returns it.
   Operation *record(Operation *op, WorkAttr work) {

@@ -34,6 +34,16 @@ inline constexpr StringLiteral kLdsBytesAttr = "tile.lds_bytes";
 inline constexpr StringLiteral kStagesAttr = "tile.stages";
 /// On a loop: `tile-pipeline` is to let two halves of the waves take turns.
 inline constexpr StringLiteral kPingPongAttr = "tile.ping_pong";
+/// On a loop: `tile-assign-roles` is to feed it through so many stages, with
+/// room for so many workgroups on a compute unit, and in a grid of at most so
+/// many.
+inline constexpr StringLiteral kChannelStagesAttr = "tile.channel_stages";
+inline constexpr StringLiteral kResidentsAttr = "tile.residents";
+inline constexpr StringLiteral kMaxGridAttr = "tile.max_grid";
+/// On thread code: its waves beside those of `tile.waves`, and what follows its
+/// pointers.
+inline constexpr StringLiteral kProducerWavesAttr = "tile.producer_waves";
+inline constexpr StringLiteral kTensorMapsAttr = "tile.tensor_maps";
 /// On a dot with no instruction: the extents of the results that a thread has.
 inline constexpr StringLiteral kThreadBlockAttr = "tile.thread_block";
 
@@ -53,6 +63,13 @@ struct Workgroup {
   static FailureOr<Workgroup> get(func::FuncOp kernel);
 
   unsigned getNumThreads() const { return 1U << (laneBits + waveBits); }
+  /// The waves that run the producer of a `tile.roles`.
+  Workgroup getProducers() const {
+    return {target, laneBits, llvm::Log2_64(kProducerWaves)};
+  }
+
+  /// Null unless `dot` has an asynchronous instruction.
+  const MatrixInstruction *getAsyncInstruction(DotOp dot) const;
 };
 
 inline bool isTile(Value value) {

@@ -20,7 +20,8 @@ def Tile_Dialect : Dialect {
     invariance, masks and loop strides are all read from that map.
 
     The function has the attributes `tile.grid` (workgroups) and `tile.waves`
-    (waves in each), and once LDS is planned `tile.lds_bytes`.
+    (waves in each, without the producers of a `tile.roles`), and once LDS is
+    planned `tile.lds_bytes`.
   }];
   let dependentDialects = ["::pumice::rock::RockDialect",
                            "::mlir::scf::SCFDialect"];
@@ -46,6 +47,23 @@ def Tile_LayoutAttr : AttrDef<Tile_Dialect, "Layout",
   let parameters = (ins AttrParameter<"::pumice::LinearLayout", "",
                                       "const ::pumice::LinearLayout &">:$value);
   let hasCustomAssemblyFormat = 1;
+}
+
+def Tile_TensorMapAttr : AttrDef<Tile_Dialect, "TensorMap"> {
+  let mnemonic = "tensor_map";
+  let summary = "A strided array in a kernel's argument, for bulk copies";
+  let description = [{
+    Where the host must describe such an array, thread code takes the
+    description by value, after its pointers. The array starts `base` bytes from
+    `argument`. Its extents and strides, and the box that a copy takes, count
+    elements, the innermost first.
+  }];
+  let parameters = (ins "unsigned":$argument, "int64_t":$base,
+                        "unsigned":$element_bytes,
+                        "::mlir::DenseI64ArrayAttr":$extents,
+                        "::mlir::DenseI64ArrayAttr":$strides,
+                        "::mlir::DenseI64ArrayAttr":$box);
+  let assemblyFormat = "`<` struct(params) `>`";
 }
 
 def Tile_ResourceType : TypeDef<Tile_Dialect, "Resource"> {

@@ -165,6 +165,10 @@ def Tile_DotOp : Tile_Op<"dot",
 
     `scales` are a pair of i8 tiles with one E8M0 exponent for each run of 32
     contracted elements of `lhs` and of `rhs`.
+
+    An asynchronous instruction only starts here. `lhs` must then be a
+    `tile.lds_view`, and `rhs` may be one. Until a `tile.await_dots`, the result
+    can serve only as the accumulator of another such dot.
   }];
   let arguments = (ins Rock_Tensor:$lhs, Rock_Tensor:$rhs,
                        StaticShapeTensorOf<[F32, I32]>:$accumulator,
@@ -176,6 +180,24 @@ def Tile_DotOp : Tile_Op<"dot",
     (`scales` `(` $scales^ `:` type($scales) `)`)? (`by` $instruction^)?
     attr-dict `:` type($lhs) `,` type($rhs) `->` type($result)
   }];
+}
+
+def Tile_AwaitDotsOp : Tile_Op<"await_dots",
+    [TypesMatchWith<"results are the tiles", "tiles", "results", "$_self",
+                    "::llvm::equal">]> {
+  let summary = "Waits until this wave's asynchronous dots are done";
+  let description = [{
+    The last `leaving` of them may stay in flight. The results are the `tiles`,
+    which must come of earlier ones, and may now be used.
+  }];
+  let arguments = (ins Variadic<StaticShapeTensorOf<[F32, I32]>>:$tiles,
+                       ConfinedAttr<I64Attr, [IntNonNegative,
+                                              IntMaxValue<7>]>:$leaving);
+  let results = (outs Variadic<StaticShapeTensorOf<[F32, I32]>>:$results);
+  let assemblyFormat = [{
+    $tiles `leaving` $leaving attr-dict (`:` type($tiles)^)?
+  }];
+  let hasVerifier = 0;
 }
 
 def Tile_ReduceOp : Tile_Op<"reduce", [Pure]> {
@@ -254,6 +276,8 @@ def Tile_LdsAllocOp : Tile_Op<"lds_alloc"> {
       ArrayRef<int32_t> swizzle = getSwizzle().value_or(ArrayRef<int32_t>());
       return {swizzle.begin(), swizzle.end()};
     }
+    /// In bytes. Panels need more than a vector does.
+    int64_t getAlignment();
   }];
 }
 
@@ -286,6 +310,21 @@ def Tile_LdsLoadOp : Tile_LdsAccessOp<"lds_load"> {
   let description = [{
     Addressed as `tile.lds_store` is, with no validity. The map need not be the
     one that stored the data, so a tile can be a shifted window of an image.
+  }];
+  let arguments = !con((ins Arg<Tile_LdsType, "", [MemRead]>:$buffer,
+                            Rock_MapAttr:$map, Variadic<I32>:$symbols),
+                       stageArguments);
+  let results = (outs Rock_Tensor:$result);
+  let assemblyFormat = accessFormat #
+                       "qualified(type($buffer)) `->` type($result)";
+}
+
+def Tile_LdsViewOp : Tile_LdsAccessOp<"lds_view"> {
+  let summary = "A tile that stays in LDS, for a dot to read there";
+  let description = [{
+    As `tile.lds_load`, but it takes no registers. Only asynchronous dots of the
+    same block can use it, and each reads the buffer from its start until it is
+    awaited. The buffer must be in *panels* (`Algebra/Panels.h`).
   }];
   let arguments = !con((ins Arg<Tile_LdsType, "", [MemRead]>:$buffer,
                             Rock_MapAttr:$map, Variadic<I32>:$symbols),
@@ -347,6 +386,89 @@ def Tile_BarrierOp : Tile_Op<"barrier"> {
 //===----------------------------------------------------------------------===//
 // Wave roles
 //===----------------------------------------------------------------------===//
+
+def Tile_RolesOp : Tile_Op<"roles",
+    [NoTerminator, SingleBlock, NoRegionArguments, RecursiveMemoryEffects]> {
+  let summary = "Runs a producer beside the waves that compute";
+  let description = [{
+    The workgroup gets four more waves, which run the `producer`. They fill LDS
+    and hold no tile, so they give most of their registers to the others, which
+    run the `consumer`. The shares leave room for `residents` workgroups on a
+    compute unit. A barrier is now among the consumers alone.
+
+    The two sides meet only at *channels*. A channel is a `tile.lds_alloc` with
+    two i64 signals in each stage, and goes with buffers of as many stages. Each
+    side counts its `position` up from 0, and goes round the stages:
+
+        producer:  acquire, copy, publish
+        consumer:                          receive, read, release
+
+    It must be the last op of its kernel.
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntPositive,
+                                              IntMaxValue<4>]>:$residents);
+  let regions = (region SizedRegion<1>:$producer, SizedRegion<1>:$consumer);
+  let assemblyFormat = [{
+    `residents` $residents `producer` $producer `consumer` $consumer attr-dict
+  }];
+}
+
+class Tile_ChannelOp<string mnemonic, list<Trait> traits = []>
+    : Tile_Op<mnemonic, traits> {
+  dag channelArguments = (ins Arg<Tile_LdsType, "",
+                                  [MemRead, MemWrite]>:$channel,
+                              I32:$position);
+  string channelFormat = "$channel `[` $position `]` ";
+  string typeFormat = " attr-dict `:` qualified(type($channel))";
+  let arguments = channelArguments;
+  let assemblyFormat = channelFormat # typeFormat;
+}
+
+def Tile_AcquireOp : Tile_ChannelOp<"acquire"> {
+  let summary = "Waits until the consumers have released a stage";
+  let description = "In the first round all stages are free.";
+}
+
+def Tile_PublishOp : Tile_ChannelOp<"publish"> {
+  let summary = "Hands a stage to the consumers, once its copies have arrived";
+  let description = [{
+    The producer does not wait for that. Each of the `buffers` must have had one
+    copy since the `tile.acquire`. A channel has only one such op.
+  }];
+  let arguments = !con(channelArguments, (ins Variadic<Tile_LdsType>:$buffers));
+  let assemblyFormat = channelFormat # "`with` $buffers" # typeFormat #
+                       "`with` qualified(type($buffers))";
+}
+
+def Tile_ReceiveOp : Tile_ChannelOp<"receive"> {
+  let summary = "Waits until a stage has been published and has arrived";
+}
+
+def Tile_ReleaseOp : Tile_ChannelOp<"release"> {
+  let summary = "Gives a stage back to the producer";
+  let description = [{
+    The wave's dots on it must have been awaited. Where a `condition` is false,
+    nothing happens.
+  }];
+  let arguments = !con(channelArguments, (ins Optional<I1>:$condition));
+  let assemblyFormat = channelFormat # "(`if` $condition^)?" # typeFormat;
+}
+
+def Tile_BulkCopyOp : Tile_MappedOp<"bulk_copy"> {
+  let summary = "Has the copy engine fill a stage of a channel";
+  let description = [{
+    As `tile.copy`, but no lane has an address: the map must be a *box* in an
+    argument (`Algebra/Box.h`), and the buffer must be in panels.
+  }];
+  let arguments = (ins Arg<Rock_Buffer, "", [MemRead]>:$source,
+                       Arg<Tile_LdsType, "", [MemWrite]>:$buffer,
+                       Tile_LdsType:$channel, I32:$position,
+                       Rock_MapAttr:$map, Variadic<I32>:$symbols);
+  let assemblyFormat = "$source" # mapFormat # [{
+    `to` $buffer `of` $channel `[` $position `]` attr-dict
+    `:` type($source) `,` qualified(type($buffer)) `,` qualified(type($channel))
+  }];
+}
 
 def Tile_LagOp : Tile_Op<"lag"> {
   let summary = "Lets the upper half of the waves fall a barrier behind";
@@ -430,7 +552,9 @@ def Tile_BinaryOp : Tile_Op<"binary"> {
                        StrAttr:$perf_config, I64Attr:$grid, I64Attr:$block,
                        I64Attr:$wave_size, I64Attr:$lds_bytes,
                        DenseI64ArrayAttr:$zero_prefill,
-                       DefaultValuedOptionalAttr<I64Attr, "0">:$workspace_bytes);
+                       DefaultValuedOptionalAttr<I64Attr, "0">:$workspace_bytes,
+                       OptionalAttr<TypedArrayAttrBase<Tile_TensorMapAttr,
+                                        "tensor maps">>:$tensor_maps);
   let assemblyFormat = "$kernel attr-dict";
   let hasVerifier = 0;
 }

@@ -102,7 +102,32 @@ def StageThroughLds : TilePass<"tile-stage-through-lds"> {
     becomes a swizzled buffer, a store and a load. A large one that no dot waits
     for is done in rounds that share a smaller buffer. No barriers are placed.
     A branch on a `tile.exceeds` that thus touches LDS is taken always.
+
+    An operand that an asynchronous dot reads from LDS is stored in panels, and
+    becomes a `tile.lds_view`. A `tile.await_dots` follows each such dot.
   }];
+}
+
+def AssignRoles : TilePass<"tile-assign-roles"> {
+  let summary = "Give the fetching of a loop's operands to waves of their own";
+  let description = [{
+    Applies to a loop at the top of the kernel that has `tile.channel_stages`,
+    if some operands of its asynchronous dots go to LDS unchanged. The kernel
+    becomes a `tile.roles`. Its producer repeats the loop with only the copies of
+    those operands: a `tile.bulk_copy` for a box, and else a `tile.copy`. Each
+    dot gets a channel.
+
+    A dot whose result is only carried is then awaited in the next trip, after
+    another has started:
+
+        receive(t); dot; await(leaving 1); release(t - 1)
+
+    If the grid is larger than `tile.max_grid`, it shrinks to that, and both
+    roles go from tile to tile. The producer then fetches the next while the
+    consumers store the last.
+  }];
+  let dependentDialects = ["::pumice::tile::TileDialect",
+                           "::mlir::arith::ArithDialect"];
 }
 
 def Pipeline : TilePass<"tile-pipeline"> {
