@@ -1,4 +1,5 @@
 add_pumice_executable(pumice MLIR
+  Batch.cpp
   Compile.cpp
   DeviceFlag.cpp
   Explain.cpp
@@ -7,6 +8,10 @@ add_pumice_executable(pumice MLIR
   ModuleInput.cpp
   ProgressBar.cpp
   Run.cpp
+  Selftest/Problems.cpp
+  Selftest/Report.cpp
+  Selftest/Selftest.cpp
+  Selftest/Supervisor.cpp
   Sim.cpp
   Targets.cpp
   Tune.cpp

@@ -38,6 +38,15 @@ private:
   std::vector<std::string> *words;
 };
 
+/// `arguments` start with the tool's name. Returns the exit status.
+int runCommandLine(llvm::SmallVectorImpl<const char *> &arguments);
+
+/// What `pumice batch` prints after each command, before its exit status.
+inline constexpr llvm::StringRef kBatchStatus = "pumice: exit status ";
+
+/// Pumice's and LLVM's.
+llvm::StringRef getVersion();
+
 /// The category of all options that `--help` shows.
 llvm::cl::OptionCategory &getOptionCategory();
 

@@ -33,6 +33,7 @@ const Command *Command::find(StringRef name) {
 void Command::takeWords(SmallVectorImpl<const char *> &arguments) const {
   if (!words)
     return;
+  words->clear();
   SmallVector<const char *> rest(drop_begin(arguments, 2));
   arguments.truncate(2);
   for (bool isValue = false; const char *argument : rest) {
@@ -62,14 +63,13 @@ cl::OptionCategory &pumice::getOptionCategory() {
   return category;
 }
 
-int main(int argc, char **argv) {
-  InitLLVM init(argc, argv);
-  cl::HideUnrelatedOptions(getOptionCategory());
-  cl::SetVersionPrinter([](raw_ostream &os) {
-    os << "Pumice " PUMICE_VERSION ", on LLVM " LLVM_VERSION_STRING "\n";
-  });
-  SmallVector<const char *> arguments(argv, argv + argc);
-  const Command *command = argc > 1 ? Command::find(argv[1]) : nullptr;
+StringRef pumice::getVersion() {
+  return "Pumice " PUMICE_VERSION ", on LLVM " LLVM_VERSION_STRING;
+}
+
+int pumice::runCommandLine(SmallVectorImpl<const char *> &arguments) {
+  const Command *command =
+      arguments.size() > 1 ? Command::find(arguments[1]) : nullptr;
   if (command)
     command->takeWords(arguments);
   std::string example = formatExample(
@@ -92,4 +92,12 @@ int main(int argc, char **argv) {
   if (!failure.text.empty())
     WithColor::error(errs(), "pumice") << failure.text << "\n";
   return static_cast<int>(failure.kind);
+}
+
+int main(int argc, char **argv) {
+  InitLLVM init(argc, argv);
+  cl::HideUnrelatedOptions(getOptionCategory());
+  cl::SetVersionPrinter([](raw_ostream &os) { os << getVersion() << "\n"; });
+  SmallVector<const char *> arguments(argv, argv + argc);
+  return runCommandLine(arguments);
 }

@@ -9,10 +9,12 @@
 #include "mlir/Parser/Parser.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
+#include "pumice/Schedule/Estimate.h"
 #include "pumice/Schedule/TuningSpace.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Support/OutputFile.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/ThreadPool.h"
 
 #include <mutex>
@@ -45,6 +47,8 @@ static cl::opt<bool> listFlag("list",
 static cl::opt<bool> keyFlag("key",
                              cl::desc("Print the tuning key, and time nothing"),
                              cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<bool> jsonFlag("json", cl::desc("Print the times as JSON"),
+                              cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<unsigned> threadsFlag(
     "threads", cl::desc("Configs to try at once (default: one for each core)"),
     cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
@@ -52,6 +56,9 @@ static cl::opt<unsigned> threadsFlag(
 namespace {
 struct Candidate {
   std::string config;
+  /// Its place in the config model's ranking, from 1, and that model's time.
+  size_t rank;
+  double estimatedMicroseconds;
   double nanoseconds = INFINITY;
   /// On the simulator.
   std::optional<sim::Stats> stats = std::nullopt;
@@ -62,11 +69,12 @@ struct Candidate {
 /// Nanoseconds. Kernels take turns, so that none slows another.
 static Expected<double> timeOnGpu(const CompiledKernel &kernel,
                                   const Gpu &gpu) {
-  static std::mutex turn;
-  std::scoped_lock lock(turn);
+  // CUDA compiles PTX as it loads, which takes longer than all the rest.
   auto loaded = gpu.device->load(kernel.codeObject, kernel.launch);
   if (!loaded)
     return loaded.takeError();
+  static std::mutex turn;
+  std::scoped_lock lock(turn);
   Expected<LaunchReport> report = (*loaded)->time();
   if (!report)
     return report.takeError();
@@ -151,6 +159,25 @@ static void printTable(ArrayRef<Candidate> candidates, bool isModelled,
                     candidate.config);
 }
 
+static void printJson(ArrayRef<Candidate> candidates, llvm::raw_ostream &os) {
+  llvm::json::Array rows;
+  for (const Candidate &candidate : candidates) {
+    llvm::json::Object row{{"config", candidate.config},
+                           {"rank", candidate.rank}};
+    auto addTime = [&](StringRef key, double microseconds) {
+      if (std::isfinite(microseconds))
+        row[key] = std::round(100 * microseconds) / 100;
+    };
+    addTime("estimated_microseconds", candidate.estimatedMicroseconds);
+    addTime(candidate.stats ? "modelled_microseconds" : "measured_microseconds",
+            candidate.nanoseconds / 1000);
+    if (candidate.failure)
+      row["error"] = llvm::json::fixUTF8(candidate.failure->text);
+    rows.push_back(std::move(row));
+  }
+  os << formatv("{0:2}\n", llvm::json::Value(std::move(rows)));
+}
+
 static Error writeReport(llvm::raw_ostream &os) {
   Expected<std::optional<Gpu>> gpu = deviceFlag.open();
   if (!gpu)
@@ -182,8 +209,13 @@ static Error writeReport(llvm::raw_ostream &os) {
   }
 
   std::vector<Candidate> candidates;
-  for (const PerfConfig &config : getTuningSpace(*kernel, spaceFlag))
-    candidates.push_back({config.str()});
+  auto add = [&](const PerfConfig &config) {
+    candidates.push_back(
+        {config.str(), candidates.size() + 1,
+         jsonFlag ? Estimate::get(kernel->getSchedule(config)).getMicroseconds()
+                  : 0});
+  };
+  for_each(getTuningSpace(*kernel, spaceFlag), add);
   if (listFlag) {
     for (const Candidate &candidate : candidates)
       os << candidate.config << "\n";
@@ -197,7 +229,7 @@ static Error writeReport(llvm::raw_ostream &os) {
     if (none_of(candidates, [&](const Candidate &candidate) {
           return candidate.config == given->str();
         }))
-      candidates.push_back({given->str()});
+      add(*given);
   }
   timeAll(candidates, **input, kernel->machine, *gpu);
   // A winner among the configs that ran before the GPU went would mislead.
@@ -212,6 +244,10 @@ static Error writeReport(llvm::raw_ostream &os) {
   if (std::optional<FailureInfo> failure = candidates[0].failure)
     return llvm::make_error<Failure>(
         failure->kind, "no config could be timed: " + failure->text);
+  if (jsonFlag) {
+    printJson(candidates, os);
+    return Error::success();
+  }
   printTable(candidates, /*isModelled=*/!*gpu, os);
   if (key)
     os << "key: " << *key << "\n";
@@ -220,6 +256,9 @@ static Error writeReport(llvm::raw_ostream &os) {
 }
 
 static Error tune() {
+  if (jsonFlag && (listFlag || keyFlag))
+    return invalid("--json prints times, and --list and --key time nothing; "
+                   "give one or the other");
   std::string path = outputFlag.getPath(), report;
   if (Error error = checkOutputFiles(path, moduleFlags.getPath()))
     return error;

@@ -8,6 +8,7 @@ refusal.
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -15,10 +16,12 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from generator import FEATURES, KINDS, MIX, TARGETS, Space, generate
+from generator import CUDA_TARGETS, FEATURES, KINDS, MIX, TARGETS, Space, generate
 from trial import Outcome, Runner, Verdict, shrink
 
 BUILD = Path(__file__).absolute().parents[2] / "build"
+# The features that each device cannot run.
+LACKING = {"sim": [], "hip": ["deref"], "cuda": ["deref", "misalign", "hip"]}
 
 
 def names_among(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -42,7 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--kinds", type=names_among(KINDS), default=MIX, help=", ".join(KINDS))
     add("--without", type=names_among(FEATURES), default=[], help=", ".join(FEATURES))
     add("--merge", action="store_true", help="split each case over workgroups")
-    add("--targets", default=",".join(TARGETS), help="default: every family")
+    add("--device", choices=LACKING, default="sim", help="where the kernels run")
+    add("--targets", help="default: every family that the device takes")
     add("--jobs", type=int, default=os.cpu_count())
     add("--timeout", type=float, default=120, help="seconds for one case")
     add("--shrink", type=float, default=30, help="seconds to spend on one failure")
@@ -50,7 +54,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--out", type=Path, default=BUILD / "fuzz", help="where failures go")
     add("--pumice", default=BUILD / "bin" / "pumice", help="the program to test")
     add("--print", action="store_true", help="print the cases, and run none")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if args.device == "hip" and not args.targets:
+        parser.error("--device hip needs the GPU's chip in --targets")
+    return args
 
 
 def save(folder: Path, seed: int, failure: Outcome) -> Path:
@@ -63,8 +70,13 @@ def save(folder: Path, seed: int, failure: Outcome) -> Path:
 
 def main() -> int:
     args = parse_arguments()
+    targets = CUDA_TARGETS if args.device == "cuda" else TARGETS
     space = Space(
-        args.kinds, args.targets.split(","), frozenset(args.without), args.merge
+        args.kinds,
+        args.targets.split(",") if args.targets else targets,
+        frozenset(args.without + LACKING[args.device]),
+        args.merge,
+        args.device,
     )
     seeds = range(args.seed, args.seed + args.cases)
     if args.print:
@@ -75,7 +87,18 @@ def main() -> int:
         print(f"cannot run {args.pumice}; build it, or give --pumice", file=sys.stderr)
         return 77
 
-    runner, start = Runner(program, args.timeout), time.monotonic()
+    if args.device != "sim":
+        probe = subprocess.run(
+            [program, "run", "-", f"--device={args.device}"],
+            input=b"",
+            capture_output=True,
+        )
+        if probe.returncode == 77:
+            sys.stderr.buffer.write(probe.stderr)
+            return 77
+
+    runner = Runner(program, args.timeout, is_batched=args.device != "sim")
+    start = time.monotonic()
 
     def attempt(seed: int) -> Outcome | None:
         is_late = args.seconds and time.monotonic() - start > args.seconds

@@ -54,6 +54,7 @@ MIX = [
 ]
 
 COPYING_KINDS = ["gemm", "int8", "fp8", "fp4", "gemm-gemm", "attention"]
+ASYNC_KINDS = ["gemm", "conv", "int8", "reduce", "gated", "gemm-gemm", "attention"]
 
 # What a campaign can leave out.
 FEATURES = """
@@ -73,6 +74,9 @@ TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"] * 5
 TARGETS += ["gfx950", "gfx906", "gfx908", "gfx90a", "gfx1250"] * 2
 TARGETS += ["gfx9-4-generic", "gfx10-3-generic", "gfx11-generic", "gfx1151"]
 TARGETS += [f"gfx{n}" for n in (*range(1010, 1014), *range(1030, 1037))]
+# Those with direct copies to LDS, and how often a case is made to suit them.
+COPYING_TARGETS = {"gfx950": 0.12, "sm_90a": 0.4}
+CUDA_TARGETS = ["sm_90a"] * 5 + ["sm_90"]
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Space:
     without: frozenset[str] = frozenset()
     # Every case has a config with small tiles, which workgroups are to merge.
     always_merges: bool = False
+    device: str = "sim"
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class Case:
 
 
 def _config(
-    c: Choices, has_two_contractions: bool, copies: bool, merges: bool
+    c: Choices, has_two_contractions: bool, copies: bool, merges: bool, target: str
 ) -> tuple[str, int]:
     """A config string, and the number of parts that it splits K into."""
     suffix = "G0" if has_two_contractions else ""
@@ -147,6 +152,16 @@ def _config(
         fields["nPerBlock"] = c.pick("channels", [1, 4, 16, 32])
     if not has_two_contractions and c.chance("sliver", 0.05):
         fields |= {"mPerBlock": c.pick("m", [1, 4]), "nPerBlock": c.pick("n", [1, 8])}
+    if target == "sm_90a" and c.chance("async", 0.7):
+        if copies or c.chance("short-trips", 0.5):
+            fields["kPerBlock"] = c.pick("k", [128] if suffix else [16, 32, 32, 64])
+        fields |= {
+            f"mPerBlock{suffix}": c.pick("m", [64, 128, 64, 128, 192, 256, 16]),
+            f"nPerBlock{suffix}": c.pick("n", [64, 128, 32, 16, 96, 256, 80]),
+            "numWaves": c.pick("waves", [4, 8, 4, 8, 16]),
+            "matrixInstrNonkdim": 64,
+            "numStages": c.pick("stages", [4, 5, 1, 2, 3, 4, 7, 10]),
+        }
     family = "attn" if has_two_contractions else "gemm"
     return f"{family}:{','.join(f'{k}={v}' for k, v in fields.items())}", splits
 
@@ -162,7 +177,10 @@ def generate(space: Space, source: int | Decisions) -> Case:
     # The widest accesses need operands that are plain, and direct copies to LDS
     # also need them large.
     copying = [kind for kind in space.kinds if kind in COPYING_KINDS]
-    copies = bool(copying) and "gfx950" in space.targets and c.chance("copies", 0.12)
+    if "sm_90a" in space.targets:
+        copying = [kind for kind in space.kinds if kind in ASYNC_KINDS]
+    copier = next((x for x in COPYING_TARGETS if x in space.targets), "")
+    copies = bool(copying and copier) and c.chance("copies", COPYING_TARGETS[copier])
     kind = c.pick("kind", copying if copies else space.kinds)
     if copies or c.chance("plain", 0.08):
         c.leave_out("awkward-sizes", "gaps", "zero-strides", "input-ops")
@@ -177,16 +195,19 @@ def generate(space: Space, source: int | Decisions) -> Case:
 
     with c.scope("run"):
         target = c.pick("target", space.targets)
-        attributes = [f'rock.arch = "{"gfx950" if copies else target}"']
+        target = copier if copies else target
+        attributes = [f'rock.arch = "{target}"']
         # On a small card, a small problem gets the config of a large one.
         if units := c.pick("units", [0, 1, 2, 6], 0.4):
             attributes.append(f"rock.num_cu = {units} : i64")
         if chiplets := c.pick("chiplets", [0, 1, 2, 3], 0.2):
             attributes.append(f"rock.num_chiplets = {chiplets} : i64")
         flags = [f"--seed={c.number('seed', 1000)}"]
+        if space.device != "sim":
+            flags += [f"--device={space.device}", f"--arch={target}"]
         if space.always_merges or c.chance("config", 0.95 if copies else 0.6):
             is_chain = _nests_contractions(results)
-            config, splits = _config(c, is_chain, copies, space.always_merges)
+            config, splits = _config(c, is_chain, copies, space.always_merges, target)
             flags.append(f"--perf-config={config}")
             attributes += ["rock.enable_splitk_for_tuning"] if splits > 1 else []
         if c.chance("policy", 0.3):

@@ -4,14 +4,20 @@
 import enum
 import os
 import re
+import shlex
 import subprocess
+import tempfile
+import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
 
 from generator import Case, Space, generate
 
 # Where the reference gives up on the inputs of a kernel that has already run.
 REFERENCE_LIMITS = r"can bound no element|a 64-bit integer reaches 2\^53"
+ENVIRONMENT = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+END = "pumice: exit status "
 
 
 class Verdict(enum.Enum):
@@ -46,31 +52,85 @@ class Outcome:
         return f"{self.verdict.value}: {message[:100]}".rstrip(": ")
 
 
+class Batch:
+    """A `pumice batch`, which spares each case the start of a GPU's driver."""
+
+    def __init__(self, pumice: str) -> None:
+        self.process = subprocess.Popen(
+            [pumice, "batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            env=ENVIRONMENT,
+        )
+
+    def run(self, case: Case, timeout: float) -> tuple[int, str]:
+        assert self.process.stdin and self.process.stdout
+        output, start = "", time.monotonic()
+        watchdog = threading.Timer(timeout, self.process.kill)
+        with tempfile.NamedTemporaryFile("w", suffix=".mlir") as module:
+            module.write(case.module)
+            module.flush()
+            words = ["run", module.name, "--verify", *case.flags]
+            print(shlex.join(words), file=self.process.stdin, flush=True)
+            watchdog.start()
+            for line in self.process.stdout:
+                if line.startswith(END):
+                    watchdog.cancel()
+                    return int(line.removeprefix(END)), output
+                output += line
+        watchdog.cancel()
+        if time.monotonic() - start >= timeout:
+            raise subprocess.TimeoutExpired(words, timeout)
+        return self.process.wait(), output
+
+
 @dataclass(frozen=True)
 class Runner:
     pumice: str
     timeout: float
+    is_batched: bool = False
+    idle: SimpleQueue[Batch] = field(default_factory=SimpleQueue)
+
+    def _run_alone(self, case: Case) -> tuple[int, str]:
+        process = subprocess.run(
+            [self.pumice, "run", "-", "--verify", *case.flags],
+            input=case.module,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=self.timeout,
+            env=ENVIRONMENT,
+        )
+        return process.returncode, process.stdout + process.stderr
+
+    def _run_batched(self, case: Case) -> tuple[int, str]:
+        try:
+            batch = self.idle.get_nowait()
+        except Empty:
+            batch = Batch(self.pumice)
+        status, output = batch.run(case, self.timeout)
+        # After a fault, a process has no further use of its GPU.
+        if status == 0:
+            self.idle.put(batch)
+        else:
+            batch.process.communicate()
+        return status, output
 
     def run(self, case: Case) -> Outcome:
         try:
-            process = subprocess.run(
-                [self.pumice, "run", "-", "--verify", *case.flags],
-                input=case.module,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=self.timeout,
-                env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
-            )
+            run = self._run_batched if self.is_batched else self._run_alone
+            status, output = run(case)
         except subprocess.TimeoutExpired:
             return Outcome(case, Verdict.TIMEOUT)
-        output = process.stdout + process.stderr
         verdict = Verdict.CRASH
-        if process.returncode == 0 and "results match" in output:
+        if status == 0 and "results match" in output:
             verdict = Verdict.PASSED
-        elif process.returncode == 1:
+        elif status == 1:
             verdict = Verdict.WRONG if "results differ" in output else Verdict.FAULT
-        elif process.returncode == 2:
+        elif status == 2:
             is_unchecked = re.search(REFERENCE_LIMITS, output)
             verdict = Verdict.UNCHECKED if is_unchecked else Verdict.REFUSED
         return Outcome(case, verdict, output)
