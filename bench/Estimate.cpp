@@ -3,11 +3,14 @@
 // Evaluates an estimate for the scripts that fit its constants. Each line of
 // the list holds a module, an arch and configs, separated by tabs. This writes
 // the estimates of all those configs, first under the built-in constants, and
-// then under each table on standard input. Both are raw doubles.
+// then under each table on standard input, after the count of its constants.
+// Both are raw doubles. For "traits" it prints a line for each config: its
+// cycles, and the correction's inputs.
 
 #include "pumice/Schedule/Estimate.h"
 #include "mlir/Parser/Parser.h"
 #include "pumice/Driver/Compile.h"
+#include "pumice/Schedule/Correction.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Support/InputFile.h"
 #include "llvm/Support/LineIterator.h"
@@ -63,6 +66,7 @@ template <typename Costs>
 static void serve(const std::deque<Space> &spaces) {
   Costs costs = {};
   const Costs *given = nullptr;
+  uint64_t count = 0;
   do {
     for (const Space &space : spaces) {
       for (const Schedule &schedule : space.schedules) {
@@ -72,13 +76,24 @@ static void serve(const std::deque<Space> &spaces) {
     }
     std::fflush(stdout);
     given = &costs;
-  } while (std::fread(&costs, sizeof(costs), 1, stdin) == 1);
+  } while (std::fread(&count, sizeof(count), 1, stdin) == 1 &&
+           count * sizeof(double) <= sizeof(costs) &&
+           std::fread(&costs, sizeof(double), count, stdin) == count);
+}
+
+static void printTraits(const Schedule &schedule) {
+  Estimate estimate = Estimate::get(schedule);
+  llvm::outs() << estimate.cycles;
+  if (estimate.fits())
+    for (double trait : getTraits(schedule, estimate))
+      llvm::outs() << ' ' << trait;
+  llvm::outs() << '\n';
 }
 
 int main(int argc, char **argv) {
   StringRef quantity = argc == 3 ? argv[1] : "";
-  if (quantity != "cycles" && quantity != "registers") {
-    llvm::errs() << "usage: pumice-estimate cycles|registers LIST\n";
+  if (!is_contained({"cycles", "registers", "traits"}, quantity)) {
+    llvm::errs() << "usage: pumice-estimate cycles|registers|traits LIST\n";
     return 1;
   }
   DialectRegistry registry;
@@ -93,7 +108,10 @@ int main(int argc, char **argv) {
 
   if (quantity == "cycles")
     serve<CycleCosts>(spaces);
-  else
+  else if (quantity == "registers")
     serve<RegisterCosts>(spaces);
+  else
+    for (const Space &space : spaces)
+      for_each(space.schedules, printTraits);
   return 0;
 }

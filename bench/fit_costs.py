@@ -10,12 +10,16 @@ import argparse
 import json
 
 import numpy as np
-from fitting import FOLDER, Estimator, Space, Table, Vector, list_spaces
+from fitting import CLOCKED_TARGETS, Estimator, Space, Table, Vector, list_spaces
 from measuring import build, time_space
 
-TABLES = {"kCdna": ("gfx942", "gfx950"), "kRdna": ("gfx1100", "gfx1201")}
+TABLES = {
+    "kCdna": ("gfx942", "gfx950"),
+    "kRdna": ("gfx1100", "gfx1201"),
+    "kAsyncHopper": CLOCKED_TARGETS,
+}
 # The models have fusions that no layer has.
-WEIGHTS = {"models": 4, "layers": 1, "starved": 2, "small": 2}
+WEIGHTS = {"models": 4, "layers": 1, "starved": 2, "small": 2, "varied": 1}
 # The config model counts time in cycles of a clock that never changes.
 CYCLES_IN_A_MICROSECOND = 2400
 
@@ -30,13 +34,12 @@ OUTLIER = 0.15
 
 def sample(space: Space) -> Space:
     """Microseconds of the Full space, and later also of what has come into favour."""
-    path = FOLDER / f"{space.module.stem}.{space.target}.json"
-    times = json.loads(path.read_text()) if path.exists() else {}
-    kind = "quick" if times else "full"
-    for time, config in time_space(space.module, space.target, kind):
-        times[config] = time
-    path.write_text(json.dumps(times))
-    space.truth = times
+    space.truth = space.read_samples()
+    if space.target not in CLOCKED_TARGETS:
+        kind = "quick" if space.truth else "full"
+        for time, config in time_space(space.module, space.target, kind):
+            space.truth[config] = time
+        space.samples.write_text(json.dumps(space.truth))
     return space
 
 
@@ -141,7 +144,10 @@ def main() -> None:
 
     build("pumice", "pumice-estimate")
     for name, targets in TABLES.items():
-        spaces = list(map(sample, list_spaces(targets)))
+        spaces = [space for space in map(sample, list_spaces(targets)) if space.truth]
+        if not spaces:
+            print(f"{name} stays as it is, as bench/hopper/sample.py has not run")
+            continue
         table = Table("CycleCosts.cpp", name)
         old = np.log(table.read())
         drop_unranked(spaces, old)

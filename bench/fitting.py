@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """What the fits share: their samples, the estimates, and the tables in C++."""
 
+import json
 import re
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ from measuring import MODELS, ROOT, TOOLS
 from numpy.typing import NDArray
 from seeded_layers import draw_layer
 from starved_layers import draw_small_layer, draw_starved_layer
+from varied_layers import draw_clocked_layer, draw_varied_layer
 
 Vector = NDArray[np.float64]
 
@@ -25,6 +27,14 @@ GROUPS = (
     ("starved, held out", draw_starved_layer, range(48, 60)),
     ("small", draw_small_layer, range(48)),
     ("small, held out", draw_small_layer, range(48, 60)),
+    ("varied, held out", draw_varied_layer, range(96)),
+    ("varied", draw_varied_layer, range(96, 576)),
+)
+# The simulator cannot run these targets. bench/hopper/sample.py times them.
+CLOCKED_TARGETS = ("sm_90a",)
+CLOCKED_GROUPS = (
+    ("varied, held out", draw_clocked_layer, range(51)),
+    ("varied", draw_clocked_layer, range(51, 255)),
 )
 
 
@@ -36,14 +46,24 @@ class Space:
     # What was measured for each config.
     truth: dict[str, float]
 
+    @property
+    def samples(self) -> Path:
+        """Where the microseconds of its configs are kept."""
+        return FOLDER / f"{self.module.stem}.{self.target}.json"
+
+    def read_samples(self) -> dict[str, float]:
+        return (
+            dict(json.loads(self.samples.read_text())) if self.samples.exists() else {}
+        )
+
 
 def list_spaces(targets: Sequence[str]) -> Iterator[Space]:
     """The models on each target, and seeded layers on one. Nothing is measured yet."""
-    FOLDER.mkdir(exist_ok=True)
+    FOLDER.mkdir(parents=True, exist_ok=True)
     for model in sorted(MODELS.glob("*.mlir")):
         for target in targets:
             yield Space(model, target, "models", {})
-    for group, draw, seeds in GROUPS:
+    for group, draw, seeds in CLOCKED_GROUPS if targets == CLOCKED_TARGETS else GROUPS:
         for seed in seeds:
             layer = draw(seed)
             module = FOLDER / f"{layer.name}.mlir"
@@ -74,7 +94,9 @@ class Estimator:
 
     def __call__(self, constants: Vector) -> Vector:
         assert self.process.stdin
-        self.process.stdin.write(constants.tobytes())
+        self.process.stdin.write(
+            np.uint64(len(constants)).tobytes() + constants.tobytes()
+        )
         self.process.stdin.flush()
         return self._read()
 
