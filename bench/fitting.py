@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from fused_layers import draw_fused_layer
 from measuring import MODELS, ROOT, TOOLS
 from numpy.typing import NDArray
 from seeded_layers import draw_layer
@@ -29,6 +30,8 @@ GROUPS = (
     ("small, held out", draw_small_layer, range(48, 60)),
     ("varied, held out", draw_varied_layer, range(96)),
     ("varied", draw_varied_layer, range(96, 576)),
+    ("fused, held out", draw_fused_layer, range(36)),
+    ("fused", draw_fused_layer, range(36, 192)),
 )
 # The simulator cannot run these targets. bench/hopper/sample.py times them.
 CLOCKED_TARGETS = ("sm_90a",)

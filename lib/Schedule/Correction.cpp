@@ -47,12 +47,16 @@ static void addDot(Traits &traits, const WaveTile &dot) {
   traits.add(dot.instruction != nullptr, dot.block > 16, dot.isPrefetched);
   traits.addLogarithms(dot.own[0], dot.trips, dot.slices, dot.steps,
                        dot.getResults(), dot.k * dot.bytes, dot.bytes);
-  for (const OperandTile &operand : dot.operands) {
+  for (auto [side, operand] : enumerate(dot.operands)) {
     const Footprint &footprint = operand.footprint;
     traits.add(operand.skipsLds(), operand.isCopied(), operand.isShuffled,
                operand.isGathered);
     traits.addLogarithms(operand.loads, operand.loadBytes,
                          (footprint.lineBytes + 1) / (footprint.bytes + 1));
+    // How much wider than it is multiplied the operand is loaded.
+    const Access *source =
+        dot.contraction ? &dot.contraction->sources[side] : nullptr;
+    traits.addLogarithms(source ? source->elementBits / (8 * dot.bytes) : 1);
   }
 }
 
@@ -79,6 +83,14 @@ SmallVector<double, 64> pumice::getTraits(const Schedule &schedule,
   traits.addLogarithms(estimate.cycles, terms.workgroup, load,
                        std::ceil(rounds), together, waves, schedule.splits,
                        estimate.instructions + 64);
+
+  // The work on operands and scores, which other workgroups may repeat.
+  double fused = 0;
+  for (const Step &step : graph.steps)
+    for (auto [dims, count] : step.arithmetic)
+      if (dims & ~graph.parallel)
+        fused += static_cast<double>(count * schedule.getTileSize(dims));
+  traits.addLogarithms(1 + fused / static_cast<double>(schedule.getNumThreads()));
 
   double padding = 1;
   for (const Axis &axis : schedule.axes)
