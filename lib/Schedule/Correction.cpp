@@ -13,6 +13,11 @@ static constexpr float kRdna[] = {
 #include "Weights/Rdna.inc"
 };
 
+static constexpr size_t kRowSize = 2 + kNumTraits;
+static_assert(std::size(kCdna) % kRowSize == 0 &&
+                  std::size(kRdna) % kRowSize == 0,
+              "empty the weights to a row of zeros, and fit them again");
+
 /// The few thousand times from a real Hopper were too few to learn from.
 static ArrayRef<float> getWeights(const Family &family) {
   switch (family.simd.kind) {
@@ -29,7 +34,7 @@ static ArrayRef<float> getWeights(const Family &family) {
 
 namespace {
 struct Traits {
-  SmallVector<double, 64> values;
+  SmallVector<double, kNumTraits> values;
 
   template <typename... Values>
   void add(Values... more) {
@@ -60,8 +65,8 @@ static void addDot(Traits &traits, const WaveTile &dot) {
   }
 }
 
-SmallVector<double, 64> pumice::getTraits(const Schedule &schedule,
-                                          const Estimate &estimate) {
+SmallVector<double, kNumTraits> pumice::getTraits(const Schedule &schedule,
+                                                  const Estimate &estimate) {
   const Graph &graph = *schedule.graph;
   const Family &family = schedule.getFamily();
   const Estimate::Terms &terms = estimate.terms;
@@ -90,7 +95,8 @@ SmallVector<double, 64> pumice::getTraits(const Schedule &schedule,
     for (auto [dims, count] : step.arithmetic)
       if (dims & ~graph.parallel)
         fused += static_cast<double>(count * schedule.getTileSize(dims));
-  traits.addLogarithms(1 + fused / static_cast<double>(schedule.getNumThreads()));
+  traits.addLogarithms(1 +
+                       fused / static_cast<double>(schedule.getNumThreads()));
 
   double padding = 1;
   for (const Axis &axis : schedule.axes)
@@ -109,6 +115,7 @@ SmallVector<double, 64> pumice::getTraits(const Schedule &schedule,
   traits.add(family.copyAlignment > 0, family.nativeFp8.has_value());
   addDot(traits, schedule.waveTiles.empty() ? WaveTile{nullptr, nullptr, 0}
                                             : schedule.waveTiles.back());
+  assert(traits.values.size() == kNumTraits);
   return std::move(traits.values);
 }
 
@@ -117,9 +124,7 @@ double pumice::getCorrection(const Schedule &schedule,
   ArrayRef<float> weights = getWeights(schedule.getFamily());
   if (weights.empty())
     return 1;
-  SmallVector<double, 64> traits = getTraits(schedule, estimate);
-  assert(weights.size() % (traits.size() + 2) == 0 &&
-         "the weights were fitted to other traits");
+  SmallVector<double, kNumTraits> traits = getTraits(schedule, estimate);
   double logarithm = 0;
   while (!weights.empty()) {
     double output = weights.consume_front(), sum = weights.consume_front();

@@ -15,9 +15,11 @@ namespace pumice {
 /// How many of the best configs the network has been fitted to reorder.
 inline constexpr size_t kCorrectedConfigs = 48;
 
+inline constexpr size_t kNumTraits = 66;
+
 /// The network's inputs. `estimate` is that of `schedule`, which fits.
-SmallVector<double, 64> getTraits(const Schedule &schedule,
-                                  const Estimate &estimate);
+SmallVector<double, kNumTraits> getTraits(const Schedule &schedule,
+                                          const Estimate &estimate);
 
 /// The factor on the estimate's cycles.
 double getCorrection(const Schedule &schedule, const Estimate &estimate);
