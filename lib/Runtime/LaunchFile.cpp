@@ -181,6 +181,7 @@ static Error parseArgument(const json::Value &value, uint32_t kernargBytes,
 
 static Error parseTensorMap(const json::Value &value, LaunchFile &launch) {
   constexpr size_t kMostSides = 5;
+  constexpr int64_t kMostSize = 256;
   const json::Object *object = value.getAsObject();
   if (!object)
     return invalid("a tensor map must be a JSON object");
@@ -204,6 +205,12 @@ static Error parseTensorMap(const json::Value &value, LaunchFile &launch) {
       !all_equal({map.extents.size(), map.strides.size(), map.box.size()}))
     fields.fail("'extents', 'strides' and 'box' must be lists of one length, "
                 "from 1 to 5");
+  else if (map.strides[0] != 1 || *min_element(map.strides) < 1 ||
+           *min_element(map.extents) < 1 || *min_element(map.box) < 1 ||
+           *max_element(map.box) > kMostSize ||
+           !is_contained({16, 32, 64, 128}, map.box[0] * map.elementBytes))
+    fields.fail("'extents' and 'strides' must be positive, the first stride 1, "
+                "and 'box' from 1 to 256 with rows of 16, 32, 64 or 128 bytes");
   return fields.takeError();
 }
 

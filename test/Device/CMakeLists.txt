@@ -12,9 +12,15 @@ if(PUMICE_HIP_INCLUDE_DIR AND PUMICE_ENABLE_HIP)
   add_dependencies(pumice-test-depends PumiceStandInHip)
 endif()
 
-foreach(client launch-client threads-client)
+add_library(PumiceStandInCuda MODULE Inputs/StandInCuda.cpp)
+pumice_configure_target(PumiceStandInCuda OFF PumiceSupport)
+target_include_directories(PumiceStandInCuda PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime/Device)
+set_target_properties(PumiceStandInCuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-in)
+
+foreach(client enqueue-client launch-client threads-client)
   add_executable(${client} Inputs/${client}.c)
-  target_link_libraries(${client} PRIVATE rockCompiler -pthread)
+  target_link_libraries(${client} PRIVATE rockCompiler -pthread ${CMAKE_DL_LIBS})
   target_compile_options(${client} PRIVATE -Wall -Wextra
     $<$<BOOL:${PUMICE_WERROR}>:-Werror>)
 endforeach()
@@ -31,5 +37,5 @@ add_pumice_executable(launch-client-without-hip
 target_compile_definitions(launch-client-without-hip PRIVATE PUMICE_ENABLE_HIP=0)
 target_include_directories(launch-client-without-hip PRIVATE
   ${PROJECT_SOURCE_DIR}/capi/include)
-add_dependencies(pumice-test-depends launch-client launch-client-without-hip
-  threads-client)
+add_dependencies(pumice-test-depends enqueue-client launch-client
+  launch-client-without-hip threads-client PumiceStandInCuda)

@@ -7,6 +7,7 @@
 
 #include "pumice/Support/Error.h"
 #include "llvm/Support/StringSaver.h"
+#include "llvm/Support/WithColor.h"
 
 #include <iostream>
 
@@ -19,23 +20,44 @@ static Command command("batch", "Run a command for each line of standard input",
                        "echo 'gen -t f16 -m 64 -o gemm.mlir' | pumice batch",
                        batch);
 
+/// These would take the batch's own input, or end its process.
+static bool isForbidden(StringRef word) {
+  StringRef flag = word.ltrim('-');
+  return word.starts_with("-") &&
+         (flag.empty() || flag == "h" || flag.starts_with("help") ||
+          flag == "version");
+}
+
+static int runLine(SmallVectorImpl<const char *> &arguments) {
+  const char **word = Command::find(arguments[1]) == &command
+                          ? &arguments[1]
+                          : find_if(arguments, isForbidden);
+  if (word != arguments.end()) {
+    WithColor::error(errs(), "pumice")
+        << "'" << *word << "' cannot be used in a batch; name a file for '-', "
+        << "or run the command on its own\n";
+    return static_cast<int>(FailureKind::Invalid);
+  }
+  cl::ResetAllOptionOccurrences();
+  return runCommandLine(arguments);
+}
+
 /// Each command's output ends with a line that gives its exit status.
 static Error batch() {
-  for (std::string line; std::getline(std::cin, line);) {
+  bool hasFailed = false;
+  for (std::string text; std::getline(std::cin, text);) {
+    StringRef line = text;
+    line.consume_front("\xEF\xBB\xBF");
     BumpPtrAllocator memory;
     StringSaver saver(memory);
     SmallVector<const char *> arguments = {"pumice"};
     cl::TokenizeGNUCommandLine(line, saver, arguments);
-    if (arguments.size() == 1)
+    if (arguments.size() == 1 || arguments[1][0] == '#')
       continue;
-    if (Command::find(arguments[1]) == &command ||
-        is_contained(arguments, StringRef("-")))
-      return invalid("'" + line +
-                     "' would read the batch's own input; name its files");
-    cl::ResetAllOptionOccurrences();
-    int status = runCommandLine(arguments);
+    int status = runLine(arguments);
+    hasFailed |= status != 0;
     outs() << kBatchStatus << status << "\n";
     outs().flush();
   }
-  return Error::success();
+  return hasFailed ? invalid("") : Error::success();
 }

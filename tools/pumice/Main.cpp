@@ -76,9 +76,10 @@ int pumice::runCommandLine(SmallVectorImpl<const char *> &arguments) {
       command ? command->getExample()
               : "pumice gen -t f16 -m 128 -n 96 -k 64 | pumice run - --verify");
   cl::extrahelp help(example);
-  cl::ParseCommandLineOptions(static_cast<int>(arguments.size()),
-                              arguments.data(),
-                              "A kernel compiler for AMD GPUs\n");
+  if (!cl::ParseCommandLineOptions(static_cast<int>(arguments.size()),
+                                   arguments.data(),
+                                   "A kernel compiler for AMD GPUs\n", &errs()))
+    return static_cast<int>(FailureKind::Invalid);
 
   // A response file can name the command, too.
   for (const Command *candidate : getCommands())

@@ -69,12 +69,16 @@ struct Candidate {
 /// Nanoseconds. Kernels take turns, so that none slows another.
 static Expected<double> timeOnGpu(const CompiledKernel &kernel,
                                   const Gpu &gpu) {
+  static std::mutex turn;
+  std::unique_lock lock(turn);
   // CUDA compiles PTX as it loads, which takes longer than all the rest.
+  if (deviceFlag.getName() == "cuda")
+    lock.unlock();
   auto loaded = gpu.device->load(kernel.codeObject, kernel.launch);
   if (!loaded)
     return loaded.takeError();
-  static std::mutex turn;
-  std::scoped_lock lock(turn);
+  if (!lock)
+    lock.lock();
   Expected<LaunchReport> report = (*loaded)->time();
   if (!report)
     return report.takeError();

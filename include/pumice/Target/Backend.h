@@ -72,7 +72,9 @@ public:
   };
   /// Prepares the signals in one thread, and has all waves of both roles meet.
   virtual void openSignals(ArrayRef<Signal> signals) = 0;
-  virtual void awaitSignal(Value signal, Value parityOfRound) = 0;
+  /// In the waves where `condition` holds, or in all without one.
+  virtual void awaitSignal(Value signal, Value parityOfRound,
+                           Value condition) = 0;
   /// Arrives where `condition` holds.
   virtual void arrive(Value signal, Value condition, int64_t bytes = 0) = 0;
   /// Each lane arrives once its own copies so far have.

@@ -46,13 +46,27 @@ FailureOr<Value> Expansion::getViewBase(LdsViewOp view,
                getUniformIndexer(view).emit(operand.uniformOffset));
 }
 
-/// Whether nothing looks at the result before it is awaited.
-static bool isAwaited(DotOp op, const Workgroup &workgroup) {
-  return all_of(op->getUses(), [&](OpOperand &use) {
-    auto next = dyn_cast<DotOp>(use.getOwner());
-    return isa<AwaitDotsOp, scf::YieldOp>(use.getOwner()) ||
-           (next && workgroup.getAsyncInstruction(next));
-  });
+/// Whether nothing looks at `sums` before they are awaited.
+static bool isAwaited(Value sums, const Workgroup &workgroup) {
+  llvm::SetVector<Value> inFlight;
+  inFlight.insert(sums);
+  for (size_t index = 0; index < inFlight.size(); ++index) {
+    for (OpOperand &use : Value(inFlight[index]).getUses()) {
+      Operation *user = use.getOwner();
+      auto next = dyn_cast<DotOp>(user);
+      auto await = dyn_cast<AwaitDotsOp>(user);
+      auto loop = dyn_cast<scf::ForOp>(user->getParentOp());
+      if (loop && isa<scf::YieldOp>(user)) {
+        inFlight.insert(loop.getResult(use.getOperandNumber()));
+        inFlight.insert(loop.getRegionIterArg(use.getOperandNumber()));
+      } else if (await ? await.getLeaving() > 0
+                       : !next || !workgroup.getAsyncInstruction(next) ||
+                             &use != &next.getAccumulatorMutable()) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 LogicalResult Expansion::expandAsyncDot(DotOp op, const DotSpace &space,

@@ -153,7 +153,10 @@ LogicalResult Expansion::expandChannelOp(Operation *op) {
     // The producer waits for the round before, which at first counts as passed.
     int64_t stages = cast<LdsType>(channel.getType()).getStages();
     Value round = b.binary<LLVM::UDivOp>(getScalar(position), b.i32(stages));
-    async.awaitSignal(*signal, b.mask(b.add(round, isa<AcquireOp>(op)), 1));
+    // Nothing waits for a wave that does not publish, so it could miss a round.
+    bool isForOne = isa<AcquireOp>(op) && !traffic.lanesCopy;
+    async.awaitSignal(*signal, b.mask(b.add(round, isa<AcquireOp>(op)), 1),
+                      isForOne ? isFirstProducer : Value());
     if (isa<ReceiveOp>(op) && traffic.lanesCopy)
       async.fenceForDots();
   }

@@ -71,6 +71,7 @@ public:
   Error checkAvailable() const override { return countDevices().takeError(); }
   Expected<DeviceInfo> query() const override;
   bool takesPtx() const override { return true; }
+  uintptr_t getAlignment() const override { return 16; }
   /// Writing that much also takes long enough for the launch to be queued
   /// behind it, so that the host's time does not count.
   size_t getFlushBytes() const override {
@@ -199,7 +200,6 @@ Error CudaDriver::encode(const TensorMap &map, char *buffer,
 Error CudaDriver::launch(void *function, const LaunchFile &file,
                          MutableArrayRef<uint8_t> arguments,
                          void *stream) const {
-  constexpr uintptr_t kAlignment = 16;
   SmallVector<void *> parameters;
   SmallVector<char *> buffers;
   for (const LaunchArgument &arg : file.args) {
@@ -208,9 +208,6 @@ Error CudaDriver::launch(void *function, const LaunchFile &file,
     if (arg.isBuffer())
       std::memcpy(static_cast<void *>(&buffer), parameters.back(),
                   sizeof(void *));
-    if (reinterpret_cast<uintptr_t>(buffer) % kAlignment)
-      return invalid("'" + arg.name + "' is not aligned to 16 bytes, which " +
-                     file.arch + " needs; copy it to a buffer that is");
   }
   sort(parameters);
   std::vector<EncodedTensorMap> maps(file.tensorMaps.size());

@@ -132,6 +132,19 @@ static Expected<bool> checkPtx(StringRef text, const LaunchFile &file) {
   });
 }
 
+/// CUDA would call PTX for another chip malformed.
+static Error checkPtxTarget(const Device &device, StringRef text) {
+  Expected<DeviceInfo> info = device.query();
+  if (!info)
+    return info.takeError();
+  StringRef target = text.split("\n.target ").second.take_until(isSpace);
+  if (StringRef(info->arch).starts_with(target))
+    return Error::success();
+  return unsupported(formatv("the kernel is for {0}, but {1} is {2}; compile "
+                             "the module again for that",
+                             target, info->name, info->arch));
+}
+
 Expected<std::unique_ptr<LoadedKernel>>
 Device::load(StringRef codeObject, const LaunchFile &file) const {
   if (Error error = checkAvailable())
@@ -148,6 +161,8 @@ Device::load(StringRef codeObject, const LaunchFile &file) const {
   uint64_t workspaceBytes = 0;
   if (takesPtx()) {
     if (Error error = checkPtx(aligned, file).moveInto(workspaceBytes))
+      return error;
+    if (Error error = checkPtxTarget(*this, aligned))
       return error;
   } else {
     if (Error error = checkDescription(aligned, file))
@@ -208,7 +223,12 @@ Error LoadedKernel::enqueue(ArrayRef<DeviceBuffer> buffers, void *stream) {
   if (Error error =
           checkSizes(map_to_vector(buffers, std::mem_fn(&DeviceBuffer::size))))
     return error;
-  return enqueueChecked(buffers, stream);
+  return takeTurn([&]() -> Expected<LaunchReport> {
+           if (Error error = enqueueChecked(buffers, stream))
+             return error;
+           return LaunchReport();
+         })
+      .takeError();
 }
 
 Error LoadedKernel::enqueueChecked(ArrayRef<DeviceBuffer>, void *) {

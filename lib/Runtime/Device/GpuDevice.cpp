@@ -96,6 +96,11 @@ Error Allocations::add(const GpuDriver &driver, size_t size,
 
 Error GpuKernel::start(ArrayRef<DeviceBuffer> buffers, void *stream,
                        function_ref<void()> beforeLaunch) {
+  for (auto [arg, buffer] : zip(getBufferArguments(), buffers))
+    if (reinterpret_cast<uintptr_t>(buffer.address) % driver.getAlignment())
+      return invalid("'" + arg.name + "' is not aligned to " +
+                     Twine(driver.getAlignment()) + " bytes, which " +
+                     file.arch + " needs; copy it to a buffer that is");
   std::vector<uint8_t> arguments = describeLaunch(file, {}).kernarg;
   for (auto [arg, buffer] : zip(getBufferArguments(), buffers)) {
     arguments.resize(std::max(arguments.size(), arg.offset + sizeof(void *)));

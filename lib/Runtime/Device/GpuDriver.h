@@ -50,6 +50,8 @@ public:
   virtual llvm::Expected<void *> load(const std::string &image,
                                       const LaunchFile &file,
                                       GpuHandle &module) const = 0;
+  /// Of the addresses that kernels are given.
+  virtual uintptr_t getAlignment() const { return 1; }
   /// `arguments` is the kernel argument segment.
   virtual llvm::Error launch(void *function, const LaunchFile &file,
                              llvm::MutableArrayRef<uint8_t> arguments,

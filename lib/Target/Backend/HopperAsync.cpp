@@ -53,11 +53,7 @@ public:
   void fenceForDots() override { order("fence.proxy.async.shared::cta;"); }
 
   void openSignals(ArrayRef<Signal> signals) override;
-  void awaitSignal(Value signal, Value parityOfRound) override {
-    order("{{ .reg .pred passed; again: mbarrier.try_wait.parity.shared::cta."
-          "b64 passed, [{0}], {1}; @!passed bra again; }",
-          signal, parityOfRound);
-  }
+  void awaitSignal(Value signal, Value parityOfRound, Value condition) override;
   void arrive(Value signal, Value condition, int64_t bytes) override {
     if (bytes)
       order("@{0} mbarrier.arrive.expect_tx.shared::cta.b64 _, [{1}], {2};",
@@ -209,6 +205,20 @@ void HopperAsyncOps::openSignals(ArrayRef<Signal> signals) {
   code.add("opened: }");
   code.add("bar.sync 0;");
   code.emit(b.getWork(Unit::Fence));
+}
+
+void HopperAsyncOps::awaitSignal(Value signal, Value parityOfRound,
+                                 Value condition) {
+  Assembly code(b);
+  code.add("{ .reg .pred passed;");
+  if (condition && !getConstant(condition))
+    code.add("@!" + code.use(condition) + " bra done;");
+  std::string address = code.use(signal), parity = code.use(parityOfRound);
+  code.add(formatv(
+      "again: mbarrier.try_wait.parity.shared::cta.b64 passed, [{0}], {1};",
+      address, parity));
+  code.add("@!passed bra again; done: }");
+  code.emit(b.getWork(Unit::Barrier));
 }
 
 Value HopperAsyncOps::getTensorMap(tile::TensorMapAttr map) {

@@ -8,10 +8,10 @@
 //
 //   STANDIN_ARCH       the chip; gfx942 if not set
 //   STANDIN_WAVE_SIZE  the wave size to report; "error" fails the query
-//   STANDIN_FAULT      "gone": every call finds no GPU; "launch": a launch
-//   does;
+//   STANDIN_FAULT      "gone": every call finds no GPU; "launch": only a
+//   launch;
 //                      "memory": there is none left; "abort": a kernel starts,
-//                      and the wait for it fails
+//                      and the wait for it fails; "crash": it ends the process
 //   STANDIN_LINGER     the milliseconds that a kernel runs on for, unless
 //                      another launch of its module comes to overlap it
 
@@ -25,6 +25,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include <condition_variable>
+#include <csignal>
 #include <list>
 #include <map>
 #include <mutex>
@@ -200,6 +201,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                  hipStream_t, void **parameters, void **extra) {
   if (getStatus() != hipSuccess || getSetting("STANDIN_FAULT") == "launch")
     return hipErrorNoDevice;
+  if (getSetting("STANDIN_FAULT") == "crash")
+    raise(SIGKILL);
   if (parameters || extra[0] != HIP_LAUNCH_PARAM_BUFFER_POINTER ||
       extra[2] != HIP_LAUNCH_PARAM_BUFFER_SIZE ||
       extra[4] != HIP_LAUNCH_PARAM_END)

@@ -1,4 +1,5 @@
 add_pumice_unit_test(AlgebraTests
+  BoxTest.cpp
   ConversionTest.cpp
   IndexTest.cpp
   LayoutSolverTest.cpp

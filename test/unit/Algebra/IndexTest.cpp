@@ -69,6 +69,13 @@ TEST(IndexExpr, FlatteningAndItsInverseCancel) {
   }
 }
 
+/// As the K of a convolution has them when workgroups split it.
+TEST(IndexExpr, DigitsJoinAfterAShiftThatOnlyTheLowestDivides) {
+  SmallVector<IndexExpr> variables = getVariables({128, 5});
+  IndexExpr k = variables[0] + variables[1] * 4480;
+  EXPECT_TRUE(k.floorDiv(25) * 25 + k.floorDiv(5).mod(5) * 5 + k.mod(5) == k);
+}
+
 TEST(Validity, HoldsWhereItsBoundsDo) {
   for (unsigned seed = 0; seed < 2000; ++seed) {
     Random random(seed);

@@ -113,17 +113,15 @@ Expected<std::string> Problem::getModule(StringRef arch) const {
 }
 
 static unsigned getMechanisms(StringRef text) {
-  Expected<PerfConfig> config = PerfConfig::parse(text);
-  if (errorToBool(config.takeError()))
-    return 0;
+  PerfConfig config = cantFail(PerfConfig::parse(text));
   unsigned mechanisms = 0;
   for (bool has :
-       {config->numStages <= 2, config->numStages == 3, config->numStages > 3,
-        config->numSplits > 1, config->splitKFactor > 1, config->numSlices > 1,
-        config->useBlockPingpong > 0, config->matrixInstrNonkdim > 16,
-        config->matrixInstrNonkdim > 16 && config->numStages > 3,
-        config->numWaves > 4, config->numWaves < 4, config->kPerBlockG1 > 0,
-        config->mPerBlock * config->nPerBlock >= 1 << 14})
+       {config.numStages <= 2, config.numStages == 3, config.numStages > 3,
+        config.numSplits > 1, config.splitKFactor > 1, config.numSlices > 1,
+        config.useBlockPingpong > 0, config.matrixInstrNonkdim > 16,
+        config.matrixInstrNonkdim > 16 && config.numStages > 3,
+        config.numWaves > 4, config.numWaves < 4, config.kPerBlockG1 > 0,
+        config.mPerBlock * config.nPerBlock >= 1 << 14})
     mechanisms = mechanisms << 1 | unsigned(has);
   return mechanisms;
 }

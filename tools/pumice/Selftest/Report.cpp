@@ -13,6 +13,8 @@ void Report::print(raw_ostream &os) const {
   auto addStep = [&](const Step &step) {
     out.attribute("problem", step.problem);
     out.attribute("command", step.command);
+    if (!step.module.empty())
+      out.attribute("module", step.module);
   };
   auto addSteps = [&](StringRef key, ArrayRef<Step> steps) {
     out.attributeArray(key, [&] {
@@ -40,7 +42,6 @@ void Report::print(raw_ostream &os) const {
         addStep(failure.step);
         out.attribute("outcome", failure.outcome);
         out.attribute("output", json::fixUTF8(failure.output));
-        out.attribute("module", failure.module);
       });
   });
   out.attributeArray("times", [&] {

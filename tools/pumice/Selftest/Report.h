@@ -16,11 +16,13 @@ struct Report {
   /// One command, on a module that is saved under its problem's name.
   struct Step {
     std::string problem, command;
+    /// Its text, unless the step has passed.
+    std::string module;
   };
   struct Failure {
     Step step;
     llvm::StringRef outcome;
-    std::string output, module;
+    std::string output;
   };
 
   std::string deviceKind;

@@ -24,9 +24,10 @@ using namespace pumice;
 
 static Error selftest();
 
-static Command command("selftest",
-                       "Check Pumice on a device, and write a report",
-                       "pumice selftest --device hip", selftest);
+static Command
+    command("selftest", "Check Pumice on a device, and write a report",
+            "pumice selftest --arch gfx1201 --only gemm-f16,layer-norm",
+            selftest);
 static DeviceFlag deviceFlag(command);
 static OutputFlag
     outputFlag(command,
@@ -68,7 +69,7 @@ private:
     for (std::string &word : line)
       if (word.starts_with(folder))
         word.erase(0, folder.size() + 1);
-    return {name, "pumice " + join(line, " ")};
+    return {name, "pumice " + join(line, " "), module};
   }
   /// `take` gets each command that ends well.
   Error runAll(ArrayRef<CommandLine> lines,
@@ -119,7 +120,7 @@ Error Selftest::runAll(ArrayRef<CommandLine> lines,
         take(line);
       else
         report.failures.push_back(
-            {describe(line), getOutcome(ending), ending.output, module});
+            {describe(line), getOutcome(ending), ending.output});
       if (is_contained(line, report.deviceKind))
         hangs = ending.kind == Ending::Kind::Hung ? hangs + 1 : 0;
       if (hangs == kMostHangs)
@@ -162,7 +163,7 @@ Error Selftest::verify() {
     append_values(lines.emplace_back(begin("run", report.deviceKind)),
                   "--verify", "--perf-config", config.str());
   return runAll(lines, [&](const CommandLine &line) {
-    report.passed.push_back(describe(line));
+    report.passed.push_back({name, describe(line).command, ""});
   });
 }
 
@@ -172,7 +173,9 @@ Error Selftest::time() {
       !errorToBool(Device::openSimulator(arch).takeError()))
     devices.push_back("sim");
   for (StringRef device : devices) {
-    Expected<std::string> text = tune(device, {"--json"});
+    // One at a time, so that the first to fail is the one to blame.
+    CommandLine flags = {"--json", "--threads", device == "sim" ? "0" : "1"};
+    Expected<std::string> text = tune(device, flags);
     if (!text)
       return text.takeError();
     if (text->empty())
@@ -180,13 +183,16 @@ Error Selftest::time() {
     Expected<json::Value> rows = json::parse(*text);
     if (!rows)
       return rows.takeError();
+    bool hasFailed = false;
     for (json::Value &value : *rows->getAsArray()) {
       json::Object &row = *value.getAsObject();
       std::string config = row.getString("config")->str();
-      if (std::optional<StringRef> error = row.getString("error")) {
+      if (std::optional<StringRef> error = row.getString("error");
+          error && !std::exchange(hasFailed, true)) {
         CommandLine line = begin("tune", device);
+        append_range(line, flags);
         report.failures.push_back(
-            {describe(line), "failed", config + ": " + error->str(), module});
+            {describe(line), "failed", config + ": " + error->str()});
       }
       for (auto &[key, field] : row)
         report.times[name][config][key] = field;

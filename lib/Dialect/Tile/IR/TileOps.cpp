@@ -274,17 +274,21 @@ LogicalResult RolesOp::verify() {
   if (!isa<func::FuncOp>((*this)->getParentOp()) ||
       !isa_and_nonnull<func::ReturnOp>((*this)->getNextNode()))
     return emitOpError("must be the last op of its kernel");
-  return failure(getProducer()
-                     .walk([&](Operation *op) -> WalkResult {
-                       if (any_of(op->getResults(), isTile) ||
-                           any_of(op->getOperands(), isTile) ||
-                           isa<BarrierOp, PhaseOp, LagOp, ArriveOp>(op))
-                         return op->emitOpError(
-                             "is in a producer, which has no tiles "
-                             "and no barriers");
-                       return WalkResult::advance();
-                     })
-                     .wasInterrupted());
+  return failure(
+      getProducer()
+          .walk([&](Operation *op) -> WalkResult {
+            if (any_of(op->getResults(), isTile) ||
+                any_of(op->getOperands(), isTile) ||
+                isa<BarrierOp, PhaseOp, LagOp, ArriveOp>(op))
+              return op->emitOpError("is in a producer, which has no tiles "
+                                     "and no barriers");
+            if (isa<CopyOp, BulkCopyOp>(op) &&
+                none_of(op->getOperand(1).getUsers(), llvm::IsaPred<PublishOp>))
+              return op->emitOpError(
+                  "is in a producer, so its buffer needs a tile.publish");
+            return WalkResult::advance();
+          })
+          .wasInterrupted());
 }
 
 /// `role` is the number of the region that `op` belongs in.
@@ -306,6 +310,11 @@ static LogicalResult verifyChannel(Operation *op, TypedValue<LdsType> channel,
                            "as many stages, all allocated before the roles");
   if (count_if(channel.getUsers(), llvm::IsaPred<PublishOp>) != 1)
     return op->emitOpError("needs a channel with one tile.publish");
+  if (none_of(channel.getUsers(), llvm::IsaPred<AcquireOp>) ||
+      none_of(channel.getUsers(), llvm::IsaPred<ReceiveOp>) ||
+      none_of(channel.getUsers(), llvm::IsaPred<ReleaseOp>))
+    return op->emitOpError("needs a channel that is also acquired, received "
+                           "and released");
   return success();
 }
 
@@ -315,8 +324,10 @@ LogicalResult AcquireOp::verify() {
 
 LogicalResult PublishOp::verify() {
   for (Value buffer : getBuffers())
-    if (count_if(buffer.getUsers(), llvm::IsaPred<CopyOp, BulkCopyOp>) != 1)
-      return emitOpError("needs one copy to each of its buffers");
+    if (count_if(buffer.getUsers(), llvm::IsaPred<CopyOp, BulkCopyOp>) != 1 ||
+        count_if(buffer.getUsers(), llvm::IsaPred<PublishOp>) != 1)
+      return emitOpError(
+          "needs buffers that are copied to once, and published once");
   return verifyChannel(*this, getChannel(), 0, getBuffers());
 }
 

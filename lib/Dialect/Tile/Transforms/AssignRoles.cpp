@@ -126,7 +126,11 @@ void RoleAssigner::addTransfer(LdsStoreOp store) {
   bool isBox = isa<BlockArgument>(load.getBuffer()) &&
                Box::match(load.getMap().getValue(), alloc.getSwizzleBases(),
                           getElementBits(load));
-  if (dots.empty() ||
+  auto isAwaited = [](Operation *dot) {
+    return dot->hasOneUse() && isa<AwaitDotsOp>(*dot->user_begin()) &&
+           dot->user_begin()->getBlock() == dot->getBlock();
+  };
+  if (dots.empty() || !all_of(dots, isAwaited) ||
       !(isBox || (transfer.layout =
                       prepareDirectCopy(store, workgroup.getProducers()))) ||
       !all_of(load->getOperands(), [&](Value x) { return addScalar(x); }))
@@ -183,9 +187,10 @@ scf::ForOp RoleAssigner::cloneScalars(Value tile, IRMapping &mapping) {
         to.clone(op, mapping);
   };
   cloneFrom(kernel.front(), builder);
-  auto trips = scf::ForOp::create(
-      builder, loc, mapping.lookup(loop.getLowerBound()),
-      mapping.lookup(loop.getUpperBound()), mapping.lookup(loop.getStep()));
+  auto trips = scf::ForOp::create(builder, loc,
+                                  mapping.lookupOrDefault(loop.getLowerBound()),
+                                  mapping.lookupOrDefault(loop.getUpperBound()),
+                                  mapping.lookupOrDefault(loop.getStep()));
   mapping.map(loop.getInductionVar(), trips.getInductionVar());
   OpBuilder inside = OpBuilder::atBlockBegin(trips.getBody());
   cloneFrom(*loop.getBody(), inside);

@@ -187,8 +187,8 @@ def Tile_AwaitDotsOp : Tile_Op<"await_dots",
                     "::llvm::equal">]> {
   let summary = "Waits until this wave's asynchronous dots are done";
   let description = [{
-    The last `leaving` of them may stay in flight. The results are the `tiles`,
-    which must come of earlier ones, and may now be used.
+    The last `leaving` of them may stay in flight. Only if none does can there be
+    `tiles`. They are the results, which may now be used.
   }];
   let arguments = (ins Variadic<StaticShapeTensorOf<[F32, I32]>>:$tiles,
                        ConfinedAttr<I64Attr, [IntNonNegative,
