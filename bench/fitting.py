@@ -16,7 +16,7 @@ from measuring import MODELS, ROOT, TOOLS
 from numpy.typing import NDArray
 from seeded_layers import draw_layer
 from starved_layers import draw_small_layer, draw_starved_layer
-from varied_layers import draw_clocked_layer, draw_varied_layer
+from varied_layers import draw_clocked_layer, draw_long_rows, draw_varied_layer
 
 Vector = NDArray[np.float64]
 
@@ -32,6 +32,8 @@ GROUPS = (
     ("varied", draw_varied_layer, range(96, 576)),
     ("fused, held out", draw_fused_layer, range(36)),
     ("fused", draw_fused_layer, range(36, 192)),
+    ("long rows, held out", draw_long_rows, range(12)),
+    ("long rows", draw_long_rows, range(12, 48)),
 )
 # The simulator cannot run these targets. bench/hopper/sample.py times them.
 CLOCKED_TARGETS = ("sm_90a",)

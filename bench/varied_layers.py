@@ -121,14 +121,24 @@ def draw_attention(random: Random) -> Layer:
     return layer
 
 
-def draw_norm(random: Random) -> Layer:
-    lens = [draw_width(random, 16, 16384), draw_width(random, 256, 32768)]
+def make_norm(random: Random, lens: list[int]) -> Layer:
     norm = random.choice([rewrites.softmax, rewrites.layer_norm, rewrites.rms_norm])
     layer = rewrites.chain(lens, norm)
-    layer.name, layer.work = (
-        f"{norm.__name__}_{lens[0]}x{lens[1]}",
-        256 * math.prod(lens),
-    )
+    layer.name = f"{norm.__name__}_{lens[0]}x{lens[1]}"
+    layer.work = 256 * math.prod(lens)
+    return layer
+
+
+def draw_norm(random: Random) -> Layer:
+    return make_norm(random, [draw_width(random, 16, 16384), draw_width(random, 256, 32768)])
+
+
+def draw_long_rows(seed: int) -> Layer:
+    """As long as a vocabulary, and as often odd."""
+    random = Random(f"long {seed}")
+    length = draw_width(random, 8192, 160000) + random.choice([0, random.randrange(999)])
+    layer = make_norm(random, [draw_width(random, 8, 40_000_000 // length), length])
+    layer.name = f"long{seed}_{layer.name}"
     return layer
 
 
