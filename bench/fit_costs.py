@@ -19,7 +19,15 @@ TABLES = {
     "kAsyncHopper": CLOCKED_TARGETS,
 }
 # The models have fusions that no layer has.
-WEIGHTS = {"models": 4, "layers": 1, "starved": 2, "small": 2, "varied": 1, "fused": 1, "long rows": 1}
+WEIGHTS = {
+    "models": 4,
+    "layers": 1,
+    "starved": 2,
+    "small": 2,
+    "varied": 1,
+    "fused": 1,
+    "long rows": 1,
+}
 # The config model counts time in cycles of a clock that never changes.
 CYCLES_IN_A_MICROSECOND = 2400
 

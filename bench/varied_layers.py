@@ -130,13 +130,17 @@ def make_norm(random: Random, lens: list[int]) -> Layer:
 
 
 def draw_norm(random: Random) -> Layer:
-    return make_norm(random, [draw_width(random, 16, 16384), draw_width(random, 256, 32768)])
+    return make_norm(
+        random, [draw_width(random, 16, 16384), draw_width(random, 256, 32768)]
+    )
 
 
 def draw_long_rows(seed: int) -> Layer:
     """As long as a vocabulary, and as often odd."""
     random = Random(f"long {seed}")
-    length = draw_width(random, 8192, 160000) + random.choice([0, random.randrange(999)])
+    length = draw_width(random, 8192, 160000) + random.choice(
+        [0, random.randrange(999)]
+    )
     layer = make_norm(random, [draw_width(random, 8, 40_000_000 // length), length])
     layer.name = f"long{seed}_{layer.name}"
     return layer
