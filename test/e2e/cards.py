@@ -7,12 +7,13 @@ from ops import arg, conv, matmul
 
 
 def compile_for(arch=None, chip="gfx1100", **counts):
-    """The tiled kernel, less its attributes. It depends on the number of CUs."""
+    """The tiled kernel and the ranking, which depend on the number of CUs."""
     attributes = "".join(f", rock.{name} = {n} : i64" for name, n in counts.items())
     path = module(matmul(768, 768, 512), attributes)
     path.write_text(path.read_text().replace("gfx942", chip))
     flags = ["--arch", arch] if arch else []
     text = pumice("compile", path, "--emit", "tile", *flags)
+    text += pumice("tune", path, "--list", "--space", "full", *flags)
     return [line for line in text.splitlines() if "func.func" not in line]
 
 
