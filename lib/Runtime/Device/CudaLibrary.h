@@ -64,6 +64,7 @@ struct alignas(128) EncodedTensorMap {
 
 struct Library {
 #define PUMICE_DECLARE(name, ...) int (*name)(__VA_ARGS__);
+  // NOLINTNEXTLINE(readability-identifier-naming): the names are CUDA's.
   PUMICE_CUDA_FUNCTIONS(PUMICE_DECLARE)
 #undef PUMICE_DECLARE
 
