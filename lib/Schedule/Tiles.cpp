@@ -402,10 +402,16 @@ void TileChooser::overlapLastTiles() {
   if (graph.contractions.size() > 1 || graph.hasSweeps ||
       family.pointerAlignment > 1)
     return;
+  // A loop that goes over the whole axis again has no early start to share.
+  VariableSet swept = 0;
+  for (const Step &step : graph.steps)
+    if (step.kind == Step::Kind::Reduction && !step.followsContraction)
+      swept |= step.reduced;
   for (Axis &axis : schedule.axes)
     for (const Access &source : graph.getLeading()->sources)
       axis.overlaps |=
           (axis.group.set & graph.gridDims & source.contiguous) &&
+          !(axis.group.set & swept) &&
           !(axis.group.set & source.masked) && axis.tile > 1 &&
           axis.group.extent > axis.tile && source.elementBits >= 8 &&
           source.run % axis.group.extent == 0 &&

@@ -14,6 +14,7 @@
 
 using namespace pumice::cudalib;
 
+// NOLINTBEGIN(readability-identifier-naming): the names are CUDA's.
 #define PUMICE_DECLARE(name, ...)                                              \
   extern "C" [[gnu::visibility("default")]] int name(__VA_ARGS__);
 PUMICE_CUDA_FUNCTIONS(PUMICE_DECLARE)
@@ -43,7 +44,6 @@ static uintptr_t toNumber(void *address) {
 /// A handle that is not null, and the contexts that have been pushed.
 static int thing, depth;
 
-// NOLINTBEGIN(readability-identifier-naming)
 int cuInit(unsigned) {
   return getSetting("STANDIN_FAULT") == "gone" ? kNoDevice : kSuccess;
 }
