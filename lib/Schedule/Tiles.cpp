@@ -411,10 +411,9 @@ void TileChooser::overlapLastTiles() {
     for (const Access &source : graph.getLeading()->sources)
       axis.overlaps |=
           (axis.group.set & graph.gridDims & source.contiguous) &&
-          !(axis.group.set & swept) &&
-          !(axis.group.set & source.masked) && axis.tile > 1 &&
-          axis.group.extent > axis.tile && source.elementBits >= 8 &&
-          source.run % axis.group.extent == 0 &&
+          !(axis.group.set & swept) && !(axis.group.set & source.masked) &&
+          axis.tile > 1 && axis.group.extent > axis.tile &&
+          source.elementBits >= 8 && source.run % axis.group.extent == 0 &&
           axis.group.extent % std::min<int64_t>(getPowerOfTwoPart(axis.tile),
                                                 128 / source.elementBits);
 }
