@@ -10,6 +10,7 @@ add_library(PumiceCApi OBJECT
   lib/MemoryGuard.cpp
   lib/Pipelines.cpp
   lib/Registration.cpp
+  lib/Sizes.cpp
   lib/Status.cpp
   lib/Tuning.cpp
   lib/Types.cpp

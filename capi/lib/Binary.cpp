@@ -42,7 +42,8 @@ void mlirGetKernelAttrsV4(MlirModule module, uint32_t *attrs) {
     return;
   auto binary = findOp<tile::BinaryOp>(module);
   attrs[0] = binary ? binary.getBlock() : 0;
-  attrs[1] = binary ? binary.getGrid() : 0;
+  // A client that passes no sizes must not be able to launch.
+  attrs[1] = binary && !binary.getDynamic() ? binary.getGrid() : 0;
 }
 
 void mlirGetKernelAttrs(MlirModule module, uint32_t *attrs) {

@@ -2,6 +2,7 @@
 
 #include "pumice-c/Launch.h"
 
+#include "LastError.h"
 #include "pumice/Runtime/Device/Device.h"
 #include "pumice/Support/Error.h"
 
@@ -22,7 +23,7 @@ struct PumiceKernel {
 
 static thread_local std::string lastError;
 
-static int finish(Error error) {
+int pumice::finish(Error error) {
   lastError.clear();
   if (!error)
     return 0;
@@ -118,40 +119,72 @@ int pumiceKernelLoad(PumiceDevice *device, const void *codeObject, size_t bytes,
 
 void pumiceKernelUnload(PumiceKernel *kernel) { delete kernel; }
 
+/// An empty tensor may have no address, but only a dynamic kernel has one.
+static Error checkPointers(const PumiceBuffer *buffers, size_t count,
+                           const int64_t *sizes, size_t numSizes) {
+  for (size_t index = 0; index < count; ++index)
+    if (!buffers ||
+        (!buffers[index].data && (buffers[index].bytes || !numSizes)))
+      return invalid("buffer " + llvm::Twine(index) + " is null");
+  if (numSizes && !sizes)
+    return invalid("the sizes are null");
+  return Error::success();
+}
+
 int pumiceKernelLaunch(PumiceDevice *device, PumiceKernel *kernel,
                        const PumiceBuffer *buffers, size_t count) {
+  return pumiceKernelLaunchSized(device, kernel, buffers, count, nullptr, 0);
+}
+
+int pumiceKernelLaunchSized(PumiceDevice *device, PumiceKernel *kernel,
+                            const PumiceBuffer *buffers, size_t count,
+                            const int64_t *sizes, size_t numSizes) {
   return onKernel(device, kernel, [&]() -> Error {
+    if (Error error = checkPointers(buffers, count, sizes, numSizes))
+      return error;
     std::vector<LaunchBuffer> given;
-    for (size_t index = 0; index < count; ++index) {
-      if (!buffers || !buffers[index].data)
-        return invalid("buffer " + llvm::Twine(index) + " is null");
-      given.push_back({{static_cast<uint8_t *>(buffers[index].data),
-                        buffers[index].bytes}});
-    }
-    return kernel->kernel->launch(given).takeError();
+    for (auto [data, bytes] : llvm::ArrayRef(buffers, count))
+      given.push_back({{static_cast<uint8_t *>(data), bytes}});
+    return kernel->kernel->launch(given, {}, {sizes, numSizes}).takeError();
   });
 }
 
 int pumiceKernelEnqueue(PumiceDevice *device, PumiceKernel *kernel,
                         const PumiceBuffer *buffers, size_t count,
                         void *stream) {
+  return pumiceKernelEnqueueSized(device, kernel, buffers, count, nullptr, 0,
+                                  stream);
+}
+
+int pumiceKernelEnqueueSized(PumiceDevice *device, PumiceKernel *kernel,
+                             const PumiceBuffer *buffers, size_t count,
+                             const int64_t *sizes, size_t numSizes,
+                             void *stream) {
   return onKernel(device, kernel, [&]() -> Error {
+    if (Error error = checkPointers(buffers, count, sizes, numSizes))
+      return error;
     std::vector<DeviceBuffer> given;
-    for (size_t index = 0; index < count; ++index) {
-      if (!buffers || !buffers[index].data)
-        return invalid("buffer " + llvm::Twine(index) + " is null");
-      given.push_back({buffers[index].data, buffers[index].bytes});
-    }
-    return kernel->kernel->enqueue(given, stream);
+    for (auto [data, bytes] : llvm::ArrayRef(buffers, count))
+      given.push_back({data, bytes});
+    return kernel->kernel->enqueue(given, stream, {sizes, numSizes});
   });
 }
 
 int pumiceKernelTime(PumiceDevice *device, PumiceKernel *kernel,
                      unsigned repeats, PumiceTiming *timing) {
+  return pumiceKernelTimeSized(device, kernel, nullptr, 0, repeats, timing);
+}
+
+int pumiceKernelTimeSized(PumiceDevice *device, PumiceKernel *kernel,
+                          const int64_t *sizes, size_t numSizes,
+                          unsigned repeats, PumiceTiming *timing) {
   return onKernel(device, kernel, [&]() -> Error {
     if (!timing)
       return invalid("the place for the answer is null");
-    Expected<LaunchReport> report = kernel->kernel->time(repeats);
+    if (Error error = checkPointers(nullptr, 0, sizes, numSizes))
+      return error;
+    Expected<LaunchReport> report =
+        kernel->kernel->time(repeats, {sizes, numSizes});
     if (!report)
       return report.takeError();
     *timing = {report->nanoseconds,

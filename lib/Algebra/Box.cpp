@@ -52,20 +52,32 @@ static bool isMultiple(const IndexExpr &expr, int64_t factor) {
 /// The side of `dim`, whose origin is a multiple of `alignment`.
 static std::optional<Box::Side> getSide(const IndexMap &map, unsigned dim,
                                         int64_t size, int64_t alignment) {
-  Box::Side side{map.extents[dim], map.index.getCoefficient(dim), size, 0};
+  Box::Side side{map.extents[dim], map.index.getStride(dim), size, 0};
   Validity edges = map.validity.filter([&](const Bound &bound) {
     return bound.getVariables() & variableBit(dim);
   });
   if (edges.isAlways())
     return side;
-  const Bound &bound = *edges.begin();
-  int64_t lo = bound.getLo();
-  if (!bound.limitsBelow())
-    lo -= mod(lo, alignment);
-  side.origin =
-      bound.getExpr() - IndexExpr::variable(dim, map.extents[dim]) - lo;
-  side.extent = bound.getHi() - lo + 1;
-  if (range_size(edges) > 1 || (side.origin.getVariables() & map.getDims()) ||
+
+  // A dynamic end is a bound of its own.
+  const IndexExpr &first = edges.begin()->getExpr();
+  IndexExpr position = first - first.withoutVariables();
+  int64_t lo = position.getRange().lo - mod(position.getRange().lo, alignment);
+  std::optional<IndexExpr> hi;
+  for (const Bound &bound : edges) {
+    IndexExpr sizes = bound.getExpr().withoutVariables();
+    if (bound.getExpr() - sizes != position ||
+        (bound.limitsBelow() && sizes != 0))
+      return std::nullopt;
+    if (bound.limitsBelow())
+      lo = bound.getLo();
+    if (bound.limitsAbove() &&
+        std::exchange(hi, IndexExpr(bound.getHi()) - sizes))
+      return std::nullopt;
+  }
+  side.origin = position - IndexExpr::variable(dim, map.extents[dim]) - lo;
+  side.extent = Length::clamp(hi.value_or(position.getRange().hi) - lo + 1, 0);
+  if ((side.origin.getVariables() & map.getDims()) ||
       !isMultiple(side.origin, alignment))
     return std::nullopt;
   return side;
@@ -111,7 +123,7 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
   int64_t vector = Panels::kVectorBytes / panels->elementBytes;
   SmallVector<IndexExpr> variables = getVariables(shape.getExtents());
   for (unsigned dim = 0; dim < shape.getRank(); ++dim) {
-    IndexExpr term = variables[dim] * map.index.getCoefficient(dim);
+    IndexExpr term = variables[dim] * map.index.getStride(dim);
     rest = rest - term;
     if (map.validity.getVariables() & variableBit(dim))
       sizes.try_emplace(dim, 1);
@@ -122,7 +134,7 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
     bool isRow = box.sides.empty();
     std::optional<Side> side = getSide(map, dim, size, isRow ? vector : 1);
     if (!side || (isRow ? side->stride != 1
-                        : side->stride <= 0 || side->stride % vector))
+                        : side->stride.getFactor() <= 0 || !side->stride.divide(vector)))
       return std::nullopt;
     rest = rest - side->origin * side->stride;
     box.sides.push_back(*side);
@@ -130,8 +142,11 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
   box.validity = map.validity.filter([&](const Bound &bound) {
     return !(bound.getVariables() & map.getDims());
   });
+  // No array is empty for a copy engine.
+  for (const Side &side : box.sides)
+    box.validity.add(Bound::notNegative(IndexExpr(side.extent) - 1));
   IndexExpr moves = rest + ofPieces;
-  if ((rest.getVariables() & map.getDims()) || !isMultiple(moves, vector))
+  if (ofPieces.isDynamic() || (rest.getVariables() & map.getDims()) || !isMultiple(moves, vector))
     return std::nullopt;
   int64_t step = moves.isConstant() ? vector : moves.getCoefficientGcd();
   box.base = std::max(moves.getRange().lo, mod(moves.getConstant(), step));
@@ -145,8 +160,8 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
   auto isTooLarge = [](const Side &side) {
     constexpr int64_t kMostExtent = 1 << 30, kMostStride = int64_t(1) << 36;
     IndexRange range = side.origin.getRange();
-    return std::max({side.extent, -range.lo, range.hi}) > kMostExtent ||
-           side.stride > kMostStride;
+    return std::max({side.extent.getMax(), -range.lo, range.hi}) > kMostExtent ||
+           side.stride.getMax() > kMostStride;
   };
   if (box.sides.size() > kMostSides || any_of(box.sides, isTooLarge))
     return std::nullopt;

@@ -6,9 +6,12 @@ add_pumice_library(PumiceAlgebra
   LayoutSolver.cpp
   LdsMap.cpp
   LdsOperand.cpp
+  Length.cpp
   LinearLayout.cpp
   MinCut.cpp
   Panels.cpp
+  Size.cpp
+  SizeArithmetic.cpp
   ThreadMap.cpp
   WaveRead.cpp
 

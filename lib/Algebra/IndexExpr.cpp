@@ -2,7 +2,9 @@
 
 #include "pumice/Algebra/IndexExpr.h"
 
+#include "pumice/Algebra/Size.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <numeric>
@@ -21,6 +23,9 @@ static std::strong_ordering compare(const Atom &a, const Atom &b) {
                    std::tie(b.kind, b.parameter, b.range.hi);
       std::is_neq(order))
     return order;
+  if (a.isDynamic || b.isDynamic)
+    if (auto order = a.length <=> b.length; std::is_neq(order))
+      return order;
   return a.dividend <=> b.dividend;
 }
 
@@ -45,6 +50,7 @@ hash_code pumice::hash_value(const IndexExpr &expr) {
 }
 
 static IndexExpr makeAtom(Atom atom) {
+  atom.isDynamic = atom.dividend.isDynamic();
   return Term{std::make_shared<const Atom>(std::move(atom)), 1};
 }
 
@@ -78,9 +84,9 @@ IndexExpr IndexExpr::plus(const IndexExpr &other) const {
   return sum;
 }
 
-static bool containsTerms(const IndexExpr &whole, const IndexExpr &part) {
+bool IndexExpr::containsTerms(const IndexExpr &part) const {
   return !part.isConstant() && all_of(part.getTerms(), [&](const Term &term) {
-    return any_of(whole.getTerms(), [&](const Term &other) {
+    return any_of(terms, [&](const Term &other) {
       return other.coefficient == term.coefficient &&
              std::is_eq(compare(*other.atom, *term.atom));
     });
@@ -104,7 +110,7 @@ bool IndexExpr::recombineOnce() {
         }))
       continue;
     auto join = [&](const IndexExpr &high, const IndexExpr &joined) {
-      if (!containsTerms(*this, high * weight))
+      if (!containsTerms(high * weight))
         return false;
       *this = plus(IndexExpr(low) * -1)
                   .plus(high * -weight)
@@ -137,7 +143,7 @@ bool IndexExpr::recombineOnce() {
         return true;
     }
   }
-  return false;
+  return isDynamic() && recombineAtSizes();
 }
 
 IndexExpr IndexExpr::operator+(const IndexExpr &other) const {
@@ -166,6 +172,17 @@ IndexExpr IndexExpr::filter(function_ref<bool(const Term &)> keep) const {
   IndexExpr result;
   copy_if(terms, std::back_inserter(result.terms), keep);
   return result;
+}
+
+const Atom *IndexExpr::getOnlyAtom() const {
+  return terms.size() == 1 && terms[0].coefficient == 1 && !constant
+             ? terms[0].atom.get()
+             : nullptr;
+}
+
+IndexExpr IndexExpr::withoutVariables() const {
+  return filter([](const Term &term) { return !term.atom->variables; }) +
+         constant;
 }
 
 IndexExpr IndexExpr::withoutConstant() const {
@@ -234,6 +251,9 @@ IndexExpr IndexExpr::floorDiv(int64_t divisor) const {
     if (inner.kind == Atom::Kind::Quotient)
       return whole + (inner.dividend + rest.constant * inner.parameter)
                          .floorDiv(divisor * inner.parameter);
+    // A constant divides before a size does.
+    if (inner.kind == Atom::Kind::SizeQuotient && rest.constant == 0)
+      return whole + inner.dividend.floorDiv(divisor).floorDiv(inner.length);
     // A digit is always written x / a % b, never x % (a * b) / a.
     if (inner.kind == Atom::Kind::Remainder && rest.constant == 0 &&
         inner.parameter % divisor == 0)
@@ -281,11 +301,19 @@ IndexExpr IndexExpr::mod(int64_t divisor) const {
 // Queries
 //===----------------------------------------------------------------------===//
 
+int64_t IndexExpr::scaleLimit(int64_t limit, int64_t factor) {
+  constexpr int64_t kSaturated = 4 * kMostIndex;
+  int64_t product = 0;
+  if (MulOverflow(limit, factor, product))
+    return (limit < 0) == (factor < 0) ? kSaturated : -kSaturated;
+  return std::clamp(product, -kSaturated, kSaturated);
+}
+
 IndexRange IndexExpr::getRange() const {
   IndexRange range{constant, constant};
   for (const Term &term : terms) {
-    int64_t a = term.atom->range.lo * term.coefficient;
-    int64_t b = term.atom->range.hi * term.coefficient;
+    int64_t a = scaleLimit(term.atom->range.lo, term.coefficient);
+    int64_t b = scaleLimit(term.atom->range.hi, term.coefficient);
     range = {range.lo + std::min(a, b), range.hi + std::max(a, b)};
   }
   return range;
@@ -315,12 +343,18 @@ int64_t IndexExpr::getCoefficientGcd() const {
 IndexExpr IndexExpr::substitute(ArrayRef<IndexExpr> values) const {
   IndexExpr sum(constant);
   for (const auto &[atom, coefficient] : terms) {
+    if (!atom->variables) {
+      sum = sum.plus(Term{atom, coefficient});
+      continue;
+    }
     IndexExpr value = atom->isVariable() ? values[atom->parameter]
                                          : atom->dividend.substitute(values);
-    if (atom->kind == Atom::Kind::Quotient)
-      value = value.floorDiv(atom->parameter);
-    else if (atom->kind == Atom::Kind::Remainder)
-      value = value.mod(atom->parameter);
+    if (atom->kind == Atom::Kind::Product)
+      value = value * atom->length;
+    else if (atom->isQuotient())
+      value = value.floorDiv(atom->getDivisor());
+    else if (!atom->isVariable())
+      value = value.mod(atom->getDivisor());
     sum = sum.plus(value * coefficient);
   }
   while (sum.recombineOnce())
@@ -333,11 +367,14 @@ int64_t IndexExpr::evaluate(ArrayRef<int64_t> values) const {
   for (const auto &[atom, coefficient] : terms) {
     int64_t value = atom->isVariable() ? values[atom->parameter]
                                        : atom->dividend.evaluate(values);
-    if (atom->kind == Atom::Kind::Quotient)
-      value = divideFloorSigned(value, atom->parameter);
-    else if (atom->kind == Atom::Kind::Remainder)
-      value = llvm::mod(value, atom->parameter);
-    sum += value * coefficient;
+    if (atom->kind == Atom::Kind::Product) {
+      value = scaleLimit(atom->length.getTypical(), value);
+    } else if (!atom->isVariable()) {
+      int64_t divisor = std::max<int64_t>(atom->getDivisor().getTypical(), 1);
+      value = atom->isQuotient() ? divideFloorSigned(value, divisor)
+                                 : llvm::mod(value, divisor);
+    }
+    sum += scaleLimit(value, coefficient);
   }
   return sum;
 }
@@ -349,26 +386,52 @@ void IndexExpr::walk(function_ref<void(const Atom &)> visit) const {
   }
 }
 
-static void printAtom(const Atom &atom, raw_ostream &os, unsigned numDims) {
+static void printSizes(const Length &length, raw_ostream &os,
+                       ArrayRef<SizeRef> sizes) {
+  ListSeparator times(" * ");
+  for (const SizeRef &size : length.getSizes()) {
+    os << times << size->name;
+    if (size->isGiven())
+      continue;
+    ArrayRef<SizeRef> earlier = sizes.take_until(
+        [&](const SizeRef &other) { return std::is_eq(*other <=> *size); });
+    os << '_' << count_if(earlier, [](const SizeRef &other) {
+      return !other->isGiven();
+    });
+  }
+}
+
+static void printAtom(const Atom &atom, raw_ostream &os, unsigned numDims,
+                      ArrayRef<SizeRef> sizes) {
+  if (atom.kind == Atom::Kind::Product) {
+    if (atom.dividend != 1) {
+      atom.dividend.print(os, numDims, sizes);
+      os << " * ";
+    }
+    return printSizes(atom.length, os, sizes);
+  }
   if (atom.isVariable()) {
     bool isDim = atom.parameter < numDims;
     os << (isDim ? 'd' : 's') << atom.parameter - (isDim ? 0 : numDims);
     return;
   }
-  ArrayRef<Term> terms = atom.dividend.getTerms();
-  bool bare = terms.size() == 1 && atom.dividend == Term{terms[0].atom, 1};
+  bool bare = atom.dividend.getOnlyAtom();
   os << (bare ? "(" : "((");
-  atom.dividend.print(os, numDims);
-  os << (bare ? "" : ")")
-     << (atom.kind == Atom::Kind::Quotient ? " floordiv " : " mod ")
-     << atom.parameter << ')';
+  atom.dividend.print(os, numDims, sizes);
+  os << (bare ? "" : ")") << (atom.isQuotient() ? " floordiv " : " mod ");
+  bool isProduct = atom.length.getSizes().size() > 1;
+  if (atom.length.isStatic())
+    os << atom.parameter;
+  printSizes(atom.length, os << (isProduct ? "(" : ""), sizes);
+  os << (isProduct ? "))" : ")");
 }
 
-void IndexExpr::print(raw_ostream &os, unsigned numDims) const {
+void IndexExpr::print(raw_ostream &os, unsigned numDims,
+ ArrayRef<SizeRef> sizes) const {
   for (auto [position, term] : enumerate(terms)) {
     if (position)
       os << (term.coefficient < 0 ? " - " : " + ");
-    printAtom(*term.atom, os, numDims);
+    printAtom(*term.atom, os, numDims, sizes);
     int64_t factor = position ? std::abs(term.coefficient) : term.coefficient;
     if (factor != 1)
       os << " * " << factor;
@@ -380,7 +443,7 @@ void IndexExpr::print(raw_ostream &os, unsigned numDims) const {
 }
 
 IndexExpr pumice::linearize(ArrayRef<IndexExpr> coordinates,
-                            ArrayRef<int64_t> shape) {
+                            const Lengths &shape) {
   IndexExpr position;
   for (auto [coordinate, extent] : zip_equal(coordinates, shape))
     position = position * extent + coordinate;
@@ -388,20 +451,20 @@ IndexExpr pumice::linearize(ArrayRef<IndexExpr> coordinates,
 }
 
 SmallVector<IndexExpr> pumice::delinearize(const IndexExpr &position,
-                                           ArrayRef<int64_t> shape) {
+ const Lengths &shape) {
   SmallVector<IndexExpr> coordinates(shape.size());
   size_t outermost =
-      find_if(shape, [](int64_t extent) { return extent > 1; }) - shape.begin();
-  int64_t stride = 1;
+      find_if(shape, [](const Length &extent) { return extent != 1; }) - shape.begin();
+  Length stride;
   for (size_t dim = shape.size(); dim-- > outermost;) {
     IndexExpr quotient = position.floorDiv(stride);
     coordinates[dim] = dim == outermost ? quotient : quotient.mod(shape[dim]);
-    stride *= shape[dim];
+    stride = stride * shape[dim];
   }
   return coordinates;
 }
 
-SmallVector<IndexExpr> pumice::getVariables(ArrayRef<int64_t> shape) {
+SmallVector<IndexExpr> pumice::getVariables(const Lengths &shape) {
   SmallVector<IndexExpr> variables;
   for (auto [id, extent] : enumerate(shape))
     variables.push_back(IndexExpr::variable(id, extent));

@@ -3,6 +3,7 @@
 #include "pumice/Algebra/IndexMap.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -19,10 +20,12 @@ Bound::Bound(const IndexExpr &original, int64_t first, int64_t last)
     hi = divideFloorSigned(hi, gcd);
   }
   IndexRange range = expr.getRange();
-  lo = std::max(lo, range.lo);
-  hi = std::min(hi, range.hi);
-  if (lo > hi || (lo == range.lo && hi == range.hi)) {
-    std::tie(expr, lo, hi) = std::make_tuple(0, lo > hi, 0);
+  IndexRange tight = expr.getTightRange();
+  lo = lo <= tight.lo ? range.lo : lo;
+  hi = hi >= tight.hi ? range.hi : hi;
+  bool isEmpty = lo > std::min(hi, tight.hi) || hi < tight.lo;
+  if (isEmpty || (lo == range.lo && hi == range.hi)) {
+    std::tie(expr, lo, hi) = std::make_tuple(0, isEmpty, 0);
     return;
   }
 
@@ -53,6 +56,13 @@ Bound::Bound(const IndexExpr &original, int64_t first, int64_t last)
       return;
     }
   }
+}
+
+Validity Validity::within(const IndexExpr &expr, const Length &extent) {
+  if (extent.isStatic())
+    return Bound::within(expr, extent.getFactor());
+  return Validity(Bound::notNegative(expr)) &
+         Bound::notNegative(IndexExpr(extent) - expr - 1);
 }
 
 void Validity::add(const Bound &bound) {
@@ -98,7 +108,7 @@ Validity Validity::filter(function_ref<bool(const Bound &)> keep) const {
 Validity Validity::restrictTo(VariableSet variables) const {
   while (true) {
     Validity result = filter([&](const Bound &bound) {
-      return bound.isNever() || (bound.getVariables() & variables);
+      return !bound.getVariables() || (bound.getVariables() & variables);
     });
     if (!(result.getVariables() & ~variables))
       return result;
@@ -108,9 +118,15 @@ Validity Validity::restrictTo(VariableSet variables) const {
 
 Validity Validity::substitute(ArrayRef<IndexExpr> values) const {
   Validity result;
-  for (const Bound &bound : bounds)
-    result.add(
-        {bound.getExpr().substitute(values), bound.getLo(), bound.getHi()});
+  for (const Bound &bound : bounds) {
+    IndexExpr expr = bound.getExpr().substitute(values);
+    IndexRange limits{bound.getLo(), bound.getHi()};
+    // The greatest size is no limit that is worth a comparison.
+    if (bound.getExpr().isDynamic())
+      limits = {bound.limitsBelow() ? limits.lo : expr.getRange().lo,
+                bound.limitsAbove() ? limits.hi : expr.getRange().hi};
+    result.add({expr, limits.lo, limits.hi});
+  }
   return result;
 }
 
@@ -124,6 +140,24 @@ bool Validity::evaluate(ArrayRef<int64_t> values) const {
 std::strong_ordering Validity::operator<=>(const Validity &other) const {
   return std::lexicographical_compare_three_way(begin(), end(), other.begin(),
                                                 other.end());
+}
+
+SmallVector<int64_t> pumice::getNominalShape(const Lengths &lengths) {
+  return map_to_vector(lengths, [](const Length &length) {
+    return std::max<int64_t>(length.getTypical(), length.isStatic() ? 1 : 2);
+  });
+}
+
+IndexMap IndexMap::get(const Lengths &lengths, const IndexExpr &index,
+                       const Validity &validity) {
+  return {getNominalShape(lengths), unsigned(lengths.size()), index, validity,
+          lengths.isStatic() ? Lengths() : lengths};
+}
+
+Lengths IndexMap::getLengths() const {
+  Lengths lengths = extents;
+  copy(dynamicLengths, lengths.begin());
+  return lengths;
 }
 
 int64_t IndexMap::getTypicalStride(unsigned variable, int64_t step) const {
@@ -149,21 +183,32 @@ hash_code pumice::hash_value(const CoordinateMap &map) {
 // one. An axis that a reshape leaves alone then keeps its coordinate even where
 // that is out of range, as it is in padding.
 Coordinates pumice::reshape(ArrayRef<IndexExpr> coordinates,
-                            ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+                            const Lengths &from, const Lengths &to) {
   Coordinates result;
   IndexExpr position;
-  int64_t taken = 1, given = 1;
   size_t next = 0, first = 0;
-  for (auto [axis, length] : enumerate(to)) {
-    for (given *= length; taken < given; taken *= from[next++])
-      if (from[next] > 1)
+  auto closeRun = [&](size_t taken, size_t given) {
+    for (; next < taken; ++next)
+      if (from[next] != 1)
         position = position * from[next] + coordinates[next];
+    result.append(delinearize(std::exchange(position, 0),
+                              ArrayRef<Length>(to).slice(first, given - first)));
+    first = given;
+  };
+  Length given;
+  for (auto [axis, length] : enumerate(to)) {
+    given = given * length;
+    Length taken;
+    size_t end = next;
+    for (; end < from.size() && taken != given && given.divide(taken); ++end)
+      taken = taken * from[end];
     if (taken != given)
       continue;
-    result.append(delinearize(position, to.slice(first, axis + 1 - first)));
-    position = 0;
-    first = axis + 1;
+    closeRun(end, axis + 1);
+    given = 1;
   }
+  // Dynamic lengths may have equal products without showing it.
+  closeRun(from.size(), to.size());
   return result;
 }
 

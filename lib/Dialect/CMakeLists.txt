@@ -1,3 +1,4 @@
+add_subdirectory(MIGraphX/Analysis)
 add_subdirectory(MIGraphX/IR)
 add_subdirectory(Rock/IR)
 add_subdirectory(Thread/IR)

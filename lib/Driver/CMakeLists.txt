@@ -5,6 +5,7 @@ add_pumice_library(PumiceDriver MLIR
   Compile.cpp
   Fit.cpp
   Input.cpp
+  Launch.cpp
   Pipelines.cpp
   PrintSchedule.cpp
   SelectKernel.cpp

@@ -4,12 +4,10 @@
 
 #include "Input.h"
 #include "mlir/IR/Verifier.h"
-#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Driver/Launch.h"
 #include "pumice/Support/Diagnostics.h"
 #include "pumice/Target/Hip/Hip.h"
 #include "pumice/Target/ThreadKernel.h"
-#include "pumice/Target/WaveSize/WaveSize.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
 
@@ -73,102 +71,21 @@ private:
 };
 } // namespace
 
-static std::optional<DataType> getDataType(Type element) {
-  if (auto integer = dyn_cast<IntegerType>(element))
-    return parseDataType((integer.isUnsigned() ? "uint" : "int") +
-                         std::to_string(integer.getWidth()));
-  return TypeSwitch<Type, std::optional<DataType>>(element)
-      .Case([](Float32Type) { return DataType::Float32; })
-      .Case([](Float16Type) { return DataType::Float16; })
-      .Case([](BFloat16Type) { return DataType::BFloat16; })
-      .Case([](Float8E4M3FNType) { return DataType::Float8E4M3FN; })
-      .Case([](Float8E4M3FNUZType) { return DataType::Float8E4M3FNUZ; })
-      .Case([](Float8E5M2Type) { return DataType::Float8E5M2; })
-      .Case([](Float8E5M2FNUZType) { return DataType::Float8E5M2FNUZ; })
-      .Case([](Float8E8M0FNUType) { return DataType::Float8E8M0FNU; })
-      .Default([](Type) { return std::nullopt; });
-}
-
-static void describeType(LaunchArgument &argument, Type type) {
-  // Thread code knows nothing about its pointers.
-  if (isa<LLVM::LLVMPointerType>(type)) {
-    argument.role = LaunchArgument::Role::Output;
-    return;
-  }
-  if (auto buffer = dyn_cast<MemRefType>(type)) {
-    argument.bytes = llvm::divideCeil(
-        buffer.getNumElements() * buffer.getElementTypeBitWidth(), 8);
-    if ((argument.dtype = getDataType(buffer.getElementType())))
-      argument.shape = buffer.getShape().vec();
-    return;
-  }
-  auto shaped = cast<migraphx::MIXRShapedType>(type);
-  argument.bytes = shaped.getSpanInBytes();
-  if ((argument.dtype = getDataType(shaped.getElementType()))) {
-    argument.shape = shaped.getShape().vec();
-    argument.strides = shaped.getStrides().vec();
-  }
-}
-
-static LaunchFile describeLaunch(tile::BinaryOp binary,
-                                 FunctionOpInterface function) {
-  LaunchFile launch;
-  launch.arch = binary.getArch();
-  launch.symbol = binary.getKernel();
-  launch.grid[0] = binary.getGrid();
-  launch.block[0] = binary.getBlock();
-  launch.waveSize = binary.getWaveSize();
-  launch.anyWaveSize = binary->hasAttr(kAnyWaveSizeAttr);
-  launch.perfConfig = binary.getPerfConfig();
-  launch.ldsBytes = binary.getLdsBytes();
-  launch.workspaceBytes = binary.getWorkspaceBytes();
-  if (isPtx(binary.getArch()))
-    launch.dynamicLdsBytes = binary.getLdsBytes();
-  ArrayRef<Type> pointers = function.getArgumentTypes();
-  if (ArrayAttr maps = binary.getTensorMapsAttr()) {
-    for (auto map : maps.getAsRange<tile::TensorMapAttr>())
-      launch.tensorMaps.push_back(
-          {map.getArgument(), map.getBase(), map.getElementBytes(),
-           map.getExtents().asArrayRef(), map.getStrides().asArrayRef(),
-           map.getBox().asArrayRef()});
-    if (isa<LLVM::LLVMFuncOp>(function))
-      pointers = pointers.drop_back(maps.size());
-  }
-  for (auto [index, type] : enumerate(
-           llvm::concat<const Type>(pointers, function.getResultTypes()))) {
-    LaunchArgument &argument = launch.args.emplace_back();
-    bool isResult = index >= function.getNumArguments();
-    argument.name =
-        isResult ? "result" + std::to_string(index - function.getNumArguments())
-                 : "arg" + std::to_string(index);
-    if (isResult || any_of(function.getArgument(index).getUsers(),
-                           llvm::IsaPred<rock::StoreOp, tile::StoreOp>))
-      argument.role = LaunchArgument::Role::Output;
-    argument.offset =
-        std::exchange(launch.kernargBytes, launch.kernargBytes + argument.size);
-    argument.zeroPrefill =
-        is_contained(binary.getZeroPrefill(), static_cast<int64_t>(index));
-    describeType(argument, type);
-  }
-  return launch;
-}
-
-/// The multiplications and additions of the contractions. None if there are
-/// none, or if `module` is past the stage that shows them.
-static std::optional<uint64_t> countOperations(ModuleOp module) {
-  uint64_t sum = 0;
+/// The multiplications and additions of the contractions; 0 if `module` is past
+/// the stage that shows them.
+static IndexExpr countOperations(ModuleOp module) {
+  constexpr int64_t kSaturated = int64_t(1) << 61;
+  IndexExpr sum;
   module.walk([&](Operation *op) {
-    if (!rock::isContraction(op))
+    if (!rock::isContraction(op) || sum.getConstant() >= kSaturated)
       return;
-    auto getShape = [&](unsigned index) {
-      return cast<ShapedType>(op->getOperand(index).getType()).getShape();
-    };
-    uint64_t count = 2;
-    for (auto [left, right] : zip_equal(getShape(0), getShape(1)))
-      count = llvm::SaturatingMultiply<uint64_t>(count, std::max(left, right));
-    sum = llvm::SaturatingAdd(sum, count);
+    Length count = 2;
+    for (auto [left, right] : zip_equal(rock::getLengths(op->getOperand(0)),
+                                        rock::getLengths(op->getOperand(1))))
+      count = count * (left == 1 ? right : left);
+    sum = sum + count;
   });
-  return sum ? std::optional(sum) : std::nullopt;
+  return sum;
 }
 
 llvm::Expected<CompiledKernel>
@@ -181,14 +98,18 @@ pumice::compileKernel(ModuleOp module, const CompileOptions &options) {
   Compilation compilation(module, options);
   if (failed(compilation.runTo(Stage::Rock)))
     return compilation.getError();
-  std::optional<uint64_t> operations = countOperations(*compilation.module);
+  IndexExpr operations = countOperations(*compilation.module);
   if (failed(compilation.runTo(Stage::Binary)))
     return compilation.getError();
   tile::BinaryOp binary = *compilation.module->getOps<tile::BinaryOp>().begin();
-  LaunchFile launch = describeLaunch(
-      binary, module.lookupSymbol<FunctionOpInterface>(binary.getKernel()));
-  launch.operations = operations;
-  return CompiledKernel{binary.getObject().str(), std::move(launch)};
+  llvm::Expected<LaunchFile> launch = describeLaunch(
+      binary, module.lookupSymbol<FunctionOpInterface>(binary.getKernel()),
+      operations);
+  if (!launch) {
+    emitFailure(binary.getLoc(), launch.takeError());
+    return compilation.getError();
+  }
+  return CompiledKernel{binary.getObject().str(), std::move(*launch)};
 }
 
 static Stage getSourceStage(TextForm form) {

@@ -25,9 +25,11 @@ public:
   void run(ArrayRef<PlacedStore> stores);
 
 private:
+  Lengths getLengths(VariableSet dims) const {
+    return rock::keepLengths(space.getExtents(), dims);
+  }
   RankedTensorType getType(VariableSet dims, Type element) const {
-    return RankedTensorType::get(rock::keepDims(space.getExtents(), dims),
-                                 element);
+    return rock::getTensorType(getLengths(dims), element);
   }
   rock::MapAttr getMap(VariableSet dims, const IndexExpr &index,
                        const Validity &validity) const;
@@ -35,12 +37,15 @@ private:
     return rock::createConstant(builder, loc, getType(dims, element), value);
   }
   Value broadcast(Value value, VariableSet dims) {
-    return rock::createBroadcast(builder, loc, value,
-                                 rock::keepDims(space.getExtents(), dims));
+    return rock::createBroadcast(builder, loc, value, getLengths(dims));
   }
   template <typename Op, typename... Args>
   Value create(Args &&...args) {
     return builder.createOrFold<Op>(loc, std::forward<Args>(args)...);
+  }
+
+  Value resize(Value wide, Type type) {
+    return wide.getType() == type ? wide : create<arith::TruncIOp>(type, wide);
   }
 
   SmallVector<VariableSet, 3> getOperandDims(const Node &node,
@@ -48,10 +53,11 @@ private:
   void request(const Node &node, VariableSet dims);
   Value get(const Node &node, VariableSet dims);
 
-  bool isDynamic(VariableSet variables) const {
+  bool isGathered(VariableSet variables) const {
     return variables & ~space.getDims();
   }
-  Value integer(VariableSet dims, int64_t value);
+  /// Of an expression with no variables.
+  Value integer(VariableSet dims, const IndexExpr &value);
   Value evaluate(const IndexExpr &expr, VariableSet dims);
   Value evaluate(const Validity &validity, VariableSet dims);
   Value isInRange(VariableSet variables, VariableSet dims);
@@ -74,10 +80,8 @@ private:
 
 rock::MapAttr NodeBuilder::getMap(VariableSet dims, const IndexExpr &index,
                                   const Validity &validity) const {
-  ArrayRef<int64_t> extents = space.getExtents();
-  return rock::MapAttr::get(builder.getContext(),
-                            {rock::keepDims(extents, dims),
-                             unsigned(extents.size()), index, validity});
+  return builder.getAttr<rock::MapAttr>(
+      IndexMap::get(getLengths(dims), index, validity));
 }
 
 /// Of a node that is built over `dims`.
@@ -114,26 +118,36 @@ Value NodeBuilder::get(const Node &node, VariableSet dims) {
 // Expressions in run-time variables
 //===----------------------------------------------------------------------===//
 
-Value NodeBuilder::integer(VariableSet dims, int64_t value) {
+Value NodeBuilder::integer(VariableSet dims, const IndexExpr &value) {
+  if (!value.isConstant())
+    return rock::createSize(builder, loc, getLengths(dims), value);
   return arith::ConstantOp::create(
       builder, loc,
-      DenseElementsAttr::get(getType(dims, builder.getI64Type()), value));
+      DenseElementsAttr::get(getType(dims, builder.getI64Type()), value.getConstant()));
 }
 
 Value NodeBuilder::evaluate(const IndexExpr &expr, VariableSet dims) {
-  Value sum = integer(dims, expr.getConstant());
+  Value sum = integer(dims, expr.withoutVariables());
   for (const auto &[atom, coefficient] : expr.getTerms()) {
+    if (!atom->variables)
+      continue;
     Value term;
-    if (!atom->isVariable()) {
+    if (atom->kind == IndexExpr::Atom::Kind::Product) {
+      term = evaluate(atom->dividend, dims);
+      term = create<arith::MulIOp>(term, integer(dims, atom->length));
+    } else if (!atom->isVariable()) {
       Value dividend = evaluate(atom->dividend, dims);
-      Value divisor = integer(dims, atom->parameter);
-      term = atom->kind == IndexExpr::Atom::Kind::Quotient
+      Value divisor = integer(dims, Length::clamp(atom->getDivisor(), 1));
+      term = atom->isQuotient()
                  ? create<arith::DivUIOp>(dividend, divisor)
                  : create<arith::RemUIOp>(dividend, divisor);
-    } else if (isDynamic(atom->variables)) {
+    } else if (isGathered(atom->variables)) {
       const Node &index =
           *nodes.getVariables()[kMaxVariables - 1 - atom->parameter].index;
       term = broadcast(get(index, index.dims), dims);
+    } else if (atom->range.hi > INT32_MAX) {
+      term = create<rock::IndexOp>(sum.getType(),
+                                   getMap(dims, IndexExpr({atom, 1}), {}));
     } else {
       term = create<arith::ExtUIOp>(
           sum.getType(),
@@ -149,13 +163,13 @@ Value NodeBuilder::evaluate(const IndexExpr &expr, VariableSet dims) {
 Value NodeBuilder::evaluate(const Validity &validity, VariableSet dims) {
   Type i1 = builder.getI1Type();
   Validity fixed = validity.filter(
-      [&](const Bound &bound) { return !isDynamic(bound.getVariables()); });
+      [&](const Bound &bound) { return !isGathered(bound.getVariables()); });
   Value holds =
       fixed.isAlways() || fixed.isNever()
           ? constant(dims, i1, fixed.isAlways())
           : create<rock::ValidOp>(getType(dims, i1), getMap(dims, 0, fixed));
   for (const Bound &bound : validity)
-    if (isDynamic(bound.getVariables()))
+    if (isGathered(bound.getVariables()))
       holds = create<arith::AndIOp>(
           create<arith::CmpIOp>(CmpIPredicate::ule,
                                 evaluate(bound.getExpr() - bound.getLo(), dims),
@@ -191,12 +205,12 @@ Value NodeBuilder::buildRead(const Node &node, VariableSet dims,
   RankedTensorType type =
       getType(dims, getElementTypeOrSelf(node.element.value));
   IndexExpr moving = node.index.filter([&](const IndexExpr::Term &term) {
-    return isDynamic(term.atom->variables);
+    return isGathered(term.atom->variables);
   });
   moving = moving - moving.getRange().lo;
   auto getBounds = [&](bool dynamic) {
     return node.validity.filter([&](const Bound &bound) {
-      return isDynamic(bound.getVariables()) == dynamic;
+      return isGathered(bound.getVariables()) == dynamic;
     });
   };
   rock::MapAttr map = getMap(dims, node.index - moving, getBounds(false));
@@ -251,8 +265,7 @@ Value NodeBuilder::buildReduction(const Node &node,
   if (reduce)
     return create<rock::ReduceOp>(type, reduce.getCombiner(), operands[0]);
   double count = 1;
-  for (int64_t extent :
-       rock::keepDims(space.getExtents(), node.dims | node.bound))
+  for (int64_t extent : getNominalShape(getLengths(node.dims | node.bound)))
     count *= static_cast<double>(extent);
   products[node.getOp()] += count;
   return create<rock::ContractOp>(type, operands[0], operands[1]);
@@ -279,8 +292,8 @@ Value NodeBuilder::build(const Node &node, VariableSet dims) {
   if (isa<rock::ValidOp>(op))
     return evaluate(node.validity, dims);
   if (isa<rock::IndexOp>(op))
-    return isDynamic(node.index.getVariables())
-               ? create<arith::TruncIOp>(type, evaluate(node.index, dims))
+    return isGathered(node.index.getVariables())
+               ? resize(evaluate(node.index, dims), type)
                : create<rock::IndexOp>(type, getMap(dims, node.index, {}));
   if (isa<rock::TakeOp>(op))
     return buildTake(node, dims, operands[1]);

@@ -17,7 +17,7 @@ namespace pumice {
 
 using namespace pumice;
 using namespace pumice::fusion;
-using rock::getShape;
+using rock::getLengths;
 
 /// A factor that is applied after the contraction magnifies what underflow has
 /// lost before it. The contract allows for this much.
@@ -41,9 +41,9 @@ struct RowBuilder {
   }
   template <typename Op, typename... Args>
   Value apply(Value a, Value b, Args... args) {
-    SmallVector<int64_t> shape;
-    for (auto [x, y] : zip(getShape(a), getShape(b)))
-      shape.push_back(std::max(x, y));
+    Lengths shape;
+    for (auto [x, y] : zip(getLengths(a), getLengths(b)))
+      shape.push_back(x == 1 ? y : x);
     a = rock::createBroadcast(builder, loc, a, shape);
     b = rock::createBroadcast(builder, loc, b, shape);
     return Op::create(builder, loc, a, b, args...);
@@ -120,9 +120,9 @@ static void fold(const Match &match, bool givesStatistics,
   Type statistics = exponential.max.getType();
   auto attention = rock::AttentionOp::create(
       rows.builder, rows.loc,
-      op.getType().clone(
-          rock::keepDims(getShape(op), rock::getVaryingDims(scores) |
-                                           rock::getVaryingDims(values))),
+      rock::getTensorType(
+          rock::keepLengths(getLengths(op), rock::getVaryingDims(scores) |
+                                           rock::getVaryingDims(values)), op.getType().getElementType()),
       statistics, statistics, scores, values);
 
   Value max = attention.getMax(), sum = attention.getSum();
@@ -140,7 +140,7 @@ static void fold(const Match &match, bool givesStatistics,
         replacements.insert(
             {other.getResult(0),
              rock::createBroadcast(rows.builder, rows.loc, sum,
-                                   getShape(other.getResult(0)))});
+                                   getLengths(other.getResult(0)))});
   }
 
   Value output = attention.getOutput();
@@ -154,7 +154,7 @@ static void fold(const Match &match, bool givesStatistics,
     output = rows.apply<arith::MulFOp>(output,
                                        rows.like(output, probability.factor));
   replacements.insert({op, rock::createBroadcast(rows.builder, rows.loc, output,
-                                                 getShape(op))});
+                                                 getLengths(op))});
 }
 
 static void foldContractions(func::FuncOp kernel) {
@@ -210,7 +210,7 @@ static void guardEmptyRows(func::FuncOp kernel) {
                skipRoundings(difference.getRhs()) == exponential.max) {
       difference.getRhsMutable().set(rock::createBroadcast(
           rows.builder, rows.loc, raise(rows, difference.getRhs(), -FLT_MAX),
-          getShape(difference)));
+          getLengths(difference)));
     }
   }
 }

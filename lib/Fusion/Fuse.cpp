@@ -25,8 +25,9 @@ namespace pumice {
 
 using namespace pumice;
 using namespace pumice::fusion;
-using rock::getShape;
+using rock::getLengths;
 
+/// At the typical sizes.
 static int64_t getNumElements(Value value) {
   return cast<ShapedType>(value.getType()).getNumElements();
 }
@@ -113,7 +114,7 @@ SmallVector<Value> StoreGroup::getRootsAt(Operation *obstacle) const {
   SmallVector<Value> roots;
   for (Operation *op : ops)
     if (isa<rock::ReduceOp>(op) &&
-        getShape(op->getOperand(0)) == getShape(obstacle->getOperand(0)))
+        getLengths(op->getOperand(0)) == getLengths(obstacle->getOperand(0)))
       roots.push_back(op->getOperand(0));
   return roots;
 }
@@ -130,7 +131,7 @@ SmallVector<Value> StoreGroup::getStoredRoots() const {
   if (any_of(ops, rock::isContraction))
     return {largest};
   erase_if(roots,
-           [&](Value root) { return getShape(root) != getShape(largest); });
+           [&](Value root) { return getLengths(root) != getLengths(largest); });
   return roots;
 }
 
@@ -144,8 +145,7 @@ static bool coversValue(const Node &node, const Space &space) {
   return validity.isAlways() &&
          !((getUsedVariables(coordinates) | node.dims) &
            ~space.getRootDims()) &&
-         getDenseExtent(linearize(coordinates, getShape(value))) ==
-             getNumElements(value);
+         getDenseExtent(linearize(coordinates, getLengths(value))) == getLengths(value).getProduct();
 }
 
 void StoreGroup::pullPlacedStores() {
@@ -169,7 +169,7 @@ void StoreGroup::planOnce(ArrayRef<Value> roots) {
   attempt = std::make_unique<Attempt>(options);
   auto &[space, placements, nodes, placed, obstacle] = *attempt;
   Coordinates coordinates;
-  for (auto [axis, length] : enumerate(getShape(roots[0])))
+  for (auto [axis, length] : enumerate(getLengths(roots[0])))
     coordinates.push_back(space.addRootAxis(axis, length, roots[0].getLoc()));
   for (Value root : roots)
     placements.addRoot({root, coordinates, {}});
@@ -192,9 +192,10 @@ void StoreGroup::planOnce(ArrayRef<Value> roots) {
 LogicalResult StoreGroup::planFrom(ArrayRef<Value> roots) {
   int64_t longestReduced = 1;
   for (Operation *op : make_filter_range(ops, rock::isReduction))
-    for (int64_t length :
-         rock::keepDims(getShape(op->getOperand(0)), rock::getReducedDims(op)))
-      longestReduced = std::max(longestReduced, length);
+    for (const Length &length : rock::keepLengths(getLengths(op->getOperand(0)),
+                                                  rock::getReducedDims(op)))
+      if (length.isStatic())
+        longestReduced = std::max(longestReduced, length.getFactor());
   options = {};
   do
     planOnce(roots);
@@ -249,8 +250,8 @@ static LogicalResult addStore(StoreGroups &groups, rock::StoreOp store) {
 }
 
 static void remarkOnRepeats(Operation *contraction, double products) {
-  for (auto [a, b] : zip(getShape(contraction->getOperand(0)),
-                         getShape(contraction->getOperand(1))))
+  for (auto [a, b] : zip(rock::getShape(contraction->getOperand(0)),
+                         rock::getShape(contraction->getOperand(1))))
     products /= static_cast<double>(std::max(a, b));
   if (products >= 2)
     emitRemark(contraction->getLoc())

@@ -24,7 +24,7 @@ Element Nodes::lookThroughView(Operation *op, const Element &element,
   const auto &[value, coordinates, validity] = element;
   if (isa<rock::ReshapeOp>(op))
     return {source,
-            reshape(coordinates, rock::getShape(value), rock::getShape(source)),
+            reshape(coordinates, rock::getLengths(value), rock::getLengths(source)),
             validity};
 
   Element result{source, coordinates, validity};
@@ -39,8 +39,8 @@ Element Nodes::lookThroughView(Operation *op, const Element &element,
   }
   result.coordinates = restrictTo(std::move(result.coordinates), source);
   for (auto [axis, coordinate] : enumerate(coordinates))
-    if (!(kept & variableBit(axis)) && !coordinate.isConstant())
-      path.dropped.push_back(coordinate.withoutConstant());
+    if (!(kept & variableBit(axis)) && coordinate.getVariables())
+      path.dropped.push_back(coordinate - coordinate.withoutVariables());
   return result;
 }
 
@@ -91,20 +91,21 @@ void Nodes::addOperand(Node &node, Value operand, Coordinates coordinates,
 }
 
 /// A run of dropped coordinates that numbers `count` points, the last first.
-std::optional<IndexExpr> Nodes::findDropped(const Path &path, int64_t count,
+std::optional<IndexExpr> Nodes::findDropped(const Path &path, const Length &count,
                                             VariableSet busy) const {
   for (ArrayRef<IndexExpr> dropped = path.dropped; !dropped.empty();
        dropped = dropped.drop_back()) {
     IndexExpr position;
-    int64_t extent = 1;
+    Length extent;
     for (const IndexExpr &coordinate : reverse(dropped)) {
-      std::optional<int64_t> own = getDenseExtent(coordinate);
-      if (!own || *own > count / extent ||
+      std::optional<Length> own = getDenseExtent(coordinate);
+      if (!own || !count.divide(extent * *own) ||
           (coordinate.getVariables() &
            (busy | position.getVariables() | ~space.getDims())))
         break;
       position = position + coordinate * extent;
-      if ((extent *= *own) == count)
+      extent = extent * *own;
+      if (extent == count)
         return position;
     }
   }
@@ -119,12 +120,12 @@ Coordinates Nodes::enumerateReduced(Node &node, const Path &path) {
     space.lookForSplit(coordinate, space.getDims());
   VariableSet busy = getDims(getUsedVariables(coordinates) |
                              node.element.validity.getVariables());
-  SmallVector<int64_t> lengths = rock::keepDims(
-      rock::getShape(op->getOperand(0)), rock::getReducedDims(op));
+  Lengths lengths = rock::keepLengths(
+      rock::getLengths(op->getOperand(0)), rock::getReducedDims(op));
 
   std::optional<IndexExpr> dropped;
   if (isa<rock::ReduceOp>(op))
-    dropped = findDropped(path, llvm::product_of(lengths), busy);
+    dropped = findDropped(path, lengths.getProduct(), busy);
   Coordinates digits =
       dropped ? delinearize(*dropped, lengths) : Coordinates(lengths.size());
   for (auto [axis, length, digit] : enumerate(lengths, digits)) {
@@ -133,7 +134,7 @@ Coordinates Nodes::enumerateReduced(Node &node, const Path &path) {
     if (!dropped)
       digit = space.getReducedAxis({op, axis}, length, path.nesting,
                                    busy | node.bound);
-    node.validity.add(Bound::within(digit, length));
+    node.validity = node.validity & Validity::within(digit, length);
     node.bound |= digit.getVariables();
     coordinates[axis] = digit;
   }
@@ -162,7 +163,7 @@ void Nodes::expandMap(Node &node, const IndexMap &map, const Path &path) {
 void Nodes::expandTake(Node &node, rock::TakeOp take, const Path &path) {
   Coordinates coordinates = node.element.coordinates;
   addOperand(node, take.getIndices(), coordinates, {}, path);
-  int64_t extent = rock::getShape(take.getSource())[take.getAxis()];
+  Length extent = rock::getLengths(take.getSource())[take.getAxis()];
   const RunTimeVariable *variable =
       find_if(variables, [&](const RunTimeVariable &other) {
         return other.index == node.operands[0] && other.extent == extent;

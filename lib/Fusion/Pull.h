@@ -43,7 +43,7 @@ struct Node {
 /// the top down, so that they stay clear of the dimensions.
 struct RunTimeVariable {
   unsigned id;
-  int64_t extent;
+  Length extent;
   Node *index;
 };
 
@@ -76,7 +76,7 @@ private:
   Element lookThroughView(Operation *op, const Element &element, Path &path);
   void addOperand(Node &node, Value operand, Coordinates coordinates,
                   const Validity &also, const Path &path);
-  std::optional<IndexExpr> findDropped(const Path &path, int64_t count,
+  std::optional<IndexExpr> findDropped(const Path &path, const Length &count,
                                        VariableSet busy) const;
   Coordinates enumerateReduced(Node &node, const Path &path);
   void expandMap(Node &node, const IndexMap &map, const Path &path);

@@ -30,22 +30,22 @@ static std::optional<Element> invert(rock::ViewOp view, const Element &source) {
   Element result{view, Coordinates(map.shape.size()), source.validity};
   VariableSet found = 0;
   for (auto [expr, coordinate, length] :
-       zip(map.coordinates, source.coordinates, rock::getShape(source.value))) {
-    IndexExpr shifted = coordinate - expr.getConstant();
-    int64_t kept = 1;
-    if (!expr.isConstant()) {
+       zip(map.coordinates, source.coordinates, rock::getLengths(source.value))) {
+    IndexExpr shifted = coordinate - expr.withoutVariables();
+    Length kept;
+    if (expr.getVariables()) {
       unsigned axis = llvm::countr_zero(expr.getVariables());
       kept = map.shape[axis];
-      if (expr.withoutConstant() != IndexExpr::variable(axis, kept) ||
+      if (expr - expr.withoutVariables() != IndexExpr::variable(axis, kept) ||
           (found & variableBit(axis)))
         return std::nullopt;
       found |= variableBit(axis);
       result.coordinates[axis] = shifted;
     }
-    if (kept < length)
-      result.validity.add(Bound::within(shifted, kept));
+    if (kept != length)
+      result.validity = result.validity & Validity::within(shifted, kept);
   }
-  if (!map.validity.isAlways() || found != rock::getVaryingDims(map.shape))
+  if (!map.validity.isAlways() || found != rock::getVaryingDims(view))
     return std::nullopt;
   return result;
 }
@@ -56,7 +56,7 @@ static std::optional<Placement> reduce(rock::ReduceOp op,
   Placement placement{{op, from.element.coordinates, {}}, &from};
   VariableSet &reduced = placement.reduced, kept = 0;
   for (auto [coordinate, length] :
-       zip(placement.element.coordinates, rock::getShape(op))) {
+       zip(placement.element.coordinates, rock::getLengths(op))) {
     (length == 1 ? reduced : kept) |= coordinate.getVariables();
     if (length == 1)
       coordinate = 0;
@@ -79,7 +79,7 @@ std::optional<Placement> Placements::pushThrough(Operation *op,
   if (isa<rock::ReshapeOp>(op))
     return Placement{
         {result,
-         reshape(coordinates, rock::getShape(source), rock::getShape(result)),
+         reshape(coordinates, rock::getLengths(source), rock::getLengths(result)),
          validity},
         &from};
   if (auto view = dyn_cast<rock::ViewOp>(op)) {

@@ -8,12 +8,12 @@ using namespace pumice::fusion;
 /// When dimensions are short, this many are still given out unpadded.
 static constexpr unsigned kExactDims = 10;
 
-IndexExpr Space::addAxis(AxisId id, int64_t extent, unsigned nesting,
+IndexExpr Space::addAxis(AxisId id, const Length &extent, unsigned nesting,
                          Location loc) {
   auto known = options.splits.find(id);
-  SmallVector<int64_t> digits = {extent};
+  Lengths digits = {extent};
   if (known != options.splits.end() &&
-      llvm::product_of(known->second) == extent)
+      known->second.getProduct() == extent)
     digits = known->second;
   if (extents.size() + digits.size() > rock::kMaxDims) {
     isFull = true;
@@ -23,7 +23,7 @@ IndexExpr Space::addAxis(AxisId id, int64_t extent, unsigned nesting,
     return 0;
   }
   IndexExpr position;
-  for (int64_t digit : digits) {
+  for (const Length &digit : digits) {
     position = position * digit + IndexExpr::variable(extents.size(), digit);
     extents.push_back(digit);
   }
@@ -31,17 +31,17 @@ IndexExpr Space::addAxis(AxisId id, int64_t extent, unsigned nesting,
   return position;
 }
 
-IndexExpr Space::addRootAxis(unsigned axis, int64_t extent, Location loc) {
+IndexExpr Space::addRootAxis(unsigned axis, const Length &extent, Location loc) {
   IndexExpr position =
       extent == 1 ? 0 : addAxis({nullptr, axis}, extent, 0, loc);
   rootDims |= position.getVariables();
   return position;
 }
 
-IndexExpr Space::getReducedAxis(AxisId id, int64_t extent, unsigned nesting,
+IndexExpr Space::getReducedAxis(AxisId id, const Length &extent, unsigned nesting,
                                 VariableSet busy) {
   bool isShort = options.longestReduced;
-  bool pads = isShort && extents.size() >= kExactDims;
+  bool pads = isShort && extents.size() >= kExactDims && extent.isStatic();
   auto isSibling = [&](const Axis &axis) {
     return rock::isContraction(id.first) &&
            rock::isContraction(axis.id.first) && axis.nesting == nesting;
@@ -52,7 +52,7 @@ IndexExpr Space::getReducedAxis(AxisId id, int64_t extent, unsigned nesting,
   const Axis *best = nullptr;
   for (const Axis &axis : axes)
     if (!(axis.position.getVariables() & (busy | rootDims)) &&
-        (pads ? axis.extent >= extent : axis.extent == extent) &&
+        (pads ? axis.extent.isStatic() && axis.extent >= extent : axis.extent == extent) &&
         (isShort || axis.id == id || isSibling(axis)) &&
         (!best || getRank(&axis) < getRank(best)))
       best = &axis;
@@ -66,18 +66,18 @@ void Space::lookForSplit(const IndexExpr &expr, VariableSet dims) {
   if (!options.maySplit)
     return;
   expr.walk([&](const IndexExpr::Atom &atom) {
-    if (split || atom.isVariable())
+    if (split || atom.isVariable() || atom.kind == IndexExpr::Atom::Kind::Product)
       return;
     // Splitting a term of the dividend at the divisor takes its high digits
     // out of the division.
     for (const IndexExpr::Term &term : atom.dividend.getTerms()) {
-      if (!term.atom->isVariable() || !(term.atom->variables & dims) ||
-          term.coefficient < 0 || atom.parameter % term.coefficient)
+      std::optional<unsigned> dim = term.getVariable();
+      if (!dim || !(variableBit(*dim) & dims) || term.coefficient < 0)
         continue;
-      int64_t dim = term.atom->parameter;
-      int64_t base = atom.parameter / term.coefficient;
-      if (base > 1 && base < extents[dim] && extents[dim] % base == 0)
-        split = {dim, base};
+      std::optional<Length> base = atom.getDivisor().divide(term.getFactor());
+      if (base && base != 1 && base != extents[*dim] &&
+          extents[*dim].divide(*base))
+        split = {*dim, *base};
     }
   });
 }
@@ -112,10 +112,10 @@ bool Space::prepareRetry(int64_t longestReduced) {
   const Axis &axis = *find_if(axes, [dim](const Axis &axis) {
     return axis.position.getVariables() & variableBit(dim);
   });
-  SmallVector<int64_t> digits;
+  Lengths digits;
   for (auto [other, extent] : enumerate(extents)) {
     if (other == dim)
-      digits.append({extent / base, base});
+      digits.append({*extent.divide(base), base});
     else if (axis.position.getVariables() & variableBit(other))
       digits.push_back(extent);
   }
@@ -123,16 +123,16 @@ bool Space::prepareRetry(int64_t longestReduced) {
   return true;
 }
 
-std::optional<int64_t> fusion::getDenseExtent(const IndexExpr &expr) {
-  SmallVector<IndexExpr::Term> terms(expr.getTerms());
-  sort(terms, [](const IndexExpr::Term &a, const IndexExpr::Term &b) {
-    return a.coefficient < b.coefficient;
-  });
-  int64_t extent = 1;
-  for (const IndexExpr::Term &term : terms) {
-    if (!term.atom->isVariable() || term.coefficient != extent)
+std::optional<Length> fusion::getDenseExtent(const IndexExpr &expr) {
+  Length extent;
+  for (size_t left = expr.getTerms().size(); left > 0; --left) {
+    const IndexExpr::Term *next =
+        find_if(expr.getTerms(), [&](const IndexExpr::Term &term) {
+          return term.getVariable() && term.getFactor() == extent;
+        });
+    if (next == expr.getTerms().end())
       return std::nullopt;
-    extent *= term.atom->range.hi + 1;
+    extent = extent * next->getBase().getOnlyAtom()->getExtent();
   }
   return expr.getConstant() == 0 ? std::optional(extent) : std::nullopt;
 }

@@ -38,10 +38,10 @@ using AxisId = std::pair<Operation *, unsigned>;
 /// What one attempt at a plan passes on to the next.
 struct SpaceOptions {
   /// The extents of the dimensions of each axis that was split.
-  std::map<AxisId, SmallVector<int64_t>> splits;
+  std::map<AxisId, Lengths> splits;
   bool maySplit = true;
-  /// Set once the dimensions have run out: the longest axis that is reduced.
-  /// Reductions then take any dimension that is free, padded if need be.
+  /// Set once the dimensions have run out: the longest static axis that is
+  /// reduced. Reductions then take any dimension that is free, padded if need be.
   int64_t longestReduced = 0;
 };
 
@@ -50,12 +50,12 @@ public:
   explicit Space(SpaceOptions &options) : options(options) {}
 
   /// The position along a new axis of the root.
-  IndexExpr addRootAxis(unsigned axis, int64_t extent, Location loc);
+  IndexExpr addRootAxis(unsigned axis, const Length &extent, Location loc);
 
   /// The position along an axis that `id.first` reduces, in dimensions outside
   /// `busy`. Its range may pass `extent`. Contractions at one `nesting`, the
   /// number of others that they feed, share dimensions and so their loop.
-  IndexExpr getReducedAxis(AxisId id, int64_t extent, unsigned nesting,
+  IndexExpr getReducedAxis(AxisId id, const Length &extent, unsigned nesting,
                            VariableSet busy);
 
   /// Asks for a split of one of `dims`, if `expr` divides it.
@@ -69,7 +69,7 @@ public:
   /// Changes the options, if another attempt could do better.
   bool prepareRetry(int64_t longestReduced);
 
-  ArrayRef<int64_t> getExtents() const { return extents; }
+  const Lengths &getExtents() const { return extents; }
   VariableSet getDims() const { return firstVariables(extents.size()); }
   VariableSet getRootDims() const { return rootDims; }
   const std::optional<Refusal> &getRefusal() const { return refusal; }
@@ -77,26 +77,26 @@ public:
 private:
   struct Axis {
     AxisId id;
-    int64_t extent;
+    Length extent;
     IndexExpr position;
     unsigned nesting;
   };
 
-  IndexExpr addAxis(AxisId id, int64_t extent, unsigned nesting, Location loc);
+  IndexExpr addAxis(AxisId id, const Length &extent, unsigned nesting, Location loc);
 
   SpaceOptions &options;
-  SmallVector<int64_t> extents;
+  Lengths extents;
   VariableSet rootDims = 0;
   SmallVector<Axis> axes;
   /// A dimension, and the base below which its digits should be another.
-  std::optional<std::pair<unsigned, int64_t>> split;
+  std::optional<std::pair<unsigned, Length>> split;
   std::optional<Refusal> refusal;
   bool isFull = false;
 };
 
 /// How many values `expr` takes, if it numbers the points of its dimensions
 /// from 0 up, each once.
-std::optional<int64_t> getDenseExtent(const IndexExpr &expr);
+std::optional<Length> getDenseExtent(const IndexExpr &expr);
 
 } // namespace pumice::fusion
 

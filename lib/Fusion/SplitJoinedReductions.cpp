@@ -11,30 +11,42 @@ namespace pumice {
 } // namespace pumice
 
 using namespace pumice;
-using rock::getShape;
+using rock::getLengths;
 
-/// The view of `value` that keeps `range` along `axis`.
-static CoordinateMap getSlice(Value value, unsigned axis, IndexRange range) {
-  CoordinateMap slice{to_vector(getShape(value)), {}, {}};
-  slice.shape[axis] = range.hi - range.lo + 1;
+namespace {
+struct Piece {
+  IndexExpr start;
+  Length length;
+};
+} // namespace
+
+/// The view of `value` that keeps `piece` along `axis`.
+static CoordinateMap getSlice(Value value, unsigned axis, const Piece &piece) {
+  CoordinateMap slice{getLengths(value), {}, {}};
+  slice.shape[axis] = piece.length;
   slice.coordinates = getVariables(slice.shape);
-  slice.coordinates[axis] = slice.coordinates[axis] + range.lo;
+  slice.coordinates[axis] = slice.coordinates[axis] + piece.start;
   return slice;
 }
 
-/// The ranges along `axis` of two pieces that `value` is computed from, element
+/// Two pieces along `axis` that `value` is computed from, element
 /// by element, if it has such pieces.
-static std::optional<std::array<IndexRange, 2>> findPieces(Value value,
+static std::optional<std::array<Piece, 2>> findPieces(Value value,
                                                            unsigned axis) {
-  int64_t length = getShape(value)[axis];
+  Length length = getLengths(value)[axis];
+  IndexExpr position = IndexExpr::variable(axis, length);
   llvm::SetVector<Operation *> ops;
   ops.insert(value.getDefiningOp());
   for (size_t i = 0; i < ops.size(); ++i) {
     if (auto valid = dyn_cast<rock::ValidOp>(ops[i]))
       for (const Bound &bound : valid.getMap().getValue().validity)
-        if (bound.getExpr() == IndexExpr::variable(axis, length) &&
-            bound.getLo() == 0)
-          return {{{{0, bound.getHi()}, {bound.getHi() + 1, length - 1}}}};
+        if (IndexExpr sizes = bound.getExpr().withoutVariables();
+            bound.getExpr() - sizes == position && !bound.limitsBelow()) {
+          Length first = Length::clamp(sizes * -1 + (bound.getHi() + 1), 0);
+          Length rest = Length::clamp(IndexExpr(length) - first, 0);
+          if (first != 0 && rest != 0)
+            return {{{{0, first}, {first, rest}}}};
+        }
     if (ops[i]->hasTrait<OpTrait::Elementwise>())
       for (Value operand : ops[i]->getOperands())
         ops.insert(operand.getDefiningOp());
@@ -44,12 +56,12 @@ static std::optional<std::array<IndexRange, 2>> findPieces(Value value,
 
 /// Whether something that follows from `reduce` is sliced to one of `pieces`.
 static bool isSlicedLater(rock::ReduceOp reduce, unsigned axis,
-                          ArrayRef<IndexRange> pieces) {
+                          ArrayRef<Piece> pieces) {
   Value source = reduce.getSource();
   return any_of(reduce->getBlock()->getOps<rock::ViewOp>(), [&](auto view) {
-    return getShape(view.getSource()) == getShape(source) &&
+    return getLengths(view.getSource()) == getLengths(source) &&
            any_of(pieces,
-                  [&](IndexRange piece) {
+                  [&](const Piece &piece) {
                     return view.getView().getValue() ==
                            getSlice(source, axis, piece);
                   }) &&
@@ -63,16 +75,16 @@ static void splitIfJoined(rock::ReduceOp reduce) {
     return;
   unsigned axis = llvm::countr_zero(reduced);
   auto source = reduce.getSource();
-  std::optional<std::array<IndexRange, 2>> pieces = findPieces(source, axis);
+  std::optional<std::array<Piece, 2>> pieces = findPieces(source, axis);
   if (!pieces || !isSlicedLater(reduce, axis, *pieces))
     return;
 
   OpBuilder builder(reduce);
   Location loc = reduce.getLoc();
-  auto partials = map_to_vector(*pieces, [&](IndexRange range) -> Value {
-    CoordinateMap slice = getSlice(source, axis, range);
+  auto partials = map_to_vector(*pieces, [&](const Piece &part) -> Value {
+    CoordinateMap slice = getSlice(source, axis, part);
     Value piece = rock::ViewOp::create(
-        builder, loc, source.getType().clone(slice.shape), source,
+        builder, loc, rock::getTensorType(slice.shape, source.getType().getElementType()), source,
         rock::ViewAttr::get(builder.getContext(), slice));
     return rock::ReduceOp::create(builder, loc, reduce.getType(),
                                   reduce.getCombiner(), piece);

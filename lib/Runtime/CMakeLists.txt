@@ -1,6 +1,8 @@
 add_pumice_library(PumiceRuntime
   LaunchFile.cpp
   SimulatedLaunch.cpp
+  SizeRules.cpp
+  SizeRulesJson.cpp
 
   LINK
   PumiceSimulator

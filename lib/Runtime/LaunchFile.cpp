@@ -2,10 +2,9 @@
 
 #include "pumice/Runtime/LaunchFile.h"
 
-#include "pumice/Support/Error.h"
+#include "Json.h"
 #include "pumice/Support/InputFile.h"
 #include "pumice/Support/OutputFile.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -41,97 +40,6 @@ static std::optional<uint64_t> getSpan(const LaunchArgument &arg) {
 std::optional<uint64_t> LaunchArgument::getBufferBytes() const {
   return bytes ? bytes : getSpan(*this);
 }
-
-namespace {
-/// Reads the keys of one JSON object, and remembers the first fault.
-class Fields {
-public:
-  explicit Fields(const json::Object &object) : object(object) {}
-
-  template <typename T>
-  void require(StringRef key, T &out) {
-    if (!object.get(key))
-      fail("the key '" + key + "' is missing");
-    accept(key, out);
-  }
-
-  template <typename T>
-  void accept(StringRef key, T &out) {
-    if (const json::Value *value = object.get(key))
-      if (const char *wanted = read(*value, out))
-        fail("'" + key + "' must be " + wanted);
-  }
-
-  void fail(const Twine &text) {
-    if (fault.empty())
-      fault = text.str();
-  }
-
-  Error takeError() const {
-    return fault.empty() ? Error::success() : invalid(fault);
-  }
-
-private:
-  // Each returns null, or what the value should have been.
-  static const char *read(const json::Value &value, std::string &out) {
-    out = value.getAsString().value_or("");
-    return value.getAsString() ? nullptr : "a string";
-  }
-  static const char *read(const json::Value &value, bool &out) {
-    out = value.getAsBoolean().value_or(false);
-    return value.getAsBoolean() ? nullptr : "true or false";
-  }
-  static const char *read(const json::Value &value, double &out) {
-    out = value.getAsNumber().value_or(-1);
-    return out >= 0 ? nullptr : "a number that is not negative";
-  }
-  static const char *read(const json::Value &value, uint64_t &out) {
-    out = value.getAsUINT64().value_or(0);
-    return value.getAsUINT64() ? nullptr : "an integer that is not negative";
-  }
-  static const char *read(const json::Value &value, int64_t &out) {
-    out = value.getAsInteger().value_or(0);
-    return value.getAsInteger() ? nullptr : "an integer";
-  }
-  static const char *read(const json::Value &value, uint32_t &out) {
-    uint64_t wide = value.getAsUINT64().value_or(UINT64_MAX);
-    out = wide;
-    return isUInt<32>(wide) ? nullptr : "an integer from 0 to 4294967295";
-  }
-  static const char *read(const json::Value &value, DataType &out) {
-    auto type = parseDataType(value.getAsString().value_or(""));
-    out = type.value_or(DataType::UInt8);
-    return type ? nullptr
-                : "a NumPy type name, such as float16, bfloat16 or int8";
-  }
-  static const char *read(const json::Value &value, std::vector<int64_t> &out) {
-    const char *wanted = "a list of integers that are not negative";
-    const json::Array *array = value.getAsArray();
-    if (!array)
-      return wanted;
-    for (const json::Value &item : *array)
-      if (out.emplace_back(item.getAsInteger().value_or(-1)) < 0)
-        return wanted;
-    return nullptr;
-  }
-  static const char *read(const json::Value &value,
-                          std::array<uint32_t, 3> &out) {
-    std::vector<int64_t> list;
-    if (read(value, list) || list.size() != 3 ||
-        any_of(list, [](int64_t n) { return n < 1 || !isUInt<32>(n); }))
-      return "a list of three positive 32-bit integers";
-    copy(list, out.begin());
-    return nullptr;
-  }
-  template <typename T>
-  static const char *read(const json::Value &value, std::optional<T> &out) {
-    return read(value, out.emplace());
-  }
-
-  const json::Object &object;
-  std::string fault;
-};
-} // namespace
 
 static Error parseArgument(const json::Value &value, uint32_t kernargBytes,
                            LaunchArgument &arg) {
@@ -264,6 +172,9 @@ Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
       if (Error error = parseTensorMap(value, launch))
         return withPlace("tensor_maps[" + Twine(index) + "]", std::move(error));
   }
+  if (const json::Value *rules = object->get("dynamic"))
+    if (Error error = parseSizeRules(*rules, launch))
+      return withPlace("dynamic", std::move(error));
   return launch;
 }
 
@@ -277,22 +188,6 @@ Expected<LaunchFile> pumice::readLaunchFile(StringRef path) {
   if (!launch)
     return withPlace(path, launch.takeError());
   return launch;
-}
-
-/// Paths and symbols may hold any bytes, and JSON only UTF-8.
-static std::string toJsonString(const std::string &text) {
-  return json::isUTF8(text) ? text : json::fixUTF8(text);
-}
-
-template <typename Range>
-static void printList(json::OStream &out, StringRef key, const Range &list) {
-  out.attributeBegin(key);
-  out.rawValue([&](raw_ostream &os) {
-    os << '[';
-    interleaveComma(list, os);
-    os << ']';
-  });
-  out.attributeEnd();
 }
 
 static void printArgument(json::OStream &out, const LaunchArgument &arg) {
@@ -359,6 +254,9 @@ void pumice::printLaunchFile(const LaunchFile &launch, raw_ostream &os) {
         for (const TensorMap &map : launch.tensorMaps)
           out.object([&] { printTensorMap(out, map); });
       });
+    if (launch.dynamic)
+      out.attributeObject("dynamic",
+                          [&] { printSizeRules(*launch.dynamic, out); });
   });
   os << '\n';
 }

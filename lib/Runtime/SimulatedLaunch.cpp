@@ -249,6 +249,9 @@ static Expected<LaunchResult> run(const LaunchFile &file,
                                   std::optional<StringRef> path,
                                   const sim::Options &options,
                                   bool keepOutputs) {
+  if (!file.grid[0])
+    return invalid("at these sizes the results are empty, and no workgroup "
+                   "runs; give others");
   sim::Launch launch = describeLaunch(file, codeObject);
   std::vector<HostBuffer> hosts;
   for (const LaunchArgument &arg : file.args)
@@ -295,10 +298,12 @@ Expected<sim::Stats> pumice::sampleLaunch(const LaunchFile &file,
 
 Expected<LaunchResult> pumice::runLaunchFile(StringRef path,
                                              const sim::Options &options,
-                                             bool keepOutputs) {
+                                             bool keepOutputs, ArrayRef<std::string> sizes) {
   Expected<LaunchFile> file = readLaunchFile(path);
   if (!file)
     return file.takeError();
+  if (!(file = bindNamedSizes(*file, sizes)))
+    return withPlace(path, file.takeError());
   std::string codePath = resolve(path, file->hsaco);
   auto code = readInputFile(codePath, "code object", /*maxMiB=*/512);
   if (!code)

@@ -33,6 +33,20 @@ int64_t Graph::getExtent(VariableSet dims) const {
   return product;
 }
 
+Length Graph::getLength(VariableSet dims) const {
+  return keepLengths(lengths, dims).getProduct();
+}
+
+DimGroup Graph::getGroup(ArrayRef<unsigned> dims) const {
+  DimGroup group{SmallVector<unsigned, 4>(dims)};
+  for (unsigned dim : dims)
+    group.set |= variableBit(dim);
+  group.maxExtent = group.extent = getExtent(group.set);
+  if (group.set & dynamicDims)
+    group.maxExtent = std::max(getLength(group.set).getMax(), group.extent);
+  return group;
+}
+
 ArrayRef<Window> Graph::getPatchWindows() const {
   ArrayRef<Window> small = windows;
   while (any_of(small,
@@ -163,6 +177,17 @@ static int64_t getStride(const Graph &graph, unsigned dim) {
   return getLoadStride(widest.getValue(), dim);
 }
 
+/// Whether `dim` may join `group` from the outside. Positions are then divided
+/// by the group's length, and if that is dynamic they had better fit in 32
+/// bits. A tile that could span two of its runs would also see every key of a
+/// causal mask.
+static bool mayJoin(const Graph &graph, const DimGroup &group, unsigned dim) {
+  return !(group.set & graph.dynamicDims) ||
+         (graph.getLength(group.set | variableBit(dim)).getMax() <=
+              Size::kMaxLength &&
+          !(graph.hasUnequalRows && (group.set & graph.m)));
+}
+
 static void findGroups(Graph &graph) {
   llvm::SmallSetVector<VariableSet, 8> shapes;
   for (Operation *op : graph.ops)
@@ -185,11 +210,10 @@ static void findGroups(Graph &graph) {
     DimGroup *group = find_if(graph.groups, [&](const DimGroup &group) {
       return areAlike(group.dims[0], dim);
     });
-    if (group == graph.groups.end())
+    if (group == graph.groups.end() || !mayJoin(graph, *group, dim))
       group = graph.groups.insert(graph.groups.begin(), DimGroup());
     group->dims.insert(group->dims.begin(), dim);
-    group->set |= variableBit(dim);
-    group->extent *= graph.extents[dim];
+    *group = graph.getGroup(group->dims);
   }
 }
 
@@ -200,14 +224,15 @@ static LogicalResult addOp(Graph &graph, Operation *op) {
   if (auto store = dyn_cast<StoreOp>(op))
     graph.stores.push_back(store);
   for (Value result : op->getResults()) {
-    ArrayRef<int64_t> shape = getShape(result);
+    Lengths shape = getLengths(result);
     if (graph.ops.size() == 1)
-      graph.extents.assign(shape.size(), 1);
-    for (auto [extent, known] : zip(shape, graph.extents)) {
+      graph.lengths.assign(shape.size(), 1);
+    for (auto [extent, known] : zip(shape, graph.lengths)) {
       if (extent != 1 && known != 1 && extent != known)
         return op->emitOpError("gives a dimension another extent than the ops "
                                "that it is connected to");
-      known = std::max(known, extent);
+      if (extent != 1)
+        known = extent;
     }
   }
   return success();
@@ -244,6 +269,22 @@ static FailureOr<bool> allowsWorkspace(func::FuncOp kernel) {
          << " is " << attr << "; write true or false, with no quotes";
 }
 
+static double getBufferBytes(func::FuncOp kernel) {
+  DynamicAttr dynamic = getDynamic(kernel);
+  double bytes = 0;
+  for (auto [number, type] : enumerate(kernel.getArgumentTypes())) {
+    auto buffer = cast<MemRefType>(type);
+    int64_t span = buffer.getNumElements();
+    if (dynamic) {
+      BufferAttr layout = dynamic.getBuffers()[number];
+      span = getSpan(layout.getLengths().getValue(),
+                     layout.getStrides().getValue(), &Length::getTypical);
+    }
+    bytes += static_cast<double>(span) * buffer.getElementTypeBitWidth() / 8;
+  }
+  return bytes;
+}
+
 FailureOr<SmallVector<Graph, 1>> Graph::find(func::FuncOp kernel) {
   if (failed(verifyKernel(kernel)))
     return failure();
@@ -265,6 +306,10 @@ FailureOr<SmallVector<Graph, 1>> Graph::find(func::FuncOp kernel) {
 
   SmallVector<Graph, 1> graphs;
   for (Graph &graph : make_second_range(found)) {
+    graph.extents = getNominalShape(graph.lengths);
+    for (auto [dim, length] : enumerate(graph.lengths))
+      graph.dynamicDims |= length.isStatic() ? 0 : variableBit(dim);
+    graph.bufferBytes = getBufferBytes(kernel);
     findContractions(graph);
     graph.steps = findSteps(graph);
     findRoles(graph);

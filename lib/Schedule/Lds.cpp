@@ -69,7 +69,7 @@ int64_t Schedule::getLdsBytes() const {
   for (unsigned index = loops.size(); index-- > 1;) {
     auto [lasting, passing] = uses[index];
     unsigned parent = loops[index].parent;
-    if (loops[index].trips > 1)
+    if (loops[index].repeats())
       passing += std::exchange(lasting, 0);
     uses[parent].lasting += lasting;
     uses[parent].passing = std::max(uses[parent].passing, passing);

@@ -70,7 +70,7 @@ LoopBuilder::LoopBuilder(Schedule &schedule)
     : schedule(schedule), graph(*schedule.graph), loops(schedule.loops),
       needs(graph.steps.size()) {
   for (const Axis &axis : schedule.axes)
-    if (axis.group.extent > axis.getStep())
+    if (axis.group.maxExtent > axis.getStep())
       tiled |= axis.group.set;
   loops.emplace_back();
 }
@@ -88,6 +88,7 @@ unsigned LoopBuilder::addLoop(unsigned parent, VariableSet dims,
                               int64_t splits) {
   Loop loop{parent, loops[parent].nesting + 1, dims, dims & tiled};
   loop.splits = splits;
+  loop.isDynamic = loop.tiledDims & graph.dynamicDims;
   loop.tiles = schedule.getNumTiles(dims);
   loop.trips = llvm::divideCeilSigned(loop.tiles, splits);
   loop.executions = loops[parent].executions * static_cast<double>(loop.trips);
@@ -192,7 +193,7 @@ KeptValue LoopBuilder::layOut(const Step &step, VariableSet dims) const {
     if (!(axis.group.set & step.dims))
       continue;
     int64_t extent =
-        axis.getStep() * (axis.group.set & dims ? axis.getNumTiles() : 1);
+        axis.getStep() * (axis.group.set & dims ? axis.getMaxTiles() : 1);
     if (extent > 1 && kept.size % (4 * vector) == 0 &&
         !std::exchange(isPadded, true))
       kept.size += vector;
@@ -230,6 +231,7 @@ bool LoopBuilder::keep(const Step &step, const Places &places) {
   }
   unsigned bits = getElementTypeOrSelf(step.value).getIntOrFloatBitWidth();
   if (!(dims & step.costlyDims) || bits < 8 || bits > 32 ||
+      schedule.getMaxTiles(dims) > schedule.getFamily().ldsBytes ||
       executions <= static_cast<double>(schedule.getNumTiles(dims)))
     return false;
 

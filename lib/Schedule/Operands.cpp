@@ -31,16 +31,23 @@ Access Access::get(Operation *op) {
          dims; dims &= dims - 1)
       access.strides.emplace_back(int64_t(1) << 30, llvm::countr_zero(dims));
   sort(access.strides);
+  // A dynamic stride may leave a gap, whatever its typical value.
+  Lengths lengths = map.getLengths();
+  Length run;
   for (VariableSet left = map.index.getVariables(), tried = left; tried;) {
     unsigned dim = llvm::countr_zero(tried);
     tried &= tried - 1;
-    if (map.getTypicalStride(dim) != access.run)
-      continue;
-    if (access.run == 1)
+    Length stride = map.index.getStride(dim);
+    if (stride.isStatic())
+      stride = map.getTypicalStride(dim);
+    if (!access.contiguous && stride.getTypical() == 1)
       access.contiguous = variableBit(dim);
-    access.run *= map.extents[dim];
+    if (stride != run)
+      continue;
+    run = run * lengths[dim];
     tried = left &= ~variableBit(dim);
   }
+  access.run = run.getFactor();
   return access;
 }
 
@@ -53,6 +60,8 @@ Access Access::getLargest(Value value) {
     ++numLoads;
     IndexRange range = getMap(op).index.getRange();
     int64_t elements = range.hi - range.lo + 1;
+    if (getMap(op).index.isDynamic())
+      elements = getMap(op).index.getGreatest().evaluate({}) + 1;
     if (auto gather = dyn_cast<rock::GatherOp>(op))
       elements = gather.getType().getNumElements() + 1;
     if (elements > std::exchange(most, std::max(most, elements)))
@@ -116,11 +125,11 @@ static std::optional<Window> findWindow(const Graph &graph, Value image,
     return std::nullopt;
   Window window{output, tap, stride / unit, dilation / unit, 0, unit == 1};
   // Windows that do not overlap share nothing.
-  if (window.stride >= graph.extents[tap] || window.dilation > 8 ||
+  if (!graph.lengths[tap].isStatic() || window.stride >= graph.extents[tap] || window.dilation > 8 ||
       graph.extents[tap] > 32)
     return std::nullopt;
 
-  SmallVector<IndexExpr> folded = getVariables(graph.extents);
+  SmallVector<IndexExpr> folded = getVariables(graph.lengths);
   IndexExpr sum =
       folded[output] * window.stride + folded[tap] * window.dilation;
   folded[output] = window.stride == 1 ? sum : 0;
@@ -183,11 +192,12 @@ std::optional<ScaledOperand> pumice::matchScaledOperand(Value operand,
 
   unsigned dim = llvm::countr_zero(k);
   for (const IndexMap *map : *maps) {
-    SmallVector<IndexExpr> variables = getVariables(map->extents);
+    Lengths lengths = map->getLengths();
+    SmallVector<IndexExpr> variables = getVariables(lengths);
     unsigned within = variables.size();
     variables[dim] =
         IndexExpr::variable(
-            dim, llvm::divideCeilSigned(map->extents[dim], kScaleRun)) *
+            dim, lengths[dim].ceilDiv(kScaleRun)) *
             kScaleRun +
         IndexExpr::variable(within, kScaleRun);
     if (map->substitute(variables).getUsedVariables() & variableBit(within))

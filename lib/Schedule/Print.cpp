@@ -65,7 +65,11 @@ Printer::Printer(const Schedule &schedule, raw_ostream &os)
 
 void Printer::printAxes() {
   for (auto [axis, name] : zip(schedule.axes, names)) {
-    os << "axis " << name << " of " << axis.group.extent << ":";
+    os << "axis " << name << " of "
+       << toFormula(schedule.graph->getLength(axis.group.set));
+    if (axis.group.set & schedule.graph->dynamicDims)
+      os << ", typically " << axis.group.extent;
+    os << ":";
     for (unsigned dim : axis.group.dims)
       os << " d" << dim;
     os << '\n';
@@ -79,6 +83,7 @@ void Printer::printRange(VariableSet dims, const Loop &loop) {
       continue;
     int64_t tile = schedule.getTileSize(axis.group.set, loop);
     os << separator << name << " in "
+       << (axis.group.maxExtent > std::max(axis.group.extent, tile) ? "typically " : "")
        << count(llvm::divideCeilSigned(axis.group.extent, tile), "tile")
        << " of " << tile << (axis.overlaps ? " that overlap" : "");
   }

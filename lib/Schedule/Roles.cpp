@@ -22,13 +22,13 @@ std::optional<Roles> pumice::findRoles(const Schedule &schedule) {
     return std::nullopt;
   for (unsigned index : schedule.loops[0].children) {
     const Loop &loop = schedule.loops[index];
-    if (loop.trips > 1 &&
+    if (loop.repeats() &&
         any_of(loop.reducers,
                [&](const Reducer &reducer) {
                  return reducer.step->contraction == graph.leading;
                }) &&
         none_of(loop.children, [&](unsigned child) {
-          return schedule.loops[child].trips > 1;
+          return schedule.loops[child].repeats();
         }))
       return Roles{index, std::min(config.numStages - 2, kMostBuffers)};
   }

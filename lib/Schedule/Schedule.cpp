@@ -20,6 +20,14 @@ int64_t Schedule::getNumTiles(VariableSet dims) const {
   return count;
 }
 
+int64_t Schedule::getMaxTiles(VariableSet dims) const {
+  int64_t count = 1;
+  for (const Axis &axis : axes)
+    if (axis.group.set & dims)
+      count = std::min((Length(count) * axis.getMaxTiles()).getFactor(), kMaxTiles);
+  return std::max(count, getNumTiles(dims));
+}
+
 unsigned Schedule::findAxis(unsigned dim) const {
   return find_if(axes,
                  [&](const Axis &axis) {
@@ -102,7 +110,7 @@ static void choosePingPong(Schedule &schedule) {
   for (const WaveTile &dot : schedule.waveTiles)
     schedule.loops[dot.loop].isPingPong |= dot.instruction &&
                                            dot.isPrefetched && dot.steps == 1 &&
-                                           schedule.loops[dot.loop].trips > 1;
+                                           schedule.loops[dot.loop].repeats();
 }
 
 Schedule Schedule::get(const Graph &graph, const Machine &machine,

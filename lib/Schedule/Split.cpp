@@ -55,6 +55,11 @@ static SmallVector<int64_t> getStateBytes(const Schedule &schedule,
 /// reduces the most elements. 0 if there is none.
 static unsigned chooseLoop(const Schedule &schedule) {
   ArrayRef<Loop> loops = schedule.loops;
+  auto runsOnce = [&](unsigned index) {
+    while (index && !loops[index].repeats())
+      index = loops[index].parent;
+    return !index;
+  };
   // Children come after their parents.
   SmallVector<double> work(loops.size());
   unsigned best = 0;
@@ -65,7 +70,7 @@ static unsigned chooseLoop(const Schedule &schedule) {
                      static_cast<double>(schedule.getTileSize(
                          reducer.step->dims | reducer.step->reduced, loop));
     work[loop.parent] += work[index];
-    if (loop.tiles > 1 && loops[loop.parent].executions == 1 &&
+    if (loop.tiles > 1 && runsOnce(loop.parent) &&
         !loop.reducers.empty() && (!best || work[index] >= work[best]))
       best = index;
   }
@@ -89,7 +94,7 @@ static int64_t chooseFanIn(int64_t splits, int64_t stateBytes) {
 static void planLevels(const Schedule &schedule, Merge &merge, int64_t splits,
                        ArrayRef<int64_t> sizes) {
   // Whole tiles go around the merge, which is simple only with one level.
-  int64_t fanIn = merge.tiles < schedule.getNumTiles(schedule.gridDims)
+  int64_t fanIn = schedule.mayHaveWholeTiles(merge)
                       ? splits
                       : chooseFanIn(splits, merge.stateBytes);
   int64_t stack = floorPowerOfTwo(
@@ -128,7 +133,7 @@ void pumice::splitLoop(Schedule &schedule) {
   int64_t splits = std::min(schedule.config.numSplits,
                             limit / merge.stateBytes / merge.tiles);
   // Whole tiles need a loop that takes any number of trips.
-  if (hasTail)
+  if (schedule.mayHaveWholeTiles(merge) && !loop.isDynamic)
     splits = std::min(splits, loop.tiles / 2);
   for (;; --splits) {
     if (splits < 2)

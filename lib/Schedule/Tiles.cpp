@@ -70,12 +70,10 @@ void TileChooser::separate(unsigned dim) {
   Axis *axis = &schedule.axes[schedule.findAxis(dim)];
   if (axis->group.dims.size() == 1)
     return;
-  int64_t extent = graph.extents[dim];
   llvm::erase(axis->group.dims, dim);
-  axis->group.set &= ~variableBit(dim);
-  axis->group.extent /= extent;
+  axis->group = graph.getGroup(axis->group.dims);
   schedule.axes.insert(axis + 1,
-                       Axis{DimGroup{{dim}, variableBit(dim), extent}});
+                       Axis{graph.getGroup(dim)});
 }
 
 //===----------------------------------------------------------------------===//
@@ -411,7 +409,7 @@ void TileChooser::overlapLastTiles() {
     for (const Access &source : graph.getLeading()->sources)
       axis.overlaps |=
           (axis.group.set & graph.gridDims & source.contiguous) &&
-          !(axis.group.set & swept) && !(axis.group.set & source.masked) &&
+          !(axis.group.set & (swept | graph.dynamicDims)) && !(axis.group.set & source.masked) &&
           axis.tile > 1 && axis.group.extent > axis.tile &&
           source.elementBits >= 8 && source.run % axis.group.extent == 0 &&
           axis.group.extent % std::min<int64_t>(getPowerOfTwoPart(axis.tile),

@@ -574,11 +574,7 @@ Estimate::Terms Model::getTerms(double inGrid, double resident) const {
                      ? costs.workspaceByte *
                            static_cast<double>(schedule.merge->workspaceBytes)
                      : 0;
-  auto kernel = graph.stores.front()->getParentOfType<func::FuncOp>();
-  for (Type type : kernel.getArgumentTypes())
-    if (auto buffer = dyn_cast<MemRefType>(type))
-      bytes += static_cast<double>(buffer.getNumElements()) *
-               buffer.getElementTypeBitWidth() / 8;
+  bytes += graph.bufferBytes;
   double perSimd = std::ceil(waves / 4);
   Estimate::Terms terms = {
       .grid = inGrid,

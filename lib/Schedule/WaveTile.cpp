@@ -57,7 +57,7 @@ static double countDivisions(const Schedule &schedule, VariableSet masked,
                              VariableSet k) {
   int ofK = 0, ofRows = 0;
   for (const Axis &axis : schedule.axes) {
-    int64_t inner = schedule.graph->extents[axis.group.dims.back()];
+    int64_t inner = schedule.graph->lengths[axis.group.dims.back()].getFactor();
     int count = llvm::popcount(masked & axis.group.set);
     if (axis.group.set & k)
       ofK += inner % axis.getStep() ? count : 0;
@@ -115,12 +115,14 @@ static bool isBox(const Schedule &schedule, const Access &source) {
           return stride;
       return 0;
     };
+    // The typical strides of a dynamic tensor do not tell that it has no gaps.
+    VariableSet inner = axis.group.set & ~variableBit(dims.front());
     return axis.slices == 1 &&
-           (extents[dims.back()] % axis.tile == 0 ||
-            (!(axis.group.set & source.masked) &&
+           (schedule.graph->lengths[dims.back()].getFactor() % axis.tile == 0 ||
+            (!(axis.group.set & source.masked) && !(inner & schedule.graph->dynamicDims) &&
              all_of(zip(dims, drop_begin(dims)), [&](auto pair) {
-               auto [outer, inner] = pair;
-               return getStride(outer) == getStride(inner) * extents[inner];
+               auto [first, second] = pair;
+               return getStride(first) == getStride(second) * extents[second];
              })));
   });
 }
@@ -325,7 +327,7 @@ static bool holdsLoop(const Schedule &schedule, unsigned index) {
                                                 schedule.graph->leading;
                                        })) ||
          any_of(loop.children, [&](unsigned child) {
-           return schedule.loops[child].trips > 1 || holdsLoop(schedule, child);
+           return schedule.loops[child].repeats() || holdsLoop(schedule, child);
          });
 }
 
@@ -358,13 +360,13 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
 
   // Only an innermost loop is pipelined.
   unsigned host = loop;
-  while (host && schedule.loops[host].trips == 1)
+  while (host && !schedule.loops[host].repeats())
     host = schedule.loops[host].parent;
   dot.steps = static_cast<double>(plan.steps);
   dot.trips =
       schedule.loops[loop].executions * dot.steps / schedule.getNumRounds();
   dot.isPrefetched = schedule.config.numStages > 1 &&
-                     (dot.trips > 1 || schedule.loops[loop].trips > 1) &&
+                     (dot.trips > 1 || schedule.loops[loop].repeats() || schedule.loops[host].isDynamic) &&
                      (plan.steps > 1 || !holdsLoop(schedule, host));
   for (auto [side, operand] : enumerate(dot.operands)) {
     operand = schedule.slidingWindows.empty()
@@ -374,7 +376,7 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
     bool hasRows = graph.m ? dims & graph.m : side == 0;
     operand.isResident =
         contraction.producers[side] ||
-        (contraction.hasConsumer && hasRows && schedule.loops[loop].trips == 1);
+        (contraction.hasConsumer && hasRows && !schedule.loops[loop].repeats());
     if (!operand.isResident)
       continue;
     operand.staysInLds &= !contraction.producers[side];

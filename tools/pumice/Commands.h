@@ -50,6 +50,15 @@ llvm::StringRef getVersion();
 /// The category of all options that `--help` shows.
 llvm::cl::OptionCategory &getOptionCategory();
 
+/// `--size`, as an option of one command.
+class SizeFlag : public llvm::cl::list<std::string> {
+public:
+  SizeFlag(Command &command, llvm::StringRef description)
+      : list("size", llvm::cl::desc(description),
+             llvm::cl::value_desc("name=N,..."), llvm::cl::CommaSeparated,
+             llvm::cl::sub(command), llvm::cl::cat(getOptionCategory())) {}
+};
+
 /// `--output` and `-o`, as an option of one command. `Option` is a list for a
 /// command that takes several.
 template <typename Option = llvm::cl::opt<std::string>>

@@ -55,6 +55,8 @@ static cl::opt<std::string>
                cl::value_desc("file"), cl::sub(command),
                cl::cat(getOptionCategory()));
 
+static SizeFlag sizeFlag(command, "The dynamic sizes that the launch file is for (default: typical)");
+
 /// `path` as a launch file at `launchPath` must name it.
 static std::string getRelativePath(StringRef path, StringRef launchPath) {
   namespace fs = std::filesystem;
@@ -69,6 +71,9 @@ static Error compile() {
   std::string output = outputFlag, launchPath = launchFlag;
   if (output.empty() && form == Form::CodeObject)
     return invalid("a code object needs an output file; pass -o FILE");
+  if (!sizeFlag.empty() && launchPath.empty())
+    return invalid("--size is for the launch file, as one kernel serves all "
+                   "sizes; add --launch-json, or hint at the typical ones in the module");
   if (output.empty())
     output = "-";
   if (Error error =
@@ -95,6 +100,13 @@ static Error compile() {
                        ? "--emit ptx needs --arch sm_90 or sm_90a, not " +
                              kernel.launch.arch
                        : kernel.launch.arch + " has no hsaco; pass --emit ptx");
+  if (!sizeFlag.empty()) {
+    if (Error error = bindNamedSizes(kernel.launch, sizeFlag).moveInto(kernel.launch))
+      return error;
+    if (!kernel.launch.grid[0])
+      return invalid("at these sizes the results are empty, and there is no launch to describe; give others");
+  }
+
   std::string contents = kernel.codeObject;
   if (!isLoadable)
     if (Error error = printKernel((*input)->getModule(),

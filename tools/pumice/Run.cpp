@@ -4,6 +4,7 @@
 #include "ModuleInput.h"
 #include "ProgressBar.h"
 
+#include "pumice/Runtime/Runner/Instance.h"
 #include "pumice/Runtime/Runner/Runner.h"
 #include "pumice/Runtime/Runner/Verify.h"
 #include "pumice/Schedule/Machine.h"
@@ -42,6 +43,7 @@ static cl::opt<uint64_t> orderSeed(
 static cl::opt<bool>
     misalign("misalign", cl::desc("Align each buffer only to its elements"),
              cl::sub(command), cl::cat(getOptionCategory()));
+static SizeFlag sizes(command, "Dynamic sizes that no --input shows (default: typical)");
 static DeviceFlag deviceFlag(command);
 static RouteFlag route(command);
 static cl::opt<std::string>
@@ -56,7 +58,7 @@ static Error writeFiles(const RunResult &result) {
   if (statsPath.empty())
     return Error::success();
   return writeOutputFile(
-      statsPath, [&](raw_ostream &os) { result.report.stats->printJson(os); });
+      statsPath, [&](raw_ostream &os) { result.report.stats.value_or(sim::Stats()).printJson(os); });
 }
 
 static Error verifyResults(mlir::func::FuncOp function,
@@ -73,7 +75,7 @@ static Error verifyResults(mlir::func::FuncOp function,
   Verdict verdict = compareResults(function, results, *bounds);
   if (verdict.wrong != 0)
     return invalid("the results differ from the reference" + verdict.details);
-  if (verdict.unbounded == verdict.elements)
+  if (verdict.elements && verdict.unbounded == verdict.elements)
     return unsupported("the reference can bound no element of the results for "
                        "these inputs; give others with --input or --seed");
   os << "The results match the reference: "
@@ -91,35 +93,38 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
   Expected<CompiledKernel> kernel = compileKernel(input.getModule(), options);
   if (!kernel)
     return kernel.takeError();
-  auto function = reference::getFunction(input.getModule());
-  if (!function)
-    return function.takeError();
-  if (!outputs.empty() && outputs.size() != function->getNumResults())
+  Expected<Instance> instance =
+      Instance::get(input.getModule(), kernel->launch, sizes, inputs);
+  if (!instance)
+    return instance.takeError();
+  mlir::func::FuncOp function = instance->function;
+  const LaunchFile &launch = instance->launch;
+  if (!outputs.empty() && outputs.size() != function.getNumResults())
     return invalid(formatv("the function has {0} results, but {1} outputs are "
                            "given; give one --output for each, or none",
-                           function->getNumResults(), outputs.size()));
-  if (Error error = checkRunnable(*function))
+                           function.getNumResults(), outputs.size()));
+  if (Error error = checkRunnable(function))
     return error;
   if (verify)
-    if (Error error = reference::checkEvaluable(*function))
+    if (Error error = reference::checkEvaluable(function))
       return error;
 
-  Expected<Inputs> given = getInputs(*function, inputs, seed);
+  Expected<Inputs> given = getInputs(function, inputs, seed);
   if (!given)
     return given.takeError();
   ProgressBar progress("workgroups");
   sim::Options simulation;
   simulation.orderSeed = orderSeed;
   simulation.progress = std::ref(progress);
-  if (FailureOr<Machine> machine = Machine::get(*function); succeeded(machine))
+  if (FailureOr<Machine> machine = Machine::get(*rock::getOnlyFunction(input.getModule())); succeeded(machine))
     simulation.computeUnits = machine->getStatedCUs();
   Expected<std::unique_ptr<Device>> device =
       gpu ? std::move(gpu->device)
-          : Device::openSimulator(kernel->launch.arch, simulation);
+          : Device::openSimulator(launch.arch, simulation);
   if (!device)
     return device.takeError();
   Expected<RunResult> result =
-      runOnDevice(**device, *function, kernel->codeObject, kernel->launch,
+      runOnDevice(**device, function, kernel->codeObject, launch,
                   given->arguments, {misalign, given->pools});
   progress.erase();
   if (!result)
@@ -129,17 +134,26 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
 
   bool isPiped = statsPath == "-" || is_contained(outputs, "-");
   raw_ostream &os = isPiped ? errs() : outs();
-  if (gpu)
+  if (launch.dynamic) {
+    ListSeparator comma;
+    os << "The sizes are ";
+    for (auto [size, value] : zip(launch.dynamic->sizes, getSizes(launch)))
+      os << comma << size.name << " = " << value;
+    os << ".\n";
+  }
+  if (!launch.grid[0])
+    os << "The results are empty, so nothing ran.\n";
+  else if (gpu)
     os << formatv("Ran on {0} ({1}) in {2:F1} microseconds.\n", gpu->info.name,
                   gpu->info.arch, result->report.nanoseconds / 1000);
   else
-    os << "Ran on a simulated " << kernel->launch.arch << " in "
+    os << "Ran on a simulated " << launch.arch << " in "
        << result->report.stats->modelledCycles << " modelled cycles. That is "
        << result->report.stats->summarize() << ".\n";
   os.flush();
   if (!verify)
     return Error::success();
-  return verifyResults(*function, kernel->launch, *given, result->results, os);
+  return verifyResults(function, launch, *given, result->results, os);
 }
 
 static Error run() {

@@ -63,6 +63,7 @@ static cl::opt<unsigned> computeUnits(
 static cl::opt<bool>
     warm("warm", cl::desc("Model buffers that start in the last-level cache"),
          cl::sub(command), cl::cat(getOptionCategory()));
+static SizeFlag sizes(command, "Dynamic sizes (default: the launch file's)");
 static cl::list<std::string>
     whatIfs("what-if",
             cl::desc("Model the time once more, with other constants"),
@@ -126,7 +127,7 @@ static Error runSim() {
   options.whatIfs = whatIfs;
   ProgressBar progress("workgroups");
   options.progress = std::ref(progress);
-  Expected<LaunchResult> result = runLaunchFile(launchPath, options, saves);
+  Expected<LaunchResult> result = runLaunchFile(launchPath, options, saves, sizes);
   progress.erase();
   if (!result)
     return result.takeError();

@@ -45,6 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--kinds", type=names_among(KINDS), default=MIX, help=", ".join(KINDS))
     add("--without", type=names_among(FEATURES), default=[], help=", ".join(FEATURES))
     add("--merge", action="store_true", help="split each case over workgroups")
+    add("--dynamic", action="store_true", help="give each case dynamic lengths")
     add("--device", choices=LACKING, default="sim", help="where the kernels run")
     add("--targets", help="default: every family that the device takes")
     add("--jobs", type=int, default=os.cpu_count())
@@ -77,6 +78,7 @@ def main() -> int:
         frozenset(args.without + LACKING[args.device]),
         args.merge,
         args.device,
+        args.dynamic,
     )
     seeds = range(args.seed, args.seed + args.cases)
     if args.print:

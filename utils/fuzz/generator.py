@@ -12,8 +12,9 @@ from attention import attention
 from attention_variants import attention_variant
 from choices import Choices, Decisions
 from dag import dag
+from dynamic import Dynamic
 from fusions import layout
-from graph import Value, in_order, print_module
+from graph import Value, find_arguments, in_order, print_module
 from norms import norm
 from softmaxes import softmax
 from spellings import respell
@@ -66,7 +67,7 @@ FEATURES = """
     respell implicit-broadcasts broadcasts-by-strides stale-attributes loose-types
     high-rank converted-scales recip prefix epilogue sinks fp8-probabilities query-norm
     rotary paged deref returned-probabilities shifted-scores long-rows long-chains
-    merge split-tiles steps
+    merge split-tiles steps dynamic dynamic-strides hints iota
 """.split()
 
 # Every simulated family. Those with the most code of their own come up most.
@@ -89,20 +90,23 @@ class Space:
     # Every case has a config with small tiles, which workgroups are to merge.
     always_merges: bool = False
     device: str = "sim"
+    # Every case has `?` wherever that can be.
+    always_dynamic: bool = False
 
 
 @dataclass(frozen=True)
 class Case:
     kind: str
     module: str
-    flags: Sequence[str]
+    # For each run. A dynamic kernel has several, at different sizes.
+    runs: Sequence[Sequence[str]]
     decisions: Decisions
 
     @property
     def text(self) -> str:
-        """The module, under the command that runs it."""
-        command = shlex.join(["pumice", "run", "%s", "--verify", *self.flags])
-        return f"// RUN: {command}\n{self.module}"
+        """The module, under the commands that run it."""
+        commands = (["pumice", "run", "%s", "--verify", *flags] for flags in self.runs)
+        return "".join(f"// RUN: {shlex.join(x)}\n" for x in commands) + self.module
 
 
 def _config(
@@ -219,5 +223,16 @@ def generate(space: Space, source: int | Decisions) -> Case:
         if c.chance("hip", 0.01):
             flags.append("--route=hip")
         attributes.append('rock.kernel = "mixr"')
-        module = print_module(results, ", ".join(attributes), c.chance("backwards"))
-    return Case(kind, module, flags, c.made)
+        backwards = c.chance("backwards")
+    runs = [flags]
+    if space.always_dynamic or c.chance("dynamic", 0.2):
+        buffers = {f"arg{i}": x for i, x in enumerate(find_arguments(results, backwards))}
+        buffers |= {f"result{i}": x for i, x in enumerate(results)}
+        with c.scope("dynamic"):
+            dynamic = Dynamic(c, results, buffers)
+        attributes.append(f"rock.size_hints = {{{', '.join(dynamic.hints)}}}")
+        runs = [
+            [*flags, f"--size={','.join(sizes)}"] for sizes in dynamic.sizes if sizes
+        ] or runs
+    module = print_module(results, ", ".join(attributes), backwards)
+    return Case(kind, module, runs, c.made)

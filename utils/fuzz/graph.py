@@ -24,6 +24,9 @@ class Value:
     operands: Sequence["Value"] = ()
     attributes: dict[str, Attribute] = field(default_factory=dict)
     dense: str = ""
+    # The axes for which the type has a `?`.
+    dynamic_lengths: set[int] = field(default_factory=set)
+    dynamic_strides: set[int] = field(default_factory=set)
 
     @property
     def is_float(self) -> bool:
@@ -35,8 +38,11 @@ class Value:
 
     @property
     def short_type(self) -> str:
-        lengths = "x".join(map(str, self.shape))
-        return f"<{lengths}x{self.element}, {'x'.join(map(str, self.strides))}>"
+        def spell(numbers: Shape, dynamic: set[int]) -> str:
+            return "x".join("?" if i in dynamic else str(n) for i, n in enumerate(numbers))
+
+        lengths = spell(self.shape, self.dynamic_lengths)
+        return f"<{lengths}x{self.element}, {spell(self.strides, self.dynamic_strides)}>"
 
     @property
     def full_type(self) -> str:
@@ -133,6 +139,8 @@ def _format_op(value: Value, names: dict[Value, str]) -> str:
     if value.op == "literal":
         tensor = "x".join([*map(str, value.shape), value.element])
         return f"(dense<{value.dense}> : tensor<{tensor}>) : {value.short_type}"
+    if value.op == "iota":
+        return f" {{axis = 0}} : {value.short_type}"
     operands = [names[operand] for operand in value.operands]
     types = [operand.short_type for operand in value.operands]
     if value.op.endswith("quantizelinear") or value.op == "quant_dot":
@@ -168,11 +176,14 @@ def in_order(results: Sequence[Value]) -> list[Value]:
     return list(ordered)
 
 
+def find_arguments(results: Sequence[Value], backwards: bool) -> list[Value]:
+    return [x for x in in_order(results) if not x.op][:: -1 if backwards else 1]
+
+
 def print_module(results: Sequence[Value], attributes: str, backwards: bool) -> str:
     """The function that computes `results`, with its arguments in either order."""
-    ordered = in_order(results)
-    arguments = [value for value in ordered if not value.op][:: -1 if backwards else 1]
-    ops = [value for value in ordered if value.op]
+    arguments = find_arguments(results, backwards)
+    ops = [value for value in in_order(results) if value.op]
     names = {value: f"%arg{i}" for i, value in enumerate(arguments)}
     names |= {value: f"%{i}" for i, value in enumerate(ops)}
 

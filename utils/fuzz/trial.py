@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
@@ -66,14 +67,14 @@ class Batch:
             env=ENVIRONMENT,
         )
 
-    def run(self, case: Case, timeout: float) -> tuple[int, str]:
+    def run(self, case: Case, flags: Sequence[str], timeout: float) -> tuple[int, str]:
         assert self.process.stdin and self.process.stdout
         output, start = "", time.monotonic()
         watchdog = threading.Timer(timeout, self.process.kill)
         with tempfile.NamedTemporaryFile("w", suffix=".mlir") as module:
             module.write(case.module)
             module.flush()
-            words = ["run", module.name, "--verify", *case.flags]
+            words = ["run", module.name, "--verify", *flags]
             print(shlex.join(words), file=self.process.stdin, flush=True)
             watchdog.start()
             for line in self.process.stdout:
@@ -94,9 +95,9 @@ class Runner:
     is_batched: bool = False
     idle: SimpleQueue[Batch] = field(default_factory=SimpleQueue)
 
-    def _run_alone(self, case: Case) -> tuple[int, str]:
+    def _run_alone(self, case: Case, flags: Sequence[str]) -> tuple[int, str]:
         process = subprocess.run(
-            [self.pumice, "run", "-", "--verify", *case.flags],
+            [self.pumice, "run", "-", "--verify", *flags],
             input=case.module,
             capture_output=True,
             text=True,
@@ -106,12 +107,12 @@ class Runner:
         )
         return process.returncode, process.stdout + process.stderr
 
-    def _run_batched(self, case: Case) -> tuple[int, str]:
+    def _run_batched(self, case: Case, flags: Sequence[str]) -> tuple[int, str]:
         try:
             batch = self.idle.get_nowait()
         except Empty:
             batch = Batch(self.pumice)
-        status, output = batch.run(case, self.timeout)
+        status, output = batch.run(case, flags, self.timeout)
         # After a fault, a process has no further use of its GPU.
         if status == 0:
             self.idle.put(batch)
@@ -120,9 +121,18 @@ class Runner:
         return status, output
 
     def run(self, case: Case) -> Outcome:
+        """The first failure. A case has passed if any of its runs was checked."""
+        outcomes = []
+        for flags in case.runs:
+            outcomes.append(self._run_once(case, flags))
+            if outcomes[-1].is_failure:
+                return outcomes[-1]
+        return min(outcomes, key=lambda outcome: outcome.verdict != Verdict.PASSED)
+
+    def _run_once(self, case: Case, flags: Sequence[str]) -> Outcome:
         try:
             run = self._run_batched if self.is_batched else self._run_alone
-            status, output = run(case)
+            status, output = run(case, flags)
         except subprocess.TimeoutExpired:
             return Outcome(case, Verdict.TIMEOUT)
         verdict = Verdict.CRASH

@@ -98,7 +98,25 @@ MLIR_CAPI_EXPORTED int pumiceKernelTime(PumiceDevice *device,
                                         PumiceKernel *kernel, unsigned repeats,
                                         PumiceTiming *timing);
 
-/// Why this thread's last call from this header failed; empty if it did not.
+/// The same three for a kernel with dynamic lengths or strides, with a value
+/// for each of its sizes (see Sizes.h). A buffer of no bytes may be null. The
+/// first two above refuse such a kernel, and the third times it at the sizes of
+/// its launch file.
+MLIR_CAPI_EXPORTED int
+pumiceKernelLaunchSized(PumiceDevice *device, PumiceKernel *kernel,
+                        const PumiceBuffer *buffers, size_t count,
+                        const int64_t *sizes, size_t numSizes);
+MLIR_CAPI_EXPORTED int
+pumiceKernelEnqueueSized(PumiceDevice *device, PumiceKernel *kernel,
+                         const PumiceBuffer *buffers, size_t count,
+                         const int64_t *sizes, size_t numSizes, void *stream);
+MLIR_CAPI_EXPORTED int pumiceKernelTimeSized(PumiceDevice *device,
+                                             PumiceKernel *kernel,
+                                             const int64_t *sizes,
+                                             size_t numSizes, unsigned repeats,
+                                             PumiceTiming *timing);
+
+/// Why this thread's last call from this header or Sizes.h failed; empty if it did not.
 /// The text lasts until the next call.
 MLIR_CAPI_EXPORTED const char *pumiceLaunchGetError(void);
 

@@ -23,7 +23,7 @@ struct Box {
 
   struct Side {
     /// Of the array, in elements.
-    int64_t extent, stride;
+    Length extent, stride;
     int64_t size;
     /// In the symbols of the map.
     IndexExpr origin;

@@ -52,6 +52,9 @@ public:
   Validity() = default;
   Validity(const Bound &bound) { add(bound); }
 
+  /// `0 <= expr < extent`, which is two bounds if the extent is dynamic.
+  static Validity within(const IndexExpr &expr, const Length &extent);
+
   void add(const Bound &bound);
   Validity operator&(const Validity &other) const;
 
@@ -63,7 +66,8 @@ public:
   VariableSet getVariables() const;
   Validity filter(llvm::function_ref<bool(const Bound &)> keep) const;
 
-  /// The bounds that limit `variables`, directly or through one another.
+  /// The bounds that limit `variables`, directly or through one another, and
+  /// those that limit only sizes.
   Validity restrictTo(VariableSet variables) const;
 
   Validity substitute(llvm::ArrayRef<IndexExpr> values) const;
@@ -77,13 +81,26 @@ private:
   llvm::SmallVector<Bound, 1> bounds;
 };
 
+/// What stands for `lengths` where only numbers can: the typical value of each
+/// dynamic length, but at least 2, since an extent of 1 means no variation.
+llvm::SmallVector<int64_t> getNominalShape(const Lengths &lengths);
+
 struct IndexMap {
   /// The extents of the variables: the dimensions, then the symbols.
   llvm::SmallVector<int64_t> extents;
   unsigned numDims = 0;
   IndexExpr index;
   Validity validity;
+  /// Of the dimensions, if any is dynamic. `extents` then has their nominal
+  /// shape.
+  Lengths dynamicLengths = {};
 
+  /// A map with no symbols.
+  static IndexMap get(const Lengths &lengths, const IndexExpr &index,
+                      const Validity &validity = {});
+
+  /// Of all variables.
+  Lengths getLengths() const;
   llvm::ArrayRef<int64_t> getShape() const {
     return llvm::ArrayRef(extents).take_front(numDims);
   }
@@ -97,7 +114,7 @@ struct IndexMap {
   /// same map.
   IndexMap substitute(llvm::ArrayRef<IndexExpr> values) const {
     return {extents, numDims, index.substitute(values),
-            validity.substitute(values)};
+            validity.substitute(values), dynamicLengths};
   }
 
   /// How far the index moves when `variable` goes from 0 to `step`, with all
@@ -113,7 +130,7 @@ using Coordinates = llvm::SmallVector<IndexExpr>;
 
 /// Takes each point of `shape` to coordinates in another tensor.
 struct CoordinateMap {
-  llvm::SmallVector<int64_t> shape;
+  Lengths shape;
   Coordinates coordinates;
   Validity validity;
 
@@ -124,7 +141,7 @@ llvm::hash_code hash_value(const CoordinateMap &map);
 
 /// The coordinates in `to` of the same row-major position in `from`.
 Coordinates reshape(llvm::ArrayRef<IndexExpr> coordinates,
-                    llvm::ArrayRef<int64_t> from, llvm::ArrayRef<int64_t> to);
+                    const Lengths &from, const Lengths &to);
 
 VariableSet getUsedVariables(llvm::ArrayRef<IndexExpr> coordinates);
 

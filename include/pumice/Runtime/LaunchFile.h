@@ -6,11 +6,14 @@
 #ifndef PUMICE_RUNTIME_LAUNCHFILE_H
 #define PUMICE_RUNTIME_LAUNCHFILE_H
 
+#include "pumice/Runtime/SizeRules.h"
 #include "pumice/Support/DataType.h"
 #include "pumice/Support/TensorMap.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -76,6 +79,13 @@ struct LaunchFile {
   std::optional<uint64_t> operations;
   /// On sm_90a, what the kernel takes after `args`.
   std::vector<TensorMap> tensorMaps;
+  /// Set if the kernel takes sizes. All the above then describes the launch at
+  /// some values of them, which at first are the typical ones.
+  std::shared_ptr<const SizeRules> dynamic;
+
+  auto getBuffers() const {
+    return llvm::make_filter_range(args, std::mem_fn(&LaunchArgument::isBuffer));
+  }
 };
 
 /// Unknown keys are ignored.

@@ -46,10 +46,12 @@ struct LaunchResult {
 
 /// Runs the launch file at `path` on the data that it names, and on synthetic
 /// data where it names none. Unless `options` asks for a sample, outputs are
-/// compared with the expected values that it names.
+/// compared with the expected values that it names. `sizes` are words such as
+/// `rows=100`.
 llvm::Expected<LaunchResult> runLaunchFile(llvm::StringRef path,
                                            const sim::Options &options = {},
-                                           bool keepOutputs = false);
+                                           bool keepOutputs = false,
+ llvm::ArrayRef<std::string> sizes = {});
 
 } // namespace pumice
 

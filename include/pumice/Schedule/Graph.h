@@ -14,7 +14,7 @@ namespace pumice {
 /// How a tensor lies in memory.
 struct Access {
   /// The dimension along which elements are neighbours, if any, and how many
-  /// are.
+  /// are; or what that is a multiple of, if it is dynamic.
   VariableSet contiguous = 0;
   int64_t run = 1;
   unsigned elementBits = 32;
@@ -57,7 +57,8 @@ struct DimGroup {
   /// From the greatest stride in memory to the least.
   SmallVector<unsigned, 4> dims;
   VariableSet set = 0;
-  int64_t extent = 1;
+  /// Typical, and at most. They differ only if it is dynamic.
+  int64_t extent = 1, maxExtent = 1;
 };
 
 /// How a loop accumulates a reduction.
@@ -139,7 +140,10 @@ struct Window {
 /// Ops that are connected, and so share their dimensions. A kernel is nearly
 /// always one graph; otherwise each gets a share of the grid.
 struct Graph {
+  Lengths lengths;
+  /// Their nominal values, which estimates go by.
   SmallVector<int64_t> extents;
+  VariableSet dynamicDims = 0;
   SmallVector<Operation *> ops;
   SmallVector<rock::StoreOp> stores;
   SmallVector<Contraction, 2> contractions;
@@ -176,6 +180,8 @@ struct Graph {
   std::optional<Accumulation> splitSums, splitK;
   /// Its share of the kernel's workspace, in bytes; 0 if there may be none.
   int64_t workspaceLimit = 0;
+  /// What the kernel's buffers typically span.
+  double bufferBytes = 0;
   /// Whether the leading contraction can take what its producer gives in steps.
   bool allowsSteps = false;
 
@@ -189,6 +195,8 @@ struct Graph {
   const Contraction *getProducer() const;
   rock::StoreOp getWidestStore() const;
   int64_t getExtent(VariableSet dims) const;
+  Length getLength(VariableSet dims) const;
+  DimGroup getGroup(ArrayRef<unsigned> dims) const;
   /// The innermost windows that are small enough to be staged as a patch.
   ArrayRef<Window> getPatchWindows() const;
 

@@ -27,6 +27,9 @@ namespace pumice {
 /// Layouts share out this part of an extent, and repeat for the odd rest.
 inline int64_t getPowerOfTwoPart(int64_t extent) { return extent & -extent; }
 
+/// A grid or a loop has fewer tiles than this, so that i32 can count them.
+inline constexpr int64_t kMaxTiles = int64_t(1) << 30;
+
 /// Dimensions that are merged and cut into tiles. Position
 /// `(tile number * slices + s) * tile + t` is element (s, t) of a tile.
 struct Axis {
@@ -42,8 +45,13 @@ struct Axis {
   int64_t perThread = 1;
 
   int64_t getStep() const { return tile * slices; }
+  /// Typical, and at most.
   int64_t getNumTiles() const {
     return llvm::divideCeilSigned(group.extent, getStep());
+  }
+  int64_t getMaxTiles() const {
+    return std::min(llvm::divideCeilSigned(group.maxExtent, getStep()),
+                    std::max(getNumTiles(), kMaxTiles));
   }
 };
 
@@ -152,6 +160,11 @@ struct Loop {
   bool readsKeptValues = false;
   /// Half of the waves multiply while the others do the rest of a trip.
   bool isPingPong = false;
+  /// Its tiles are counted at launch. The numbers above are then typical.
+  bool isDynamic = false;
+
+  /// Otherwise it has just one trip, and its code needs no loop.
+  bool repeats() const { return trips > 1 || isDynamic; }
 };
 
 /// How the workgroups that share a loop put their reducers' states together.
@@ -249,6 +262,11 @@ struct Schedule {
   int64_t getNumWholeTiles() const {
     return merge ? getNumTiles(gridDims) - merge->tiles : 0;
   }
+  /// Whether some launch has any. If the grid is dynamic, its last tiles are
+  /// split for as many as the workspace holds.
+  bool mayHaveWholeTiles(const Merge &plan) const {
+    return plan.tiles < getMaxTiles(gridDims);
+  }
   int64_t getGridSize() const {
     return getNumTiles(gridDims) * splits - getNumWholeTiles() * (splits - 1);
   }
@@ -256,6 +274,7 @@ struct Schedule {
   /// Products over the axes within `dims`.
   int64_t getTileSize(VariableSet dims) const;
   int64_t getNumTiles(VariableSet dims) const;
+  int64_t getMaxTiles(VariableSet dims) const;
   /// The tile of a value in `loop`, which may have widened it.
   int64_t getTileSize(VariableSet dims, const Loop &loop) const;
   /// The index of the axis that has dimension `dim`.

@@ -15,7 +15,7 @@ public:
   Cursor(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> strides,
          int64_t position = 0)
       : shape(shape), strides(strides), index(shape.size()) {
-    for (size_t axis = shape.size(); axis-- > 0;) {
+    for (size_t axis = shape.size(); position && axis-- > 0;) {
       index[axis] = position % shape[axis];
       position /= shape[axis];
       offset += index[axis] * strides[axis];

@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "pumice/Dialect/Rock/IR/Rock.h"
 #include "pumice/Support/MLIR.h"
 #include "pumice/Target/CodeGen.h"
 
@@ -22,6 +23,8 @@ struct ThreadKernel {
   bool anyWaveSize;
   /// Null if it has none.
   ArrayAttr tensorMaps;
+  /// Null unless it takes sizes.
+  rock::DynamicAttr dynamic;
 
   /// Reports a module without one.
   static FailureOr<ThreadKernel> find(ModuleOp module);

@@ -244,14 +244,20 @@ Value Arithmetic::getNibble(Value bytes, Value isHigh, bool isUnsigned) {
                     : create<arith::ShRSIOp>(onTop, four);
 }
 
-Value Arithmetic::wrapIndex(Value index, Type element, int64_t length) {
+Value Arithmetic::getSize(const Length &length) {
+  return length.isStatic() ? constant(builder.getI64Type(),
+                                      static_cast<double>(length.getFactor()))
+                           : rock::createSize(builder, loc, shape, length);
+}
+
+Value Arithmetic::wrapIndex(Value index, Type element, const Length &length) {
   index = resize(index, 64, element.isUnsignedInteger());
   if (element.isUnsignedInteger())
     return index;
   Value isNegative = less(index, like(index, 0), element);
   return select(
       isNegative,
-      create<arith::AddIOp>(index, like(index, static_cast<double>(length))),
+      create<arith::AddIOp>(index, getSize(length)),
       index);
 }
 
@@ -546,8 +552,7 @@ Value Arithmetic::apply(Operation *op, SmallVector<Value> x, bool exact) {
   return roundIfNarrow(applyFloat(op, x, exact), result);
 }
 
-Value Arithmetic::reduce(Operation *op, Value source) {
-  ArrayRef<int64_t> result = getLengths(op->getResult(0));
+Value Arithmetic::reduce(Operation *op, Value source, const Lengths &result) {
   Type element = getElementType(op->getResult(0));
   bool isUnsigned = element.isUnsignedInteger();
   rock::Combiner combiner = !isa<ReduceMaxOp>(op) ? rock::Combiner::Sum
@@ -557,7 +562,7 @@ Value Arithmetic::reduce(Operation *op, Value source) {
   if (isa<ReduceMeanOp>(op) && isa<IntegerType>(element))
     source = resize(source, 64, isUnsigned);
   Value reduced = create<rock::ReduceOp>(
-      RankedTensorType::get(result, getElementTypeOrSelf(source)), combiner,
+      rock::getTensorType(result, getElementTypeOrSelf(source)), combiner,
       source);
   if (isa<ReduceMaxOp>(op))
     return reduced;
@@ -565,14 +570,19 @@ Value Arithmetic::reduce(Operation *op, Value source) {
   if (isa<ReduceSumOp>(op))
     return after.roundIfNarrow(reduced, element);
 
-  auto count =
-      static_cast<double>(getShapedType(op->getOperand(0)).getNumElements() /
-                          getShapedType(op->getResult(0)).getNumElements());
-  if (isa<FloatType>(element))
-    return after.roundIfNarrow(
-        create<arith::MulFOp>(reduced, after.like(reduced, 1 / count)),
-        element);
-  Value divisor = after.like(reduced, count);
+  Length count = *shape.getProduct().divide(result.getProduct());
+  if (isa<FloatType>(element)) {
+    Value inverse =
+        count.isStatic()
+            ? after.like(reduced, 1 / static_cast<double>(count.getFactor()))
+            : create<arith::DivFOp>(
+                  after.like(reduced, 1),
+                  create<arith::UIToFPOp>(reduced.getType(),
+                                          after.getSize(count)));
+    return after.roundIfNarrow(create<arith::MulFOp>(reduced, inverse),
+                               element);
+  }
+  Value divisor = after.getSize(Length::clamp(count, 1));
   Value mean = isUnsigned ? create<arith::DivUIOp>(reduced, divisor)
                           : create<arith::DivSIOp>(reduced, divisor);
   return after.resize(mean, getBits(getComputeType(element)), isUnsigned);

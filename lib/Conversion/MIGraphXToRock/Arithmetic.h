@@ -10,6 +10,7 @@
 
 #include "Views.h"
 #include "mlir/IR/Builders.h"
+#include "pumice/Dialect/Rock/IR/Rock.h"
 
 namespace pumice::migraphx {
 
@@ -27,11 +28,11 @@ Value getBoolean(Value value);
 /// Builds ops on tensors of one shape.
 class Arithmetic {
 public:
-  Arithmetic(OpBuilder &builder, Location loc, ArrayRef<int64_t> shape)
-      : builder(builder), loc(loc), shape(shape) {}
+  Arithmetic(OpBuilder &builder, Location loc, Lengths shape)
+      : builder(builder), loc(loc), shape(std::move(shape)) {}
 
   RankedTensorType getType(Type element) const {
-    return RankedTensorType::get(shape, element);
+    return rock::getTensorType(shape, element);
   }
 
   Value constant(TypedAttr stored);
@@ -52,10 +53,10 @@ public:
   Value apply(Operation *op, SmallVector<Value> operands, bool exact);
 
   /// The `migraphx.reduce_*` of a tensor that has this shape.
-  Value reduce(Operation *op, Value source);
+  Value reduce(Operation *op, Value source, const Lengths &result);
 
   /// An index of type `element` as an i64. A negative one counts from `length`.
-  Value wrapIndex(Value index, Type element, int64_t length);
+  Value wrapIndex(Value index, Type element, const Length &length);
 
   /// The high or low half of each byte, as `migraphx.unpack` gives it.
   Value getNibble(Value bytes, Value isHigh, bool isUnsigned);
@@ -74,6 +75,8 @@ private:
   Value integerPower(Value base, Value exponent, bool isUnsigned);
 
   Value like(Value other, double value);
+  /// As a tensor of i64.
+  Value getSize(const Length &length);
   Value select(Value condition, Value a, Value b);
   Value less(Value a, Value b, Type element);
   Value isNonZero(Value value);
@@ -84,7 +87,7 @@ private:
 
   OpBuilder &builder;
   Location loc;
-  SmallVector<int64_t> shape;
+  Lengths shape;
 };
 
 } // namespace pumice::migraphx

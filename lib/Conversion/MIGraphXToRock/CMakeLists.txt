@@ -6,10 +6,9 @@ add_pumice_library(PumiceMIGraphXToRock MLIR
   Importer.cpp
   Literals.cpp
   MIGraphXToRock.cpp
-  Overlap.cpp
   Views.cpp
 
   LINK
-  PumiceMIGraphX
+  PumiceMIGraphXAnalysis
   PumiceRock
 )

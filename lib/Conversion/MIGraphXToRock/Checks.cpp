@@ -2,10 +2,10 @@
 
 #include "Checks.h"
 
-#include "Overlap.h"
 #include "Views.h"
 #include "pumice/Dialect/Rock/IR/Rock.h"
 #include "pumice/Support/Diagnostics.h"
+#include "pumice/Support/Overlap.h"
 
 using namespace pumice;
 using namespace pumice::migraphx;
@@ -16,6 +16,14 @@ static constexpr int64_t kMaxBuffers = 256;
 /// Enough for the mask of 8192 queries and keys.
 static constexpr int64_t kMaxLiteralElements = int64_t(1) << 26;
 
+/// With each dynamic length 1, and each dynamic stride 0.
+static MIXRShapedType getLeastType(MIXRShapedType type) {
+  SmallVector<int64_t> shape(type.getShape()), strides(type.getStrides());
+  llvm::replace(shape, ShapedType::kDynamic, int64_t(1));
+  llvm::replace(strides, ShapedType::kDynamic, int64_t(0));
+  return MIXRShapedType::get(shape, strides, type.getElementType());
+}
+
 static LogicalResult checkType(Value value) {
   auto type = dyn_cast<MIXRShapedType>(value.getType());
   Location loc = value.getLoc();
@@ -24,14 +32,15 @@ static LogicalResult checkType(Value value) {
            << value.getType();
   if (failed(type.check([&] { return emitError(loc); })))
     return failure();
-  if (!type.isStatic())
-    return emitUnsupported(loc) << type << " has a dynamic length or stride; "
-                                << "specialise the module to one shape";
   Type element = type.getElementType();
   if (isa<FloatType>(element) && element.getIntOrFloatBitWidth() > 32)
     return emitUnsupported(loc) << element << " is not compiled; use f32";
+  MIXRShapedType least = getLeastType(type);
   if (type.getRank() > kMaxRank ||
-      std::max(type.getSpan(), type.getNumElements()) > rock::kMaxIndex)
+      std::max(least.getSpan(), least.getNumElements()) > rock::kMaxIndex ||
+      (!type.isStatic() && any_of(least.getStrides(), [](int64_t stride) {
+        return stride > rock::kMaxIndex;
+      })))
     return emitUnsupported(loc) << type << " has over " << kMaxRank
                                 << " axes or spans over 2^44 elements";
   return success();
@@ -40,8 +49,10 @@ static LogicalResult checkType(Value value) {
 /// These are multiplied by each other and by the input's strides, which must
 /// not overflow.
 static LogicalResult checkWindow(Operation *op) {
-  int64_t span =
-      std::max<int64_t>(getShapedType(op->getOperand(0)).getSpan(), 1);
+  MIXRShapedType input = getLeastType(getShapedType(op->getOperand(0)));
+  int64_t span = input.getSpan();
+  if (input != op->getOperand(0).getType())
+    span = std::max(span, *llvm::max_element(input.getStrides()));
   int64_t limit = std::min<int64_t>(1 << 16, (int64_t(1) << 54) / span);
   for (StringRef name : {"stride", "dilation", "padding"})
     for (const APInt &entry :
@@ -80,7 +91,7 @@ static LogicalResult checkResult(Value value) {
     return emitUnsupported(value.getLoc())
            << "a result cannot be of " << type.getElementType()
            << "; convert it to a wider type";
-  return checkNoOverlap(value);
+  return success();
 }
 
 /// Comes before all work that grows with the module.
@@ -120,4 +131,41 @@ LogicalResult migraphx::checkFunction(func::FuncOp function) {
              [](Operation &op) { return succeeded(checkOp(&op)); }) &&
       all_of(body.back().getOperands(),
              [](Value value) { return succeeded(checkResult(value)); }));
+}
+
+/// Each launch checks what a result's dynamic lengths and strides add.
+static LogicalResult checkOverlap(Value result, const Sizes::Buffer &buffer) {
+  SmallVector<int64_t> shape;
+  for (auto [length, stride] : zip(buffer.lengths, buffer.strides))
+    shape.push_back(length.isStatic() && stride.isStatic() ? length.getFactor()
+                                                           : 1);
+  std::string name = llvm::formatv("the result {0}", result.getType());
+  if (llvm::Error error = checkNoOverlap(name, shape, buffer.strides.getTypical()))
+    return emitFailure(result.getLoc(), std::move(error));
+  return success();
+}
+
+LogicalResult migraphx::checkSizes(func::FuncOp function, const Sizes &sizes) {
+  auto isTooLarge = [](const Lengths &lengths) {
+    Length count = lengths.getProduct();
+    return std::max(count.getFactor(),
+                    Lengths(getNominalShape(lengths)).getProduct().getFactor()) >
+           rock::kMaxIndex;
+  };
+  auto refuse = [&] {
+    return emitUnsupported(function.getLoc())
+           << "a tensor holds or spans over 2^44 elements at the typical "
+           << "sizes; give smaller ones in " << kSizeHintsAttr;
+  };
+  if (any_of(make_second_range(sizes.dynamicLengths), isTooLarge) ||
+      any_of(sizes.buffers, [](const Sizes::Buffer &buffer) {
+        return getSpan(buffer.lengths, buffer.strides, &Length::getTypical) > rock::kMaxIndex;
+      }))
+    return refuse();
+  for (auto [result, buffer] :
+       zip(function.front().back().getOperands(),
+           drop_begin(sizes.buffers, function.getNumArguments())))
+    if (failed(checkOverlap(result, buffer)))
+      return failure();
+  return success();
 }

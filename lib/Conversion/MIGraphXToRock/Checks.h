@@ -5,12 +5,15 @@
 #ifndef PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_CHECKS_H
 #define PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_CHECKS_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "pumice/Dialect/MIGraphX/Analysis/Sizes.h"
 
 namespace pumice::migraphx {
 
 /// Reports the first type, op, result or size that cannot be compiled.
-mlir::LogicalResult checkFunction(mlir::func::FuncOp function);
+LogicalResult checkFunction(func::FuncOp function);
+
+/// Likewise, for what follows from its dynamic lengths and strides.
+LogicalResult checkSizes(func::FuncOp function, const Sizes &sizes);
 
 } // namespace pumice::migraphx
 

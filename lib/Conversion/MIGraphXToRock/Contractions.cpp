@@ -9,16 +9,16 @@ using namespace pumice::migraphx;
 
 static std::array<Factor, 2> getDotFactors(Operation *dot,
                                            ArrayRef<IndexExpr> coordinates,
-                                           NewDimension newDimension) {
+                                           NewDimension newDimension, const Sizes &sizes) {
   std::array<Factor, 2> factors;
   for (auto [side, factor] : enumerate(factors)) {
     factor.element.value = dot->getOperand(side);
-    ArrayRef<int64_t> lengths = getLengths(factor.element.value);
+    Lengths lengths = sizes.getLengths(factor.element.value);
     for (auto [coordinate, length] :
          zip(coordinates.take_back(lengths.size()), lengths))
-      factor.element.coordinates.push_back(length > 1 ? coordinate : 0);
+      factor.element.coordinates.push_back(length != 1 ? coordinate : 0);
   }
-  IndexExpr k = newDimension(getLengths(dot->getOperand(0)).back());
+  IndexExpr k = newDimension(sizes.getLengths(dot->getOperand(0)).back());
   factors[0].element.coordinates.back() = k;
   factors[1].element.coordinates.end()[-2] = k;
   if (auto quantized = dyn_cast<QuantDotOp>(dot)) {
@@ -31,9 +31,9 @@ static std::array<Factor, 2> getDotFactors(Operation *dot,
 static std::array<Factor, 2>
 getConvolutionFactors(Operation *conv, const ConvGeometry &geometry,
                       ArrayRef<IndexExpr> coordinates,
-                      NewDimension newDimension) {
-  ArrayRef<int64_t> imageShape = getLengths(conv->getOperand(0));
-  ArrayRef<int64_t> filterShape = getLengths(conv->getOperand(1));
+                      NewDimension newDimension, const Sizes &sizes) {
+  Lengths imageShape = sizes.getLengths(conv->getOperand(0));
+  ArrayRef<int64_t> filterShape = getShapedType(conv->getOperand(1)).getShape();
   IndexExpr group =
       geometry.groups == 1
           ? 0
@@ -48,7 +48,11 @@ getConvolutionFactors(Operation *conv, const ConvGeometry &geometry,
     IndexExpr tap = newDimension(filterShape[2 + axis]);
     IndexExpr input = output * geometry.strides[axis] +
                       tap * geometry.dilations[axis] - geometry.padLow[axis];
-    image.validity.add(Bound::within(input, imageShape[2 + axis]));
+    // The ranges of dynamic lengths may not show that no window sticks out.
+    image.validity = image.validity &
+                     (geometry.padHigh[axis] || imageShape[2 + axis].isStatic()
+                          ? Validity::within(input, imageShape[2 + axis])
+                          : Bound::notNegative(input));
     image.element.coordinates.push_back(input);
     filter.element.coordinates.push_back(tap);
   }
@@ -71,10 +75,10 @@ static int64_t getModularInverse(int64_t value, int64_t modulus) {
 // o % stride. Summing over just them multiplies no zeros.
 static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
                                                 ArrayRef<IndexExpr> coordinates,
-                                                NewDimension newDimension) {
+                                                NewDimension newDimension, const Sizes &sizes) {
   ConvGeometry geometry = conv.getGeometry();
-  ArrayRef<int64_t> imageShape = getLengths(conv.getInput());
-  ArrayRef<int64_t> filterShape = getLengths(conv.getFilter());
+  Lengths imageShape = sizes.getLengths(conv.getInput());
+  ArrayRef<int64_t> filterShape = getShapedType(conv.getFilter()).getShape();
   int64_t channels = filterShape[0] / geometry.groups;
   Coordinates grouped =
       delinearize(coordinates[1], {geometry.groups, filterShape[1]});
@@ -96,7 +100,7 @@ static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
                       step * (dilation / common);
     filter.validity.add({phase.mod(common), 0, 0});
     filter.validity.add(Bound::within(tap, taps));
-    image.validity.add(Bound::within(input, imageShape[2 + axis]));
+    image.validity = image.validity & Validity::within(input, imageShape[2 + axis]);
     image.element.coordinates.push_back(input);
     filter.element.coordinates.push_back(tap);
   }
@@ -107,20 +111,18 @@ static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
 
 std::array<Factor, 2> migraphx::getFactors(Operation *op,
                                            ArrayRef<IndexExpr> coordinates,
-                                           NewDimension newDimension) {
+                                           NewDimension newDimension, const Sizes &sizes) {
   if (auto conv = dyn_cast<BackwardsDataConvolutionOp>(op))
-    return getBackwardFactors(conv, coordinates, newDimension);
+    return getBackwardFactors(conv, coordinates, newDimension, sizes);
   if (auto conv = dyn_cast<ConvolutionOp>(op))
-    return getConvolutionFactors(op, conv.getGeometry(), coordinates,
-                                 newDimension);
+    return getConvolutionFactors(op, conv.getGeometry(), coordinates, newDimension, sizes);
   if (auto conv = dyn_cast<QuantConvolutionOp>(op))
-    return getConvolutionFactors(op, conv.getGeometry(), coordinates,
-                                 newDimension);
-  return getDotFactors(op, coordinates, newDimension);
+    return getConvolutionFactors(op, conv.getGeometry(), coordinates, newDimension, sizes);
+  return getDotFactors(op, coordinates, newDimension, sizes);
 }
 
 SmallVector<int64_t> migraphx::getPeriods(Operation *op) {
-  SmallVector<int64_t> periods(getLengths(op->getResult(0)).size(), 1);
+  SmallVector<int64_t> periods(getShapedType(op->getResult(0)).getRank(), 1);
   if (auto conv = dyn_cast<BackwardsDataConvolutionOp>(op))
     copy(conv.getGeometry().strides, periods.begin() + 2);
   return periods;

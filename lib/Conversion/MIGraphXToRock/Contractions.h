@@ -19,12 +19,12 @@ struct Factor {
 };
 
 /// Makes a contracted dimension of the given extent.
-using NewDimension = function_ref<IndexExpr(int64_t)>;
+using NewDimension = function_ref<IndexExpr(const Length &)>;
 
 /// The two factors of the result element at `coordinates`.
 std::array<Factor, 2> getFactors(Operation *contraction,
                                  ArrayRef<IndexExpr> coordinates,
-                                 NewDimension newDimension);
+                                 NewDimension newDimension, const Sizes &sizes);
 
 /// For each axis of the result, a period p such that the factors are simplest
 /// in terms of `coordinate / p` and `coordinate % p`.

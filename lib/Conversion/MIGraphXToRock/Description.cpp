@@ -10,6 +10,15 @@
 using namespace pumice;
 using namespace pumice::migraphx;
 
+/// The strides of these axes of `value`. Dynamic ones are given the order that
+/// they have in a packed tensor, which is all that a key tells.
+static SmallVector<int64_t> permuteStrides(Value value, ArrayRef<int64_t> axes) {
+  return map_to_vector(axes, [&](int64_t axis) {
+    int64_t stride = getShapedType(value).getStrides()[axis];
+    return ShapedType::isDynamic(stride) ? INT64_MAX - axis : stride;
+  });
+}
+
 /// The strides that `value` is read with. Only those of arguments are sure, so
 /// it is followed back as far as its axes stay apart.
 static SmallVector<int64_t> getLoadStrides(Value value) {
@@ -30,9 +39,7 @@ static SmallVector<int64_t> getLoadStrides(Value value) {
       break;
     value = *source;
   }
-  return map_to_vector(axes, [&](int64_t axis) {
-    return getShapedType(value).getStrides()[axis];
-  });
+  return permuteStrides(value, axes);
 }
 
 /// Likewise, forward to a result.
@@ -49,9 +56,7 @@ static SmallVector<int64_t> getStoreStrides(Value value) {
     }
     value = op->getResult(0);
   }
-  return map_to_vector(axes, [&](int64_t axis) {
-    return getShapedType(value).getStrides()[axis];
-  });
+  return permuteStrides(value, axes);
 }
 
 /// The axes from the outermost, as in NGC01. Groups divide `groupedAxis`.
@@ -69,7 +74,7 @@ static std::string getOrder(ArrayRef<int64_t> strides, size_t groupedAxis) {
 }
 
 static rock::ConvolutionAttr describe(Operation *conv,
-                                      const ConvGeometry &geometry) {
+                                      const ConvGeometry &geometry, const Sizes &sizes) {
   bool isBackward = isa<BackwardsDataConvolutionOp>(conv);
   Value image = conv->getOperand(0), filter = conv->getOperand(1);
   Value result = conv->getResult(0);
@@ -79,7 +84,7 @@ static rock::ConvolutionAttr describe(Operation *conv,
     std::swap(image, result);
     std::swap(input, output);
   }
-  ArrayRef<int64_t> shape = getShapedType(image).getShape();
+  SmallVector<int64_t> shape = sizes.getLengths(image).getTypical();
   ArrayRef<int64_t> filterShape = getShapedType(filter).getShape();
   auto list = [&](ArrayRef<int64_t> values) {
     return DenseI64ArrayAttr::get(conv->getContext(), values);
@@ -87,16 +92,16 @@ static rock::ConvolutionAttr describe(Operation *conv,
   return rock::ConvolutionAttr::get(
       conv->getContext(), isBackward, getOrder(getLoadStrides(filter), 0),
       input, output, shape[0], shape[1], filterShape[0], geometry.groups,
-      list(shape.drop_front(2)), list(filterShape.drop_front(2)),
+      list(ArrayRef(shape).drop_front(2)), list(filterShape.drop_front(2)),
       list(geometry.padLow), list(geometry.strides), list(geometry.dilations));
 }
 
-void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel) {
+void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel, const Sizes &sizes) {
   for (Operation &op : reverse(original.front()))
     TypeSwitch<Operation *>(&op)
         .Case<ConvolutionOp, QuantConvolutionOp, BackwardsDataConvolutionOp>(
             [&](auto conv) {
               kernel->setAttr(rock::kConvolutionAttr,
-                              describe(conv, conv.getGeometry()));
+                              describe(conv, conv.getGeometry(), sizes));
             });
 }

@@ -3,14 +3,14 @@
 #ifndef PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_DESCRIPTION_H
 #define PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_DESCRIPTION_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "pumice/Dialect/MIGraphX/Analysis/Sizes.h"
 
 namespace pumice::migraphx {
 
 /// The tuning key names a convolution's window and memory orders, which index
 /// maps no longer tell apart. If `original` has a convolution, this notes them
 /// in the `rock.convolution` of `kernel`.
-void recordConvolution(mlir::func::FuncOp original, mlir::func::FuncOp kernel);
+void recordConvolution(func::FuncOp original, func::FuncOp kernel, const Sizes &sizes);
 
 } // namespace pumice::migraphx
 

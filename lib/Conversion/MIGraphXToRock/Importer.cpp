@@ -14,32 +14,40 @@
 
 using namespace pumice;
 using namespace pumice::migraphx;
-using rock::getShape;
 
-static rock::MapAttr getMap(MLIRContext *context, ArrayRef<int64_t> shape,
+static rock::MapAttr getMap(MLIRContext *context, const Lengths &shape,
                             const IndexExpr &index,
                             const Validity &validity = {}) {
   return rock::MapAttr::get(
-      context, {to_vector(shape), unsigned(shape.size()), index, validity});
+      context, IndexMap::get(shape, index, validity));
 }
 
 //===----------------------------------------------------------------------===//
 // Building blocks
 //===----------------------------------------------------------------------===//
 
-Value Importer::read(Value buffer, Type element, ArrayRef<int64_t> shape,
-                     const IndexExpr &offset) {
+Value Importer::read(Value buffer, Type element, const Lengths &shape,
+                     const IndexExpr &offset, const Validity &validity) {
   Arithmetic math = over(shape);
   return math.widen(
       math.create<rock::LoadOp>(math.getType(getStorageType(element)), buffer,
-                                getMap(builder.getContext(), shape, offset)),
+                                getMap(builder.getContext(), shape, offset, validity)),
       element);
 }
 
-Value Importer::isValid(ArrayRef<int64_t> shape, const Validity &validity) {
+Value Importer::isValid(const Lengths &shape, const Validity &validity) {
   return rock::ValidOp::create(
       builder, loc, over(shape).getType(builder.getI1Type()),
       getMap(builder.getContext(), shape, 0, validity));
+}
+
+/// An empty buffer has no memory, even if no address moves along its empty axis.
+static Validity isPresent(const Sizes::Buffer &buffer) {
+  Validity validity;
+  for (auto [length, stride] : zip(buffer.lengths, buffer.strides))
+    if (stride == 0)
+      validity.add(Bound::notNegative(IndexExpr(length) - 1));
+  return validity;
 }
 
 static bool isWidening(Operation *op) {
@@ -51,14 +59,14 @@ static Value widenLike(OpBuilder &builder, Value widened, Value narrow) {
   Operation *clone = builder.clone(*widened.getDefiningOp());
   clone->setOperand(0, narrow);
   clone->getResult(0).setType(
-      RankedTensorType::get(getShape(narrow), getElementTypeOrSelf(widened)));
+      rock::getTensorType(rock::getLengths(narrow), getElementTypeOrSelf(widened)));
   return clone->getResult(0);
 }
 
 /// Constants, booleans and widened values keep their forms through a view,
 /// since Arithmetic gives better code for them.
 Value Importer::rearrange(
-    Value value, ArrayRef<int64_t> shape,
+    Value value, const Lengths &shape,
     function_ref<Value(Value source, Type result)> create) {
   RankedTensorType type = over(shape).getType(getElementTypeOrSelf(value));
   Operation *op = value.getDefiningOp();
@@ -76,7 +84,7 @@ Value Importer::rearrange(
 }
 
 Value Importer::view(Value value, const CoordinateMap &map) {
-  if (getShape(value) == ArrayRef(map.shape) &&
+  if (rock::getLengths(value) == map.shape &&
       map.coordinates == getVariables(map.shape) && map.validity.isAlways())
     return value;
   return rearrange(value, map.shape, [&](Value source, Type type) -> Value {
@@ -85,8 +93,8 @@ Value Importer::view(Value value, const CoordinateMap &map) {
   });
 }
 
-Value Importer::reshape(Value value, ArrayRef<int64_t> shape) {
-  if (getShape(value) == shape)
+Value Importer::reshape(Value value, const Lengths &shape) {
+  if (rock::getLengths(value) == shape)
     return value;
   return rearrange(value, shape, [&](Value source, Type type) -> Value {
     return rock::ReshapeOp::create(builder, loc, type, source);
@@ -94,13 +102,13 @@ Value Importer::reshape(Value value, ArrayRef<int64_t> shape) {
 }
 
 /// As NumPy does.
-Value Importer::broadcast(Value value, ArrayRef<int64_t> shape) {
+Value Importer::broadcast(Value value, const Lengths &shape) {
   Coordinates variables = getVariables(shape);
-  CoordinateMap map{to_vector(shape), {}, {}};
+  CoordinateMap map{shape, {}, {}};
   for (auto [variable, length] :
-       zip(ArrayRef(variables).take_back(getShape(value).size()),
-           getShape(value)))
-    map.coordinates.push_back(length > 1 ? variable : 0);
+       zip(ArrayRef(variables).take_back(rock::getLengths(value).size()),
+           rock::getLengths(value)))
+    map.coordinates.push_back(length != 1 ? variable : 0);
   return view(value, map);
 }
 
@@ -109,7 +117,7 @@ Value Importer::broadcast(Value value, ArrayRef<int64_t> shape) {
 //===----------------------------------------------------------------------===//
 
 Value Importer::importLiteral(LiteralOp op) {
-  ArrayRef<int64_t> shape = getLengths(op);
+  Lengths shape = sizes.getLengths(op);
   Coordinates coordinates = getVariables(shape);
   Arithmetic math = over(shape);
   Type element = getElementType(op);
@@ -141,31 +149,46 @@ Value Importer::importLiteral(LiteralOp op) {
       rock::LiteralOp::create(builder, loc, MemRefType::get({size}, stored),
                               op.getElements().bitcast(stored).reshape(
                                   RankedTensorType::get({size}, stored)));
-  return read(buffer, element, shape, linearize(coordinates, shape));
+  return read(buffer, element, shape,
+              linearize(coordinates, op.getElements().getType().getShape()));
+}
+
+Value Importer::importIota(IotaOp op) {
+  Lengths shape = sizes.getLengths(op);
+  return rock::IndexOp::create(
+      builder, loc, over(shape).getType(builder.getI32Type()),
+      getMap(builder.getContext(), shape, getVariables(shape)[op.getAxis()]));
 }
 
 Value Importer::importUnpack(UnpackOp op) {
-  ArrayRef<int64_t> shape = getLengths(op);
+  Lengths shape = sizes.getLengths(op);
   Element bytes{op.getInput(), getVariables(shape)};
   IndexExpr &coordinate = bytes.coordinates[op.getUnpackedAxis()];
   IndexExpr half = coordinate.mod(2);
   coordinate = coordinate.floorDiv(2);
   bool isUnsigned = op.hasUnsignedHalves();
-  Element source = lookThroughViews(bytes);
+  Element source = lookThroughViews(bytes, sizes);
   if (auto argument = dyn_cast<BlockArgument>(source.value))
     return read(buffers[argument.getArgNumber()],
                 builder.getIntegerType(4, !isUnsigned), shape,
-                getOffset(source) * 2 + half);
+                getOffset(source.coordinates, sizes.buffers[argument.getArgNumber()]) * 2 + half,
+                isPresent(sizes.buffers[argument.getArgNumber()]));
   Value repeated =
-      view(values.at(bytes.value), {to_vector(shape), bytes.coordinates, {}});
+      view(values.at(bytes.value), {shape, bytes.coordinates, {}});
   return over(shape).getNibble(repeated, isValid(shape, Bound(half, 1, 1)),
                                isUnsigned);
 }
 
 Value Importer::importConcat(ConcatOp op) {
-  ArrayRef<int64_t> shape = getLengths(op);
-  int64_t axis = op.getJoinedAxis(), end = shape[axis];
-  IndexExpr position = IndexExpr::variable(axis, end);
+  Lengths shape = sizes.getLengths(op);
+  int64_t axis = op.getJoinedAxis();
+  IndexExpr end;
+  for (Value input : op.getInputs())
+    end = end + sizes.getLengths(input)[axis];
+  IndexExpr position = IndexExpr::variable(axis, shape[axis]);
+  auto isBelow = [&](const IndexExpr &limit) {
+    return Validity(Bound::notNegative(limit - position - 1));
+  };
   auto pieces = map_to_vector(op.getInputs(),
                               [&](Value input) { return values.at(input); });
   // Choosing before widening takes fewer instructions, and no rounding after.
@@ -179,15 +202,15 @@ Value Importer::importConcat(ConcatOp op) {
                      all_equal(map_range(pieces, getNarrowType));
   Value result;
   for (Value piece : reverse(pieces)) {
-    int64_t start = end - getShape(piece)[axis];
-    CoordinateMap map{to_vector(shape), getVariables(shape),
-                      Bound(position, start, end - 1)};
+    IndexExpr start = end - rock::getLengths(piece)[axis];
+    CoordinateMap map{shape, getVariables(shape),
+                      isBelow(end) & Bound::notNegative(position - start)};
     map.coordinates[axis] = position - start;
     piece =
         view(staysNarrow ? piece.getDefiningOp()->getOperand(0) : piece, map);
     result =
         result ? arith::SelectOp::create(
-                     builder, loc, isValid(shape, Bound::within(position, end)),
+                     builder, loc, isValid(shape, isBelow(end)),
                      piece, result)
                : piece;
     end = start;
@@ -196,14 +219,14 @@ Value Importer::importConcat(ConcatOp op) {
 }
 
 Value Importer::importGather(GatherOp op) {
-  SmallVector<int64_t> shape(getLengths(op.getData()));
+  Lengths shape = sizes.getLengths(op.getData());
   int64_t axis = op.getGatheredAxis();
-  int64_t length =
-      std::exchange(shape[axis], op.getIndices().getType().getNumElements());
-  Value indices = over(getLengths(op.getIndices()))
+  Length length =
+      std::exchange(shape[axis], sizes.getLengths(op.getIndices()).getProduct());
+  Value indices = over(sizes.getLengths(op.getIndices()))
                       .wrapIndex(values.at(op.getIndices()),
                                  getElementType(op.getIndices()), length);
-  indices = view(reshape(indices, shape[axis]),
+  indices = view(reshape(indices, {shape[axis]}),
                  {shape, {IndexExpr::variable(axis, shape[axis])}, {}});
 
   // A narrow load gives its zeros for nothing, if its type has any.
@@ -217,12 +240,12 @@ Value Importer::importGather(GatherOp op) {
       builder, loc, over(shape).getType(getElementTypeOrSelf(source)), source,
       indices, axis);
   return reshape(source == data ? taken : widenLike(builder, data, taken),
-                 getLengths(op));
+                 sizes.getLengths(op));
 }
 
 /// The element's value, if literals make it a linear function of coordinates.
 std::optional<IndexExpr> Importer::matchRamp(Element element, unsigned steps) {
-  element = lookThroughViews(std::move(element));
+  element = lookThroughViews(std::move(element), sizes);
   Operation *op = element.value.getDefiningOp();
   if (auto form = literals.find(op); form != literals.end()) {
     if (const auto *ramp = std::get_if<RampLiteral>(&form->second))
@@ -233,8 +256,8 @@ std::optional<IndexExpr> Importer::matchRamp(Element element, unsigned steps) {
   }
   if (!isa_and_present<AddOp, MulOp>(op) || !steps)
     return std::nullopt;
-  auto a = matchRamp(getOperand(element, 0), steps - 1);
-  auto b = matchRamp(getOperand(element, 1), steps - 1);
+  auto a = matchRamp(getOperand(element, 0, sizes), steps - 1);
+  auto b = matchRamp(getOperand(element, 1, sizes), steps - 1);
   if (!a || !b)
     return std::nullopt;
   if (isa<AddOp>(op))
@@ -249,18 +272,18 @@ std::optional<IndexExpr> Importer::matchRamp(Element element, unsigned steps) {
 /// What literals add to the addresses goes into the map, where it shows which
 /// elements are neighbours.
 Value Importer::importDeref(DerefOp op) {
-  ArrayRef<int64_t> shape = getLengths(op);
+  Lengths shape = sizes.getLengths(op);
   int64_t bytes = op.getType().getElementBitWidth() / 8;
   Element base{op.getAddresses(), getVariables(shape)};
   IndexExpr index;
   for (bool found = true; std::exchange(found, false);) {
-    base = lookThroughViews(base);
+    base = lookThroughViews(base, sizes);
     for (unsigned side = 0; side < 2 && base.value.getDefiningOp<AddOp>();
          ++side) {
-      std::optional<IndexExpr> ramp = matchRamp(getOperand(base, side), 2);
+      std::optional<IndexExpr> ramp = matchRamp(getOperand(base, side, sizes), 2);
       if ((found = ramp && ramp->mod(bytes) == 0)) {
         index = index + ramp->floorDiv(bytes);
-        base = getOperand(base, 1 - side);
+        base = getOperand(base, 1 - side, sizes);
         break;
       }
     }
@@ -268,7 +291,7 @@ Value Importer::importDeref(DerefOp op) {
   Arithmetic math = over(shape);
   Type i64 = builder.getI64Type();
   Value pages =
-      view(values.at(base.value), {to_vector(shape), base.coordinates, {}});
+      view(values.at(base.value), {shape, base.coordinates, {}});
   Value isNull = math.create<arith::CmpIOp>(arith::CmpIPredicate::eq, pages,
                                             math.constant(i64, 0));
   pages = math.create<arith::SelectOp>(isNull, math.constant(i64, -1), pages);
@@ -286,8 +309,8 @@ Value Importer::importDeref(DerefOp op) {
 /// The floors under the maximum and the sum make zeros of a row that is all
 /// -inf. A NaN passes the maximum by, but not the sum.
 Value Importer::importSoftmax(SoftmaxOp op) {
-  ArrayRef<int64_t> shape = getLengths(op);
-  SmallVector<int64_t> rows(shape);
+  Lengths shape = sizes.getLengths(op);
+  Lengths rows = shape;
   rows[op.getReducedAxis()] = 1;
   Arithmetic math = over(shape), perRow = over(rows);
   Type f32 = builder.getF32Type();
@@ -324,7 +347,7 @@ static Type getFactorType(Type element, Type other, bool isScaled) {
 /// The factor's whole tensor, in the type that is multiplied.
 Value Importer::importFactor(const Factor &factor, Type other) {
   Value operand = values.at(factor.element.value);
-  Arithmetic math = over(getShape(operand));
+  Arithmetic math = over(rock::getLengths(operand));
   Type element = getElementType(factor.element.value);
   Type type = getFactorType(element, other, factor.scale != nullptr);
   if (factor.scale) {
@@ -339,23 +362,23 @@ Value Importer::importFactor(const Factor &factor, Type other) {
 }
 
 Value Importer::importContraction(Operation *op) {
-  SmallVector<int64_t> extents, padded;
-  auto addDimension = [&](int64_t extent) -> IndexExpr {
+  Lengths extents, padded;
+  auto addDimension = [&](const Length &extent) -> IndexExpr {
     if (extent == 1)
       return 0;
     extents.push_back(extent);
     return IndexExpr::variable(extents.size() - 1, extent);
   };
-  ArrayRef<int64_t> lengths = getLengths(op->getResult(0));
+  Lengths lengths = sizes.getLengths(op->getResult(0));
   Coordinates coordinates;
   for (auto [length, period] : zip(lengths, getPeriods(op))) {
-    int64_t low = std::min(period, length);
-    IndexExpr high = addDimension(llvm::divideCeilSigned(length, low));
+    int64_t low = std::clamp<int64_t>(length.getMax(), 1, period);
+    IndexExpr high = addDimension(length.ceilDiv(low));
     coordinates.push_back(high * low + addDimension(low));
-    padded.push_back(coordinates.back().getRange().hi + 1);
+    padded.push_back(length.ceilDiv(low) * low);
   }
   VariableSet kept = firstVariables(extents.size());
-  std::array<Factor, 2> factors = getFactors(op, coordinates, addDimension);
+  std::array<Factor, 2> factors = getFactors(op, coordinates, addDimension, sizes);
   if (extents.size() > rock::kMaxDims) {
     emitUnsupported(loc) << "the kernel has more than " << rock::kMaxDims
                          << " dimensions; use fewer axes";
@@ -369,8 +392,8 @@ Value Importer::importContraction(Operation *op) {
   std::array<Value, 2> operands;
   for (auto [side, factor, operand] : enumerate(factors, operands)) {
     const Factor &other = factors[1 - side];
-    SmallVector<int64_t> shape =
-        rock::keepDims(extents, getDims(factor) | (side ? 0 : ~getDims(other)));
+    Lengths shape =
+        rock::keepLengths(extents, getDims(factor) | (side ? 0 : ~getDims(other)));
     operand = view(importFactor(factor, getElementType(other.element.value)),
                    {shape, factor.element.coordinates, factor.validity});
     if (factor.validity.isAlways())
@@ -380,14 +403,14 @@ Value Importer::importContraction(Operation *op) {
         builder, loc, isInside, operand,
         rock::createConstant(builder, loc, operand.getType(), 0));
   }
-  Arithmetic math = over(rock::keepDims(extents, kept));
+  Arithmetic math = over(rock::keepLengths(extents, kept));
   Type element = getElementType(op->getResult(0));
   Value sum = math.roundIfNarrow(
       math.create<rock::ContractOp>(math.getType(getComputeType(element)),
                                     operands[0], operands[1]),
       element);
   return view(reshape(sum, padded),
-              {to_vector(lengths), getVariables(lengths), {}});
+              {lengths, getVariables(lengths), {}});
 }
 
 //===----------------------------------------------------------------------===//
@@ -395,7 +418,7 @@ Value Importer::importContraction(Operation *op) {
 //===----------------------------------------------------------------------===//
 
 Value Importer::import(Operation *op) {
-  ArrayRef<int64_t> shape = getLengths(op->getResult(0));
+  Lengths shape = sizes.getLengths(op->getResult(0));
   if (op->hasTrait<Elementwise>())
     return over(shape).apply(op,
                              map_to_vector(op->getOperands(),
@@ -407,10 +430,11 @@ Value Importer::import(Operation *op) {
   if (op->hasTrait<Contraction>())
     return importContraction(op);
   if (op->hasTrait<Reduction>())
-    return over(getLengths(op->getOperand(0)))
-        .reduce(op, values.at(op->getOperand(0)));
+    return over(sizes.getLengths(op->getOperand(0)))
+        .reduce(op, values.at(op->getOperand(0)), shape);
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](LiteralOp op) { return importLiteral(op); })
+      .Case([&](IotaOp op) { return importIota(op); })
       .Case([&](UnpackOp op) { return importUnpack(op); })
       .Case([&](ConcatOp op) { return importConcat(op); })
       .Case([&](GatherOp op) { return importGather(op); })
@@ -422,44 +446,46 @@ Value Importer::import(Operation *op) {
       .Default([&](Operation *op) {
         return view(
             values.at(op->getOperand(0)),
-            {to_vector(shape), pullThroughView(op, getVariables(shape)), {}});
+            {shape, pullThroughView(op, getVariables(shape), sizes), {}});
       });
 }
 
 /// Each piece that is stored on its own is planned and tiled on its own.
 static constexpr size_t kMaxStoredPieces = 16;
 
-/// Writes `value` from offset `first` on, with the strides of `type`.
-void Importer::store(Value value, Value buffer, MIXRShapedType type,
-                     int64_t first) {
+/// Writes `value` from offset `first` on, with the strides of the buffer with
+/// this number.
+void Importer::store(Value value, unsigned buffer, const IndexExpr &first) {
+  const Sizes::Buffer &layout = sizes.buffers[buffer];
+  Lengths shape = sizes.getLengths(value);
   // Stored one by one, each piece is computed only where it lies.
   if (auto concat = value.getDefiningOp<ConcatOp>();
       concat && concat.getInputs().size() <= kMaxStoredPieces &&
-      getLengths(value) == type.getShape() && concat.getInputs().size() > 1) {
+      shape == layout.lengths && concat.getInputs().size() > 1) {
     int64_t axis = concat.getJoinedAxis();
+    IndexExpr start = first;
     for (Value piece : concat.getInputs()) {
-      store(piece, buffer, type, first);
-      first += getLengths(piece)[axis] * type.getStrides()[axis];
+      store(piece, buffer, start);
+      start = start + sizes.getLengths(piece)[axis] * layout.strides[axis];
     }
     return;
   }
-  ArrayRef<int64_t> shape = getLengths(value);
-  IndexExpr offset = first;
-  for (auto [variable, stride] : zip(getVariables(shape), type.getStrides()))
-    offset = offset + variable * stride;
   loc = value.getLoc();
   rock::StoreOp::create(
-      builder, loc, over(shape).narrow(values.at(value), type.getElementType()),
-      buffer, getMap(builder.getContext(), shape, offset),
-      type.isPacked() && shape == type.getShape());
+      builder, loc, over(shape).narrow(values.at(value), getElementType(value)),
+      buffers[buffer],
+      getMap(builder.getContext(), shape,
+             first + getOffset(getVariables(shape), layout)),
+      layout.isPacked() && shape == layout.lengths);
 }
 
 LogicalResult Importer::run() {
-  for (auto [argument, buffer] : zip(body.getArguments(), buffers)) {
+  for (auto [argument, buffer, layout] :
+       zip(body.getArguments(), buffers, sizes.buffers)) {
     loc = argument.getLoc();
-    ArrayRef<int64_t> shape = getLengths(argument);
-    Value value = read(buffer, getElementType(argument), shape,
-                       getOffset({argument, getVariables(shape)}));
+    Value value =
+        read(buffer, getElementType(argument), layout.lengths,
+             getOffset(getVariables(layout.lengths), layout), isPresent(layout));
     values[argument] = value;
   }
   for (Operation &op : body.without_terminator()) {
@@ -469,8 +495,7 @@ LogicalResult Importer::run() {
       return failure();
     values[op.getResult(0)] = value;
   }
-  for (auto [result, buffer] : zip(body.back().getOperands(),
-                                   buffers.drop_front(body.getNumArguments())))
-    store(result, buffer, getShapedType(result), 0);
+  for (auto [number, result] : enumerate(body.back().getOperands()))
+    store(result, body.getNumArguments() + number, 0);
   return success();
 }

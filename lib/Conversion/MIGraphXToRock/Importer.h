@@ -15,24 +15,25 @@ namespace pumice::migraphx {
 class Importer {
 public:
   /// `buffers` are those of the arguments of `body`, and then of its results.
-  Importer(OpBuilder &builder, Block &body, ValueRange buffers)
+  Importer(OpBuilder &builder, Block &body, ValueRange buffers, const Sizes &sizes)
       : builder(builder), loc(builder.getUnknownLoc()), body(body),
-        buffers(buffers), exactOps(findExactOps(body)) {}
+        buffers(buffers), sizes(sizes), exactOps(findExactOps(body)) {}
 
   LogicalResult run();
 
 private:
-  Arithmetic over(ArrayRef<int64_t> shape) { return {builder, loc, shape}; }
-  Value read(Value buffer, Type element, ArrayRef<int64_t> shape,
-             const IndexExpr &offset);
-  Value isValid(ArrayRef<int64_t> shape, const Validity &validity);
-  Value rearrange(Value value, ArrayRef<int64_t> shape,
+  Arithmetic over(const Lengths &shape) { return {builder, loc, shape}; }
+  Value read(Value buffer, Type element, const Lengths &shape,
+             const IndexExpr &offset, const Validity &validity = {});
+  Value isValid(const Lengths &shape, const Validity &validity);
+  Value rearrange(Value value, const Lengths &shape,
                   function_ref<Value(Value source, Type result)> create);
   Value view(Value value, const CoordinateMap &map);
-  Value reshape(Value value, ArrayRef<int64_t> shape);
-  Value broadcast(Value value, ArrayRef<int64_t> shape);
+  Value reshape(Value value, const Lengths &shape);
+  Value broadcast(Value value, const Lengths &shape);
 
   Value importLiteral(LiteralOp op);
+  Value importIota(IotaOp op);
   Value importUnpack(UnpackOp op);
   Value importConcat(ConcatOp op);
   Value importGather(GatherOp op);
@@ -42,12 +43,13 @@ private:
   Value importFactor(const Factor &factor, Type other);
   Value importContraction(Operation *op);
   Value import(Operation *op);
-  void store(Value value, Value buffer, MIXRShapedType type, int64_t first);
+  void store(Value value, unsigned buffer, const IndexExpr &first);
 
   OpBuilder &builder;
   Location loc;
   Block &body;
   ValueRange buffers;
+  const Sizes &sizes;
   DenseSet<Operation *> exactOps;
   DenseMap<Operation *, LiteralForm> literals;
   /// Each in its compute type.

@@ -95,9 +95,10 @@ LiteralForm migraphx::classifyLiteral(LiteralOp literal) {
   if (elements.isSplat())
     return SplatLiteral{cast<TypedAttr>(elements.getSplatValue<Attribute>())};
   std::vector<double> numbers = getNumbers(elements);
-  if (auto band = matchBand(elements, numbers, getLengths(literal)))
+  ArrayRef<int64_t> shape = elements.getType().getShape();
+  if (auto band = matchBand(elements, numbers, shape))
     return *band;
-  if (auto ramp = matchRamp(numbers, getLengths(literal)))
+  if (auto ramp = matchRamp(numbers, shape))
     return *ramp;
   return StoredLiteral{};
 }

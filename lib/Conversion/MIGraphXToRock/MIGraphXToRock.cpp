@@ -17,18 +17,40 @@ namespace pumice {
 using namespace pumice;
 using namespace pumice::migraphx;
 
-static MemRefType getBufferType(Type type) {
-  auto shaped = cast<MIXRShapedType>(type);
-  return MemRefType::get({shaped.getSpan()},
-                         getStorageType(shaped.getElementType()));
+static rock::DynamicAttr describeSizes(Builder &builder, func::FuncOp original,
+                                       ArrayRef<Type> elements,
+                                       const Sizes &sizes) {
+  auto given = map_to_vector(sizes.given, [&](const SizeRef &size) {
+    return builder.getAttr<rock::SizeAttr>(*size);
+  });
+  SmallVector<rock::BufferAttr> buffers;
+  for (auto [number, element, buffer] : enumerate(elements, sizes.buffers))
+    buffers.push_back(builder.getAttr<rock::BufferAttr>(
+        element, number >= original.getNumArguments(),
+        builder.getAttr<rock::LengthsAttr>(buffer.lengths),
+        builder.getAttr<rock::LengthsAttr>(buffer.strides),
+        builder.getAttr<rock::LengthsAttr>(buffer.packed)));
+  auto conditions =
+      map_to_vector(sizes.conditions, [&](const Sizes::Condition &condition) {
+        return builder.getAttr<rock::ConditionAttr>(
+            builder.getAttr<rock::FormulaAttr>(condition.value),
+            condition.allowed.lo, condition.allowed.hi, condition.reason,
+            condition.isLimit);
+      });
+  return builder.getAttr<rock::DynamicAttr>(given, buffers, conditions,
+                                            nullptr);
 }
 
 /// The function that takes the place of `original`, with an empty body.
-static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
-  SmallVector<Type> buffers;
+static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original,
+                                 const Sizes &sizes) {
+  SmallVector<Type> elements, buffers;
   for (Type type : llvm::concat<const Type>(original.getArgumentTypes(),
                                             original.getResultTypes()))
-    buffers.push_back(getBufferType(type));
+    elements.push_back(cast<MIXRShapedType>(type).getElementType());
+  for (auto [element, buffer] : zip(elements, sizes.buffers))
+    buffers.push_back(
+        MemRefType::get({std::min(getSpan(buffer.lengths, buffer.strides, &Length::getMax), Length::kMax)}, getStorageType(element)));
   auto kernel =
       func::FuncOp::create(builder, original.getLoc(), original.getName(),
                            builder.getFunctionType(buffers, {}));
@@ -42,7 +64,10 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
     if (Attribute config = op.getAttr("perf_config");
         config && !original->hasAttr(rock::kPerfConfigAttr))
       kernel->setAttr(rock::kPerfConfigAttr, config);
-  recordConvolution(original, kernel);
+  if (!sizes.given.empty())
+    kernel->setAttr(rock::kDynamicAttr,
+                    describeSizes(builder, original, elements, sizes));
+  recordConvolution(original, kernel, sizes);
   builder.setInsertionPointToStart(kernel.addEntryBlock());
   return kernel;
 }
@@ -50,10 +75,13 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original) {
 static LogicalResult convert(func::FuncOp function) {
   if (failed(checkFunction(function)))
     return failure();
+  FailureOr<Sizes> sizes = Sizes::infer(function);
+  if (failed(sizes) || failed(checkSizes(function, *sizes)))
+    return failure();
   OpBuilder builder(function);
-  func::FuncOp kernel = createKernel(builder, function);
+  func::FuncOp kernel = createKernel(builder, function, *sizes);
   LogicalResult status =
-      Importer(builder, function.front(), kernel.getArguments()).run();
+      Importer(builder, function.front(), kernel.getArguments(), *sizes).run();
   func::ReturnOp::create(builder, function.getLoc());
   rock::eraseDeadOps(kernel);
   (succeeded(status) ? function : kernel).erase();

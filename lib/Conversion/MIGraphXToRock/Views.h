@@ -6,7 +6,7 @@
 #define PUMICE_LIB_CONVERSION_MIGRAPHXTOROCK_VIEWS_H
 
 #include "pumice/Algebra/IndexMap.h"
-#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Dialect/MIGraphX/Analysis/Sizes.h"
 #include "pumice/Support/MLIR.h"
 
 namespace pumice::migraphx {
@@ -19,9 +19,6 @@ struct Element {
   bool operator==(const Element &) const = default;
 };
 
-inline ArrayRef<int64_t> getLengths(Value value) {
-  return getShapedType(value).getShape();
-}
 
 inline Type getElementType(Value value) {
   return getShapedType(value).getElementType();
@@ -34,16 +31,16 @@ bool isDefinedBy(Value value) {
 
 /// The same element, in the first tensor up the chain that is not a view. It
 /// stops sooner if the coordinates become too long.
-Element lookThroughViews(Element element);
+Element lookThroughViews(Element element, const Sizes &sizes);
 
-/// The element's offset in a buffer with its tensor's strides.
-IndexExpr getOffset(const Element &element);
+/// The offset of these coordinates in `buffer`.
+IndexExpr getOffset(ArrayRef<IndexExpr> coordinates, const Sizes::Buffer &buffer);
 
 /// Where an element of the view's result lies in its operand.
-Coordinates pullThroughView(Operation *view, ArrayRef<IndexExpr> coordinates);
+Coordinates pullThroughView(Operation *view, ArrayRef<IndexExpr> coordinates, const Sizes &sizes);
 
 /// What an element of an elementwise op's result takes from an operand.
-Element getOperand(const Element &element, unsigned index);
+Element getOperand(const Element &element, unsigned index, const Sizes &sizes);
 
 } // namespace pumice::migraphx
 

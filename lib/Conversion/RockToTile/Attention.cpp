@@ -30,7 +30,7 @@ public:
   using ReducerEmitter::ReducerEmitter;
 
   std::pair<Value, Value> getTripRange() override {
-    return masks.prepare(loop.tiles);
+    return masks.prepare(tiler.countTiles(loop.dims));
   }
   State init() override {
     Value zero = fill(0, op.getMax());
@@ -156,7 +156,7 @@ ReducerEmitter::State AttentionEmitter::update(ValueRange state) {
   };
   Value scores = masks.emitScores();
   // One trip has no prefetch, and a load cannot pass the masks' branch.
-  if (loop.splits > 1 && loop.trips == 1 && dot.steps == 1)
+  if (loop.splits > 1 && !loop.repeats() && dot.steps == 1)
     loadValues();
   scores = masks.applyMasks(scores);
   ArrayRef<int64_t> shape = getShape(scores);

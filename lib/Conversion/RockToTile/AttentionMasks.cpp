@@ -18,7 +18,7 @@ AttentionMasks::AttentionMasks(Tiler &tiler, rock::AttentionOp op)
     : tiler(tiler), builder(tiler.builder), loc(op.getLoc()), op(op),
       keys(rock::getReducedDims(op)) {}
 
-std::pair<Value, Value> AttentionMasks::prepare(int64_t trips) {
+std::pair<Value, Value> AttentionMasks::prepare(const Length &trips) {
   findMasks(op.getScores());
   findScale();
   emitLiveKeyLimits();
@@ -239,15 +239,16 @@ Value AttentionMasks::emitLimit(const IndexExpr &expr, Value runtime) {
   return runtime ? arith::AddIOp::create(builder, loc, value, runtime) : value;
 }
 
-std::pair<Value, Value> AttentionMasks::emitKeyRange(int64_t trips) {
+std::pair<Value, Value> AttentionMasks::emitKeyRange(const Length &trips) {
   if (trips == 1)
     return {};
   unsigned trip = tiler.getNumVariables();
-  tiler.setTileNumbers(keys, IndexExpr::variable(trip, trips));
+  IndexExpr number = IndexExpr::variable(trip, std::max<int64_t>(trips.getMax(), 1));
+  tiler.setTileNumbers(keys, number);
   SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
   VariableSet free = tiler.getTileDims();
 
-  Value lower = tiler.constant(0), upper = tiler.constant(trips);
+  Value lower = tiler.constant(0), all = tiler.emitScalar(trips), upper = all;
   for (const Mask &mask : masks) {
     for (const Mask::Limit &limit : mask.limits) {
       // step * trip + rest >= 0
@@ -256,7 +257,7 @@ std::pair<Value, Value> AttentionMasks::emitKeyRange(int64_t trips) {
       if (step == 0)
         continue;
       IndexExpr rest =
-          getExtreme(expr - IndexExpr::variable(trip, trips) * step,
+          getExtreme(expr - number * step,
                      free | variableBit(trip), /*greatest=*/true);
       Value room =
           step < 0
@@ -273,7 +274,7 @@ std::pair<Value, Value> AttentionMasks::emitKeyRange(int64_t trips) {
         lower = arith::MaxSIOp::create(builder, loc, lower, count);
     }
   }
-  if (matchPattern(lower, m_Zero()) && matchPattern(upper, m_Constant()))
+  if (matchPattern(lower, m_Zero()) && upper == all)
     return {};
   if (!matchPattern(lower, m_Zero()))
     lower = arith::MinSIOp::create(builder, loc, lower, upper);

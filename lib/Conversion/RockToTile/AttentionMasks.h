@@ -20,7 +20,7 @@ public:
   /// Finds the masks, and emits what they need before the loop. Returns the
   /// first key tile in which a score may be kept, and one past the last; null
   /// if that is all of them.
-  std::pair<Value, Value> prepare(int64_t trips);
+  std::pair<Value, Value> prepare(const Length &trips);
 
   /// The scores of the current key tile, divided by `getScale`; first without
   /// the masks, and then with them.
@@ -62,7 +62,7 @@ private:
   std::optional<Mask::Limit> getLinearForm(Value value, unsigned depth = 0);
   std::optional<Mask::Limit> getSignedForm(Value value, unsigned depth = 0);
   void findScale();
-  std::pair<Value, Value> emitKeyRange(int64_t trips);
+  std::pair<Value, Value> emitKeyRange(const Length &trips);
   Value emitLimit(const IndexExpr &expr, Value runtime);
   void emitLiveKeyLimits();
   Value hideDeadKeys(Value values, const Mask &mask);

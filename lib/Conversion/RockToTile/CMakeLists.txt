@@ -3,6 +3,7 @@ add_pumice_library(PumiceRockToTile MLIR
   AttentionMasks.cpp
   Contraction.cpp
   Coordinates.cpp
+  Grid.cpp
   Loops.cpp
   Merge.cpp
   Operands.cpp

@@ -87,7 +87,7 @@ void Tiler::emitNextLoop() {
 }
 
 SmallVector<Value> Tiler::emitFor(
-    Value lower, Value upper, int64_t extent, ValueRange state,
+    Value lower, Value upper, const Length &extent, ValueRange state,
     function_ref<SmallVector<Value>(const IndexExpr &, ValueRange)> body) {
   auto op = scf::ForOp::create(builder, loc, lower, upper, constant(1), state,
                                [](auto &&...) {});
@@ -106,7 +106,7 @@ SmallVector<Value> Tiler::emitFor(
 std::pair<Value, Value> Tiler::getShare(const Loop &loop, Value lower,
                                         Value upper) {
   lower = lower ? lower : constant(0);
-  upper = upper ? upper : constant(loop.tiles);
+  upper = upper ? upper : emitScalar(countTiles(loop.dims));
   if (loop.splits == 1)
     return {lower, upper};
   auto add = [&](Value a, Value b) {
@@ -213,16 +213,16 @@ void Tiler::emitLoop(unsigned index) {
     };
     SmallVector<Value> state = flatten(states);
     // Under a mask, a share of at most one tile may be none.
-    if (loop.trips == 1 && !lower) {
+    if (!loop.repeats() && !lower) {
       state = emitTrip(first, state);
-    } else if (!lower && loop.trips * loop.splits == loop.tiles &&
+    } else if (!lower && !loop.isDynamic && loop.trips * loop.splits == loop.tiles &&
                !(merges && isInTail)) {
       lower = constant(0);
       state = emitFor(lower, constant(loop.trips), loop.trips, state,
                       emitFromFirst);
     } else {
       std::tie(lower, upper) = getShare(loop, lower, upper);
-      state = emitFor(lower, upper, loop.tiles, state, emitTrip);
+      state = emitFor(lower, upper, countTiles(loop.dims), state, emitTrip);
     }
     if (auto emitted =
             state.empty() ? nullptr : state[0].getDefiningOp<scf::ForOp>())

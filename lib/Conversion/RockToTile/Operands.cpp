@@ -248,7 +248,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
       const Axis &axis = schedule.axes[side.axis];
       AxisState &state = axes[side.axis];
       state.position = state.tileNumber * axis.tile + local;
-      state.edges = Bound::within(*state.position, axis.group.extent);
+      state.edges = Validity::within(*state.position, graph.getLength(axis.group.set));
       if (const Window *window = side.window) {
         // The operand depends only on stride * output + dilation * tap, so
         // either of the two whose factor is 1 can stand for that sum.
@@ -257,10 +257,11 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
         AxisState &tap = axes[side.tapAxis];
         state.position = window->stride == 1 ? sum : 0;
         tap.position = window->stride == 1 ? 0 : sum;
+        IndexExpr last =
+            (IndexExpr(graph.getLength(axis.group.set)) - 1) * window->stride +
+            (graph.extents[window->tap] - 1) * window->dilation;
         state.edges = tap.edges =
-            Bound(sum, 0,
-                  (axis.group.extent - 1) * window->stride +
-                      (graph.extents[window->tap] - 1) * window->dilation);
+            Validity(Bound::notNegative(sum)) & Bound::notNegative(last - sum);
         tileExtents[tap.tileDim] = 1;
       }
       state.edges.add(inPatch);
@@ -297,7 +298,7 @@ Value Tiler::emitScaleExponents(Value scale, VariableSet dims) {
   for (int64_t extent : symbolExtents)
     variables.push_back(IndexExpr::variable(variables.size(), extent));
   k.position = getPosition(k).substitute(variables);
-  k.edges = Bound::within(*k.position, k.group.extent);
+  k.edges = isWithin(k, *k.position);
   tileExtents[k.tileDim] = runs;
 
   Value tile = emit(scale);

@@ -24,7 +24,7 @@ public:
 
   State update(ValueRange state) final {
     State summary = summarize();
-    return loop.trips == 1 ? summary : merge(state, summary);
+    return loop.repeats() ? merge(state, summary) : summary;
   }
 
 protected:
@@ -42,6 +42,14 @@ protected:
   /// `tile` less a value for each of its rows.
   Value subtractRows(Value tile, Value rows) {
     return emit<SubFOp>(tile, spread(rows, tile));
+  }
+  bool mayBeEmpty() const { return step.reduced & tiler.graph.dynamicDims; }
+  /// Gives the step's fold its result. With no elements the shift may be NaN or
+  /// infinite, and the sum is 0 all the same.
+  void finishFold(Value sum) {
+    IndexExpr count = tiler.graph.getLength(step.reduced);
+    tiler.remember(step.value,
+                   tiler.mask(sum, Bound::notNegative(count - 1), {}));
   }
   /// That of the step's fold.
   Value emitShift() {
@@ -98,7 +106,7 @@ public:
             reduceStack(Combiner::Sum, rescale(stack, spread(max, stack[0])))};
   }
   void finish(ValueRange state) override {
-    tiler.remember(step.value, rescale(state, emitShift()));
+    finishFold(rescale(state, emitShift()));
   }
 
 private:
@@ -145,8 +153,7 @@ public:
   }
   void finish(ValueRange state) override {
     Value gap = emit<SubFOp>(state[1], emitShift());
-    tiler.remember(step.value, emit<math::FmaOp>(emit<MulFOp>(gap, state[0]),
-                                                 gap, state[2]));
+    finishFold(emit<math::FmaOp>(emit<MulFOp>(gap, state[0]), gap, state[2]));
   }
 
 private:
@@ -154,8 +161,14 @@ private:
     double scale = step.fold->scale;
     return scale == 1 ? tile : emit<MulFOp>(tile, tiler.like(tile, scale));
   }
-  Value divide(Value a, Value b) {
-    return emit<arith::DivFOp>(a, b, arith::FastMathFlags::arcp);
+  /// A short launch may leave a share of a split with no elements.
+  Value divide(Value a, Value count) {
+    if (mayBeEmpty()) {
+      Value isEmpty = emit<arith::CmpFOp>(arith::CmpFPredicate::OEQ, count,
+                                          tiler.like(count, 0));
+      count = emit<arith::SelectOp>(isEmpty, tiler.like(count, 1), count);
+    }
+    return emit<arith::DivFOp>(a, count, arith::FastMathFlags::arcp);
   }
 };
 } // namespace

@@ -28,7 +28,7 @@ static LogicalResult checkLimits(const Schedule &schedule) {
     trips = std::max(trips, loop.tiles);
   for (VariableSet dims : graph.shapes)
     size = std::max(size, schedule.getTileSize(dims));
-  if (trips >= int64_t(1) << 30)
+  if (trips >= kMaxTiles)
     return emitUnsupported(loc)
            << "the kernel has " << trips << " tiles in its "
            << "grid or in a loop; the limit is 2^30";
@@ -56,6 +56,30 @@ static void remarkOnRepeats(const Schedule &schedule) {
           step.contraction ? "contraction" : "reduction", repeats);
 }
 
+/// What `checkLimits` and `tileKernel` ask of a static kernel, a launch must
+/// ask of a dynamic one.
+static void recordGrid(func::FuncOp kernel, const IndexExpr &grid,
+                       ArrayRef<std::unique_ptr<Tiler>> tilers) {
+  rock::DynamicAttr dynamic = rock::getDynamic(kernel);
+  if (!dynamic)
+    return;
+  Builder builder(kernel);
+  llvm::SetVector<rock::ConditionAttr> limits;
+  auto limit = [&](const IndexExpr &value, int64_t most, StringRef reason) {
+    if (value.getRange().hi > most)
+      limits.insert(builder.getAttr<rock::ConditionAttr>(
+          builder.getAttr<rock::FormulaAttr>(value), 0, most, reason, true));
+  };
+  limit(grid, UINT32_MAX / tilers[0]->schedule.getNumThreads(),
+        "a launch may have at most 2^32 threads");
+  for (const std::unique_ptr<Tiler> &tiler : tilers)
+    for (const Loop &loop : tiler->schedule.loops)
+      limit(tiler->countTiles(loop.dims), kMaxTiles - 1,
+            "a loop must have under 2^30 tiles");
+  kernel->setAttr(rock::kDynamicAttr,
+                  dynamic.withGrid(grid, limits.getArrayRef()));
+}
+
 static LogicalResult tileKernel(func::FuncOp kernel) {
   FailureOr<Kernel> graphs = Kernel::get(kernel);
   if (failed(graphs))
@@ -80,19 +104,25 @@ static LogicalResult tileKernel(func::FuncOp kernel) {
   Location loc = kernel.getLoc();
   OpBuilder builder(kernel.front().getTerminator());
   Value workgroup = WorkgroupIdOp::create(builder, loc, builder.getI32Type());
-  for (const Schedule &schedule : drop_end(schedules)) {
-    Value size =
-        arith::ConstantIntOp::create(builder, loc, schedule.getGridSize(), 32);
+  SmallVector<std::unique_ptr<Tiler>, 1> tilers;
+  IndexExpr workgroups;
+  for (const Schedule &schedule : schedules)
+    workgroups = workgroups +
+                 tilers.emplace_back(std::make_unique<Tiler>(builder, schedule))
+                     ->countWorkgroups();
+  recordGrid(kernel, workgroups, tilers);
+  for (const std::unique_ptr<Tiler> &tiler : drop_end(tilers)) {
+    Value size = tiler->emitScalar(tiler->countWorkgroups());
     Value isMine = arith::CmpIOp::create(
         builder, loc, arith::CmpIPredicate::ult, workgroup, size);
     auto branch =
         scf::IfOp::create(builder, loc, isMine, /*withElseRegion=*/true);
     builder.setInsertionPoint(branch.thenYield());
-    Tiler(builder, schedule).run(workgroup);
+    tiler->run(workgroup);
     builder.setInsertionPoint(branch.elseYield());
     workgroup = arith::SubIOp::create(builder, loc, workgroup, size);
   }
-  Tiler(builder, schedules.back()).run(workgroup);
+  tilers.back()->run(workgroup);
 
   for (auto store : llvm::make_early_inc_range(kernel.getOps<rock::StoreOp>()))
     store.erase();

@@ -24,11 +24,15 @@ class Tiler {
 public:
   Tiler(OpBuilder &builder, const Schedule &schedule);
 
-  /// Emits the work of `workgroup`, which is below the schedule's grid size.
+  /// Emits the work of `workgroup`, which is below `countWorkgroups`.
   void run(Value workgroup);
 
+  Length countWorkgroups() const;
+  /// The tiles of the axes within `dims`, as the current loop has them.
+  Length countTiles(VariableSet dims) const;
+
   // Coordinates.cpp. Expressions are in the tile dimensions, then the symbols.
-  IndexExpr addSymbol(Value value, int64_t extent);
+  IndexExpr addSymbol(Value value, const Length &extent);
   VariableSet getTileDims() const { return firstVariables(tileExtents.size()); }
   unsigned getNumVariables() const {
     return tileExtents.size() + symbols.size();
@@ -114,9 +118,8 @@ private:
   };
 
   // Coordinates.cpp
-  IndexExpr renumber(Value workgroup, int64_t count);
-  IndexExpr locateInTail(Value workgroup);
-  void locateWorkgroup(Value workgroup);
+  Length countTiles(const Axis &axis) const;
+  Validity isWithin(const Axis &axis, const IndexExpr &position) const;
   IndexExpr getLocal(int dim) const;
   IndexExpr getPosition(const AxisState &axis) const;
   /// The first tile along each axis within `dims` that the grid deals out.
@@ -125,6 +128,20 @@ private:
   Validity isFirstWorkgroup(VariableSet dims) const {
     return isFirstTile(dims) & isFirstSplit;
   }
+
+  // Grid.cpp
+  bool hasWholeTiles() const {
+    return schedule.merge && schedule.mayHaveWholeTiles(*schedule.merge);
+  }
+  /// Of the grid: the whole tiles, and the split ones behind them.
+  std::pair<Length, Length> countWholeAndSplitTiles() const;
+  IndexExpr renumber(Value workgroup, const Length &count);
+  IndexExpr locateInTail(Value workgroup);
+  std::pair<IndexExpr, IndexExpr> locateInPanels(const IndexExpr &number,
+                                                 int64_t panel,
+                                                 const Length &down,
+                                                 const Length &across);
+  void locateWorkgroup(Value workgroup);
 
   // Values.cpp
   SmallVector<int64_t> getTileShape(VariableSet dims) const;
@@ -146,7 +163,7 @@ private:
   std::pair<Value, Value> getShare(const Loop &loop, Value lower, Value upper);
   /// Emits an `scf.for`, whose body gives the state after a trip.
   SmallVector<Value>
-  emitFor(Value lower, Value upper, int64_t extent, ValueRange state,
+  emitFor(Value lower, Value upper, const Length &extent, ValueRange state,
           function_ref<SmallVector<Value>(const IndexExpr &, ValueRange)> body);
   void emitStores(const Loop &loop);
   IndexValueMap getKeptMap(const KeptValue &kept) const;

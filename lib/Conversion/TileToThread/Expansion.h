@@ -173,6 +173,8 @@ private:
   bool isBesideMatrixUnit = false;
   /// A buffer has one slot, with its pointer or resource.
   DenseMap<Value, Registers> registers;
+  /// The arguments that follow the pointers, by name.
+  llvm::StringMap<Value> sizes;
 };
 
 /// Evaluates the expressions of one op's map in a thread.
@@ -198,11 +200,17 @@ public:
   ThreadMap map;
 
 private:
+  Value emitSize(const SizeRef &size);
+  Value emitLength(const Length &length, unsigned bits);
+  Value divideBySizes(const IndexExpr::Atom &atom);
   Value emitAtom(const IndexExpr::Atom &atom);
+  Value emitTerm(const IndexExpr::Term &term, unsigned bits);
 
+  Expansion &expansion;
   ThreadBuilder &b;
   unsigned threadBits;
   SmallVector<Value> variables;
+  std::map<SizeRef, Value> knownSizes;
 };
 
 } // namespace pumice::thread

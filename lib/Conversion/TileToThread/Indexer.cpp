@@ -7,7 +7,7 @@ using namespace pumice::thread;
 using LLVM::ICmpPredicate;
 
 Indexer::Indexer(Expansion &expansion, ThreadMap threadMap, ValueRange symbols)
-    : map(std::move(threadMap)), b(expansion.b),
+    : map(std::move(threadMap)), expansion(expansion), b(expansion.b),
       threadBits(expansion.workgroup.laneBits + expansion.workgroup.waveBits),
       variables(map.numVariables - map.fields.size() - symbols.size()) {
   for (Value symbol : symbols)
@@ -41,9 +41,79 @@ static unsigned getWidth(const IndexExpr &expr) {
   return range.lo >= INT32_MIN && range.hi <= INT32_MAX ? 32 : 64;
 }
 
+Value Indexer::emitSize(const SizeRef &size) {
+  if (auto known = knownSizes.find(size); known != knownSizes.end())
+    return known->second;
+  Value value = expansion.sizes.lookup(size->name);
+  if (!size->isGiven()) {
+    IndexRange range = size->definition.getRange();
+    value = emit(size->definition, getWidth(size->definition));
+    auto clamp = [&](StringRef how, int64_t limit) {
+      value = b.intrinsic(how, value.getType(),
+                          {value, b.integer(limit, value.getType())});
+    };
+    if (size->isClamped && range.lo < size->range.lo)
+      clamp("smax", size->range.lo);
+    if (size->isClamped && range.hi > size->range.hi)
+      clamp("smin", size->range.hi);
+  }
+  return knownSizes[size] = b.resize(value, getWidth(Length(size)));
+}
+
+Value Indexer::emitLength(const Length &length, unsigned bits) {
+  Value product;
+  for (const SizeRef &size : length.getSizes()) {
+    Value value = b.resize(emitSize(size), bits);
+    product = product ? b.binary<LLVM::MulOp>(product, value) : value;
+  }
+  return b.multiply(product, length.getFactor());
+}
+
+/// The chip has no division. So the kernel takes one reciprocal for each
+/// divisor, and a product with that falls short of the quotient by at most 1.
+Value Indexer::divideBySizes(const IndexExpr::Atom &atom) {
+  unsigned bits = getWidth(atom.dividend);
+  Value dividend = emit(atom.dividend, bits);
+  Value divisor = emitLength(atom.length, std::max(bits, getWidth(atom.length)));
+  auto clamp = [&](StringRef how, int64_t limit) {
+    divisor = b.intrinsic(how, divisor.getType(),
+                          {divisor, b.integer(limit, divisor.getType())});
+  };
+  if (getBitWidth(divisor.getType()) > bits)
+    clamp("umin", int64_t(1) << 31);
+  divisor = b.resize(divisor, bits);
+  if (atom.length.getMin() == 0)
+    clamp("umax", 1);
+  if (bits == 64)
+    return b.binary<LLVM::UDivOp>(dividend, divisor);
+
+  Value inverse = expansion.backend->makeUniform(
+      b.binary<LLVM::UDivOp>(b.i32(-1), divisor));
+  Value estimate =
+      b.resize(b.shift(b.binary<LLVM::MulOp>(b.resize(dividend, 64),
+                                             b.resize(inverse, 64)),
+                       -32),
+               32);
+  Value rest = b.binary<LLVM::SubOp>(dividend,
+                                     b.binary<LLVM::MulOp>(estimate, divisor));
+  Value isShort =
+      b.pure<LLVM::ICmpOp>(b.getI1Type(), ICmpPredicate::uge, rest, divisor);
+  return b.add(estimate, b.resize(isShort, 32));
+}
+
 Value Indexer::emitAtom(const IndexExpr::Atom &atom) {
   if (atom.isVariable())
     return variables[atom.parameter];
+  if (atom.kind == IndexExpr::Atom::Kind::SizeQuotient)
+    return divideBySizes(atom);
+  if (atom.kind == IndexExpr::Atom::Kind::SizeRemainder) {
+    unsigned bits = getWidth(atom.dividend);
+    Value dividend = emit(atom.dividend, bits);
+    Value quotient = emit(atom.dividend.floorDiv(atom.length), bits);
+    return b.binary<LLVM::SubOp>(
+        dividend,
+        b.binary<LLVM::MulOp>(quotient, emitLength(atom.length, bits)));
+  }
   int64_t divisor = atom.parameter, most = atom.dividend.getRange().hi;
   Value dividend = emit(atom.dividend, getWidth(atom.dividend));
   bool isQuotient = atom.kind == IndexExpr::Atom::Kind::Quotient;
@@ -69,13 +139,22 @@ Value Indexer::emitAtom(const IndexExpr::Atom &atom) {
                     : b.add(dividend, b.multiply(quotient, -divisor));
 }
 
+Value Indexer::emitTerm(const IndexExpr::Term &term, unsigned bits) {
+  const IndexExpr::Atom &atom = *term.atom;
+  if (atom.kind != IndexExpr::Atom::Kind::Product)
+    return b.multiply(b.resize(emitAtom(atom), bits), term.coefficient);
+  Value factor = emitLength(term.getFactor(), bits);
+  return atom.dividend == 1
+             ? factor
+             : b.binary<LLVM::MulOp>(emit(atom.dividend, bits), factor);
+}
+
 Value Indexer::emit(const IndexExpr &expr, unsigned bits) {
   // Adding what changes least often first lets the partial sums be hoisted, and
   // the uniform ones stay in scalar registers.
   SmallVector<std::pair<std::pair<unsigned, bool>, Value>> terms;
   for (const IndexExpr::Term &term : expr.getTerms()) {
-    Value value =
-        b.multiply(b.resize(emitAtom(*term.atom), bits), term.coefficient);
+    Value value = emitTerm(term, bits);
     terms.push_back({{b.getDepth(value),
                       (term.atom->variables & map.getFieldVariables()) != 0},
                      value});

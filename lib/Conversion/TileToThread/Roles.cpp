@@ -171,14 +171,15 @@ LogicalResult Expansion::expandBulkCopy(BulkCopyOp op) {
   if (!box)
     return op.emitOpError("needs a map that is a box, and a buffer in panels; "
                           "let tile-assign-roles choose the kind of copy");
-  auto list = [&](int64_t Box::Side::*field) {
-    return b.getDenseI64ArrayAttr(
-        map_to_vector(box->sides, std::mem_fn(field)));
+  Lengths extents = map_to_vector(box->sides, std::mem_fn(&Box::Side::extent));
+  Lengths strides = map_to_vector(box->sides, std::mem_fn(&Box::Side::stride));
+  auto ifDynamic = [&](const Lengths &lengths) {
+    return lengths.isStatic() ? nullptr : b.getAttr<rock::LengthsAttr>(lengths);
   };
   auto map = b.getAttr<TensorMapAttr>(
       cast<BlockArgument>(op.getSource()).getArgNumber(),
-      box->base * (bits / 8), bits / 8, list(&Box::Side::extent),
-      list(&Box::Side::stride), list(&Box::Side::size));
+      box->base * (bits / 8), bits / 8, b.getDenseI64ArrayAttr(getNominalShape(extents)), b.getDenseI64ArrayAttr(getNominalShape(strides)),
+      b.getDenseI64ArrayAttr(map_to_vector(box->sides, std::mem_fn(&Box::Side::size))), ifDynamic(extents), ifDynamic(strides));
 
   FailureOr<Value> signal =
       getStageAddress(op, op.getChannel(), op.getPosition(), 0);

@@ -344,6 +344,11 @@ LogicalResult Expansion::run() {
   for (auto [buffer, pointer] :
        zip(kernel.getArguments(), function.getArguments()))
     registers[buffer] = {{pointer}};
+  if (rock::DynamicAttr dynamic = rock::getDynamic(kernel))
+    for (auto [size, value] :
+         zip(dynamic.getSizes(),
+             function.getArguments().drop_front(kernel.getNumArguments())))
+      sizes[size.getName()] = value;
   if (failed(expandBlock(kernel.front())))
     return failure();
   LLVM::ReturnOp::create(b, kernel.getLoc(), ValueRange());
@@ -357,7 +362,7 @@ LogicalResult Expansion::run() {
 
 static LogicalResult expandKernel(func::FuncOp kernel) {
   FailureOr<Workgroup> workgroup = Workgroup::get(kernel);
-  if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)))
+  if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)) || failed(rock::verifySizes(kernel)))
     return failure();
   if (kernel.getNumResults() ||
       !all_of(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>))
@@ -366,19 +371,22 @@ static LogicalResult expandKernel(func::FuncOp kernel) {
 
   OpBuilder builder(kernel);
   MLIRContext *context = kernel.getContext();
+  SmallVector<Type> types(
+      kernel.getNumArguments(),
+      LLVM::LLVMPointerType::get(context, kGlobalAddressSpace));
+  if (rock::DynamicAttr dynamic = rock::getDynamic(kernel))
+    types.append(dynamic.getSizes().size(), builder.getI64Type());
   auto function = LLVM::LLVMFuncOp::create(
       builder, kernel.getLoc(), kernel.getName(),
       LLVM::LLVMFunctionType::get(
-          LLVM::LLVMVoidType::get(context),
-          SmallVector<Type>(
-              kernel.getNumArguments(),
-              LLVM::LLVMPointerType::get(context, kGlobalAddressSpace))));
+          LLVM::LLVMVoidType::get(context), types));
   function.addEntryBlock(builder);
   function->setDiscardableAttrs(kernel->getDiscardableAttrDictionary());
   function->setAttr(rock::kArchAttr,
                     rock::getKernelAttr(kernel, rock::kArchAttr));
-  if (ArrayAttr attrs = kernel.getArgAttrsAttr())
-    function.setArgAttrsAttr(attrs);
+  for (unsigned index = 0; index < kernel.getNumArguments(); ++index)
+    if (DictionaryAttr attrs = kernel.getArgAttrDict(index))
+      function.setArgAttrs(index, attrs);
 
   LogicalResult status = Expansion(kernel, function, *workgroup).run();
   (succeeded(status) ? kernel.getOperation() : function)->erase();

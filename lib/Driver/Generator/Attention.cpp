@@ -10,7 +10,6 @@
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -83,7 +82,7 @@ void Attention::check(ProblemLine &line) const {
     line.fail("-split_kv must divide -seq_len_k, and takes no mask, which "
               "could leave a part with no key; use -split_kv 1",
               FailureKind::Unsupported);
-  if (isMasked && std::max(queries, keys) > kMaxMaskedLength)
+  if (isMasked && !writer.isDynamic && std::max(queries, keys) > kMaxMaskedLength)
     line.fail("with a mask, the limit of a sequence's length is " +
                   Twine(kMaxMaskedLength),
               FailureKind::Unsupported);
@@ -143,11 +142,7 @@ Tensor Attention::addScores(const Tensor &q, const Tensor &k) {
 /// For each score, the number of its query or of its key.
 Tensor Attention::addPositions(const Tensor &scores, bool ofQueries) {
   int64_t count = ofQueries ? queries : keys;
-  std::vector<uint8_t> bytes(4 * count);
-  for (int64_t position : seq(count))
-    support::endian::write32le(&bytes[4 * position], position);
-  Tensor positions =
-      writer.addLiteral("\"0x" + toHex(bytes) + "\"", count, "si32");
+  Tensor positions = writer.addPositions(count);
   if (ofQueries)
     positions = writer.reshape(positions, {count, 1});
   return writer.broadcast(positions, scores.lengths);

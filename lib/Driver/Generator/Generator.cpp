@@ -9,6 +9,7 @@
 
 #include "pumice/Driver/Generator/Generator.h"
 
+#include "Dynamic.h"
 #include "Problems.h"
 #include "pumice/Target/Products.h"
 #include "pumice/Target/Target.h"
@@ -151,12 +152,21 @@ Expected<std::string> pumice::generateModule(StringRef text, StringRef arch,
     line->fail("-inputFusions and -outputFusions name ops but not their "
                "operands; drop them to get the problem alone",
                FailureKind::Unsupported);
-  ModuleWriter writer(card->target->family.nativeFp8 == OperandType::E4M3);
+  std::optional<StringRef> dynamic =
+      line->has("dynamic") ? line->getText("dynamic") : std::nullopt;
+  const ModuleWriter blank(card->target->family.nativeFp8 == OperandType::E4M3,
+                           dynamic.has_value());
+  ModuleWriter writer = blank;
   Expected<StringRef> name = writeProblem(word, *line, writer);
   if (!name)
     return name.takeError();
+  std::string attributes = getAttributes(*card, allowsSplitK);
   Expected<std::string> function =
-      writer.finish(*name, getAttributes(*card, allowsSplitK));
+      dynamic ? writeDynamic(*line, *dynamic, *name, blank, attributes,
+                             [&](ProblemLine &probed, ModuleWriter &draft) {
+                               return writeProblem(word, probed, draft);
+                             })
+              : writer.finish(*name, attributes);
   if (!function)
     return function;
   if (card->isAssumed && writer.dependsOnChip())

@@ -7,6 +7,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -143,6 +144,15 @@ Tensor ModuleWriter::addLiteral(const Twine &value, int64_t length,
   return append({length}, element,
                 formatv("literal(dense<{0}> : tensor<{1}x{2}>) :", value,
                         length, element));
+}
+
+Tensor ModuleWriter::addPositions(int64_t count) {
+  if (isDynamic)
+    return append({count}, "si32", "iota {axis = 0} :");
+  std::vector<uint8_t> bytes(4 * count);
+  for (int64_t position : seq(count))
+    support::endian::write32le(&bytes[4 * position], position);
+  return addLiteral("\"0x" + toHex(bytes) + "\"", count, "si32");
 }
 
 Tensor ModuleWriter::convert(const Tensor &value, StringRef element) {

@@ -36,7 +36,17 @@ std::string formatList(ArrayRef<int64_t> values);
 
 class ModuleWriter {
 public:
-  explicit ModuleWriter(bool hasOcpFp8) : hasOcpFp8(hasOcpFp8) {}
+  ModuleWriter(bool hasOcpFp8, bool isDynamic)
+      : isDynamic(isDynamic), hasOcpFp8(hasOcpFp8) {}
+
+  /// Whether some lengths are to become `?`, so that no literal may have them.
+  bool isDynamic;
+
+  /// The arguments, and then the results.
+  SmallVector<Tensor, 0> getBuffers() const {
+    return llvm::to_vector<0>(llvm::concat<const Tensor>(arguments, results));
+  }
+  size_t getNumArguments() const { return arguments.size(); }
 
   /// The dialect's spelling of a type that a line names. `fp8` and `bf8` depend
   /// on the chip.
@@ -72,6 +82,9 @@ public:
 
   /// `value` is what stands in `dense<>`.
   Tensor addLiteral(const Twine &value, int64_t length, StringRef element);
+
+  /// 0, 1, 2 and so on, in `si32`.
+  Tensor addPositions(int64_t count);
 
   // These add no op where it would change nothing.
   Tensor convert(const Tensor &value, StringRef element);

@@ -117,9 +117,14 @@ std::optional<int64_t> ProblemLine::parseNumber(StringRef name, StringRef text,
   return std::nullopt;
 }
 
+int64_t ProblemLine::note(StringRef name, int64_t value) {
+  StringRef first = name.split(' ').first;
+  return read[first] = forced.contains(first) ? forced[first] : value;
+}
+
 int64_t ProblemLine::getNumber(StringRef name, int64_t fallback, Range range) {
   std::optional<StringRef> text = getText(name);
-  return text ? parseNumber(name, *text, range).value_or(fallback) : fallback;
+  return note(name, text ? parseNumber(name, *text, range).value_or(fallback) : fallback);
 }
 
 Lengths ProblemLine::getNumbers(StringRef name, Range range) {
@@ -127,6 +132,8 @@ Lengths ProblemLine::getNumbers(StringRef name, Range range) {
   if (std::optional<StringRef> text = getText(name))
     for (StringRef part : split(*text, 'x'))
       numbers.push_back(parseNumber(name, part, range).value_or(range.least));
+  if (numbers.size() == 1)
+    numbers[0] = note(name, numbers[0]);
   return numbers;
 }
 

@@ -10,6 +10,7 @@
 #include "pumice/Support/Error.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <optional>
 
@@ -48,6 +49,11 @@ public:
   /// Numbers with an x between them; empty without the flag.
   Lengths getNumbers(StringRef name, Range range = {});
 
+  /// What the flag with this first spelling was last read as; 0 if it was not.
+  int64_t getLastNumber(StringRef name) const { return read.lookup(name); }
+  /// From now on the flag reads as `value`, whatever the line says.
+  void setNumber(StringRef name, int64_t value) { forced[name] = value; }
+
   /// Makes the flags known, whatever their values.
   void ignore(StringRef names);
 
@@ -65,6 +71,7 @@ private:
   };
 
   const Flag *take(StringRef name);
+  int64_t note(StringRef name, int64_t value);
   std::optional<int64_t> parseNumber(StringRef name, StringRef text,
                                      Range range);
 
@@ -72,6 +79,7 @@ private:
   SmallVector<StringRef, 32> knownNames;
   std::optional<FailureInfo> failure;
   StringRef kindFlag;
+  llvm::StringMap<int64_t> read, forced;
 };
 
 } // namespace pumice::gen

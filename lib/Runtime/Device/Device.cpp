@@ -195,8 +195,8 @@ LoadedKernel::takeTurn(function_ref<Expected<LaunchReport>()> action) {
   return report;
 }
 
-Error LoadedKernel::checkSizes(ArrayRef<size_t> sizes) const {
-  auto arguments = getBufferArguments();
+static Error checkBuffers(const LaunchFile &file, ArrayRef<size_t> sizes) {
+  auto arguments = file.getBuffers();
   if (size_t count = range_size(arguments); count != sizes.size())
     return invalid(formatv("the kernel takes {0} buffers, but {1} are given",
                            count, sizes.size()));
@@ -207,39 +207,57 @@ Error LoadedKernel::checkSizes(ArrayRef<size_t> sizes) const {
   return Error::success();
 }
 
+Expected<LaunchReport> LoadedKernel::start(ArrayRef<int64_t> sizes,
+                                           std::optional<ArrayRef<size_t>> bytes,
+                                           Action action) {
+  if (Error error = checkGate(device, file))
+    return error;
+  std::optional<LaunchFile> own;
+  if (file.dynamic || !sizes.empty())
+    if (Error error = bindSizes(file, sizes).moveInto(own))
+      return error;
+  const LaunchFile &bound = own ? *own : file;
+  if (bytes)
+    if (Error error = checkBuffers(bound, *bytes))
+      return error;
+  if (!bound.grid[0])
+    return LaunchReport();
+  return takeTurn([&] { return action(bound); });
+}
+
 Expected<LaunchReport> LoadedKernel::launch(ArrayRef<LaunchBuffer> buffers,
-                                            ArrayRef<LaunchPool> pools) {
-  if (Error error = checkGate(device, file))
-    return error;
-  if (Error error = checkSizes(map_to_vector(
-          buffers, [](const LaunchBuffer &each) { return each.bytes.size(); })))
-    return error;
-  return takeTurn([&] { return launchChecked(buffers, pools); });
+                                            ArrayRef<LaunchPool> pools,
+                                            ArrayRef<int64_t> sizes) {
+  auto bytes = map_to_vector(
+      buffers, [](const LaunchBuffer &each) { return each.bytes.size(); });
+  return start(sizes, bytes, [&](const LaunchFile &bound) {
+    return launchChecked(bound, buffers, pools);
+  });
 }
 
-Error LoadedKernel::enqueue(ArrayRef<DeviceBuffer> buffers, void *stream) {
-  if (Error error = checkGate(device, file))
-    return error;
-  if (Error error =
-          checkSizes(map_to_vector(buffers, std::mem_fn(&DeviceBuffer::size))))
-    return error;
-  return takeTurn([&]() -> Expected<LaunchReport> {
-           if (Error error = enqueueChecked(buffers, stream))
-             return error;
-           return LaunchReport();
-         })
-      .takeError();
+Error LoadedKernel::enqueue(ArrayRef<DeviceBuffer> buffers, void *stream,
+                            ArrayRef<int64_t> sizes) {
+  auto bytes = map_to_vector(buffers, std::mem_fn(&DeviceBuffer::size));
+  auto enqueue = [&](const LaunchFile &bound) -> Expected<LaunchReport> {
+    if (Error error = enqueueChecked(bound, buffers, stream))
+      return error;
+    return LaunchReport();
+  };
+  return start(sizes, bytes, enqueue).takeError();
 }
 
-Error LoadedKernel::enqueueChecked(ArrayRef<DeviceBuffer>, void *) {
+Error LoadedKernel::enqueueChecked(const LaunchFile &, ArrayRef<DeviceBuffer>,
+                                   void *) {
   return unsupported("only a GPU has streams and memory of its own; launch on "
                      "the host's buffers instead");
 }
 
-Expected<LaunchReport> LoadedKernel::time(unsigned repeats) {
-  if (Error error = checkGate(device, file))
-    return error;
+Expected<LaunchReport> LoadedKernel::time(unsigned repeats,
+                                          ArrayRef<int64_t> sizes) {
   if (repeats == 0)
     return invalid("timing needs at least one launch");
-  return takeTurn([&] { return timeChecked(repeats); });
+  return start(sizes.empty() ? getSizes(file) : sizes.vec(), std::nullopt,
+               [&](const LaunchFile &bound) {
+                 return timeChecked(bound, repeats);
+               });
 }

@@ -39,20 +39,20 @@ public:
   }
 
 private:
-  Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers,
+  Expected<LaunchReport> launchChecked(const LaunchFile &bound, ArrayRef<LaunchBuffer> buffers,
                                        ArrayRef<LaunchPool> pools) override;
-  Error enqueueChecked(ArrayRef<DeviceBuffer> buffers, void *stream) override {
-    return driver.withGpu([&] { return start(buffers, stream); });
+  Error enqueueChecked(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, void *stream) override {
+    return driver.withGpu([&] { return enter(bound, buffers, stream); });
   }
-  Expected<LaunchReport> timeChecked(unsigned repeats) override;
+  Expected<LaunchReport> timeChecked(const LaunchFile &bound, unsigned repeats) override;
   bool mayHaveStarted() const override { return isRunning; }
 
   /// Prefills and launches.
-  Error start(ArrayRef<DeviceBuffer> buffers, void *stream,
+  Error enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, void *stream,
               function_ref<void()> beforeLaunch = {});
-  /// The nanoseconds that `start` takes on the GPU.
-  Expected<double> run(ArrayRef<DeviceBuffer> buffers);
-  Error addSyntheticData(Allocations &allocations);
+  /// The nanoseconds that `enter` takes on the GPU.
+  Expected<double> run(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers);
+  Error addSyntheticData(const LaunchFile &bound, Allocations &allocations);
 
   const GpuDriver &driver;
   std::string image;
@@ -94,17 +94,21 @@ Error Allocations::add(const GpuDriver &driver, size_t size,
   return Error::success();
 }
 
-Error GpuKernel::start(ArrayRef<DeviceBuffer> buffers, void *stream,
+Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, void *stream,
                        function_ref<void()> beforeLaunch) {
-  for (auto [arg, buffer] : zip(getBufferArguments(), buffers))
+  for (auto [arg, buffer] : zip(bound.getBuffers(), buffers))
     if (reinterpret_cast<uintptr_t>(buffer.address) % driver.getAlignment())
       return invalid("'" + arg.name + "' is not aligned to " +
                      Twine(driver.getAlignment()) + " bytes, which " +
                      file.arch + " needs; copy it to a buffer that is");
-  std::vector<uint8_t> arguments = describeLaunch(file, {}).kernarg;
-  for (auto [arg, buffer] : zip(getBufferArguments(), buffers)) {
+  std::vector<uint8_t> arguments = describeLaunch(bound, {}).kernarg;
+  for (auto [arg, buffer] : zip(bound.getBuffers(), buffers)) {
     arguments.resize(std::max(arguments.size(), arg.offset + sizeof(void *)));
-    std::memcpy(&arguments[arg.offset], &buffer.address, sizeof(void *));
+    // A copy engine faults on an array that is not mapped, even an empty one.
+    void *address = buffer.address;
+    for (const DeviceBuffer &other : buffers)
+      address = address ? address : other.address;
+    std::memcpy(&arguments[arg.offset], static_cast<void *>(&address), sizeof(void *));
     if (arg.zeroPrefill)
       if (Error error =
               driver.clear(buffer.address,
@@ -113,17 +117,17 @@ Error GpuKernel::start(ArrayRef<DeviceBuffer> buffers, void *stream,
   }
   if (beforeLaunch)
     beforeLaunch();
-  return driver.launch(function, file, arguments, stream);
+  return driver.launch(function, bound, arguments, stream);
 }
 
-Expected<double> GpuKernel::run(ArrayRef<DeviceBuffer> buffers) {
+Expected<double> GpuKernel::run(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers) {
   std::array<GpuHandle, 2> events;
   for (GpuHandle &event : events)
     if (Error error = driver.createEvent().moveInto(event))
       return error;
   if (Error error = driver.record(events[0].value))
     return error;
-  if (Error error = start(buffers, nullptr, [&] { isRunning = true; }))
+  if (Error error = enter(bound, buffers, nullptr, [&] { isRunning = true; }))
     return error;
   if (Error error = driver.record(events[1].value))
     return error;
@@ -137,7 +141,7 @@ Expected<double> GpuKernel::run(ArrayRef<DeviceBuffer> buffers) {
   return *time * 1e6;
 }
 
-Expected<LaunchReport> GpuKernel::launchChecked(ArrayRef<LaunchBuffer> hosts,
+Expected<LaunchReport> GpuKernel::launchChecked(const LaunchFile &bound, ArrayRef<LaunchBuffer> hosts,
                                                 ArrayRef<LaunchPool> pools) {
   if (!pools.empty())
     return unsupported("the pages that 'migraphx.deref' reads can be made only "
@@ -155,10 +159,10 @@ Expected<LaunchReport> GpuKernel::launchChecked(ArrayRef<LaunchBuffer> hosts,
               driver.upload(copies.buffers.back().address, host.bytes))
         return error;
     }
-    if (Error error = run(copies.buffers).moveInto(report.nanoseconds))
+    if (Error error = run(bound, copies.buffers).moveInto(report.nanoseconds))
       return error;
     for (auto [arg, host, copy] :
-         zip(getBufferArguments(), hosts, copies.buffers))
+         zip(bound.getBuffers(), hosts, copies.buffers))
       if (arg.role == LaunchArgument::Role::Output)
         if (Error error = driver.download(host.bytes, copy.address))
           return error;
@@ -169,8 +173,8 @@ Expected<LaunchReport> GpuKernel::launchChecked(ArrayRef<LaunchBuffer> hosts,
   return report;
 }
 
-Error GpuKernel::addSyntheticData(Allocations &allocations) {
-  for (const LaunchArgument &arg : getBufferArguments()) {
+Error GpuKernel::addSyntheticData(const LaunchFile &bound, Allocations &allocations) {
+  for (const LaunchArgument &arg : bound.getBuffers()) {
     std::optional<uint64_t> size = arg.getBufferBytes();
     if (!size)
       return invalid("timing needs the size of '" + arg.name +
@@ -191,23 +195,23 @@ Error GpuKernel::addSyntheticData(Allocations &allocations) {
   return Error::success();
 }
 
-Expected<LaunchReport> GpuKernel::timeChecked(unsigned repeats) {
+Expected<LaunchReport> GpuKernel::timeChecked(const LaunchFile &bound, unsigned repeats) {
   std::vector<double> times;
   auto measure = [&]() -> Error {
     Allocations data, scratch;
-    if (Error error = addSyntheticData(data))
+    if (Error error = addSyntheticData(bound, data))
       return error;
     if (size_t bytes = driver.getFlushBytes())
       if (Error error = scratch.add(driver, bytes))
         return error;
     // The first launch also pays for the code's way to the GPU.
-    if (Error error = run(data.buffers).takeError())
+    if (Error error = run(bound, data.buffers).takeError())
       return error;
     while (times.size() < repeats) {
       for (auto [address, size] : scratch.buffers)
         if (Error error = driver.clear(address, size, nullptr))
           return error;
-      if (Error error = run(data.buffers).moveInto(times.emplace_back()))
+      if (Error error = run(bound, data.buffers).moveInto(times.emplace_back()))
         return error;
     }
     return Error::success();

@@ -26,12 +26,12 @@ public:
         options(options) {}
 
 private:
-  Expected<LaunchReport> launchChecked(ArrayRef<LaunchBuffer> buffers,
+  Expected<LaunchReport> launchChecked(const LaunchFile &bound, ArrayRef<LaunchBuffer> buffers,
                                        ArrayRef<LaunchPool> pools) override {
-    sim::Launch launch = describeLaunch(file, codeObject);
+    sim::Launch launch = describeLaunch(bound, codeObject);
     launch.workspace = &workspace;
     for (auto [arg, host, buffer] :
-         zip(getBufferArguments(), buffers, launch.buffers)) {
+         zip(bound.getBuffers(), buffers, launch.buffers)) {
       buffer.bytes = host.bytes;
       buffer.misalignment = host.misalignment;
       if (host.writable)
@@ -49,8 +49,8 @@ private:
   }
 
   /// The model gives the same figure every time.
-  Expected<LaunchReport> timeChecked(unsigned) override {
-    return toReport(sampleLaunch(file, codeObject, options));
+  Expected<LaunchReport> timeChecked(const LaunchFile &bound, unsigned) override {
+    return toReport(sampleLaunch(bound, codeObject, options));
   }
 
   std::vector<uint8_t> codeObject;

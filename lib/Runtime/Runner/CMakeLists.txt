@@ -1,9 +1,12 @@
 add_pumice_library(PumiceRunner MLIR
   Buffers.cpp
+  Instance.cpp
   Runner.cpp
   Verify.cpp
 
   LINK
   PumiceDevice
+  PumiceDiagnostics
+  PumiceMIGraphXAnalysis
   PumiceReference
 )

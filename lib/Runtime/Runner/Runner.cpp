@@ -121,12 +121,14 @@ static void prepareBuffer(MIXRShapedType type,
 static Expected<LaunchFile> describeByType(const LaunchFile &given,
                                            ArrayRef<MIXRShapedType> types,
                                            size_t numInputs) {
-  if (given.args.size() != types.size())
+  size_t pointers = range_size(given.getBuffers());
+  if (pointers != types.size())
     return invalid(llvm::formatv(
         "the kernel takes {0} pointers, but the function needs {1}",
-        given.args.size(), types.size()));
+        pointers, types.size()));
   LaunchFile file = given;
-  for (auto [number, type, arg] : llvm::enumerate(types, file.args)) {
+  for (auto [number, type] : llvm::enumerate(types)) {
+    LaunchArgument &arg = file.args[number];
     arg = {};
     arg.name = given.args[number].name;
     arg.offset = 8 * number;
@@ -135,7 +137,7 @@ static Expected<LaunchFile> describeByType(const LaunchFile &given,
       continue;
     arg.role = LaunchArgument::Role::Output;
     arg.zeroPrefill = given.args[number].zeroPrefill;
-    if (arg.zeroPrefill && !type.isPacked())
+    if (arg.zeroPrefill && !type.isPacked() && type.getSpan())
       return invalid("the kernel asks to clear " + arg.name +
                      ", whose gaps may hold other data");
   }
@@ -183,7 +185,7 @@ pumice::runOnDevice(const Device &device, func::FuncOp function,
   }
 
   RunResult run;
-  if (Error error = (*kernel)->launch(buffers, pools).moveInto(run.report))
+  if (Error error = (*kernel)->launch(buffers, pools, getSizes(*file)).moveInto(run.report))
     return error;
   for (size_t number = arguments.size(); number < types.size(); ++number) {
     MIXRShapedType type = types[number];

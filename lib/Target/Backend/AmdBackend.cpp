@@ -106,7 +106,7 @@ public:
   }
 
   Value makeUniform(Value word) override {
-    return onWord("amdgcn.readfirstlane", word);
+    return b.intrinsic("amdgcn.readfirstlane", b.getI32Type(), word);
   }
   Value holdsInAnyLane(Value condition) override {
     return b.compare(

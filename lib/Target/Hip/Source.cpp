@@ -82,8 +82,16 @@ static void printHeading(const ThreadKernel &kernel, const Source &source,
      << kernel.arch.target->chip << ", printed by Pumice.\n";
   if (!kernel.perfConfig.empty())
     os << "// Config: " << quote(kernel.perfConfig) << "\n";
-  os << "//\n// Launch " << kernel.grid << " workgroups of " << kernel.block
-     << " threads, with no dynamic LDS.\n";
+  os << "//\n// Launch "
+     << (kernel.dynamic ? "grid(sizes)" : std::to_string(kernel.grid))
+     << " workgroups of " << kernel.block << " threads, with no dynamic LDS.\n";
+  if (rock::DynamicAttr dynamic = kernel.dynamic) {
+    for (auto [index, size] : enumerate(dynamic.getSizes()))
+      os << formatv("// arg{0} is the size {1}: a multiple of {2} up to {3}.\n",
+                    dynamic.getBuffers().size() + index, size.getName(),
+                    size.getDivisor(), size.getMax());
+    os << "// The launch file lists what else the sizes must satisfy.\n";
+  }
   for (int64_t index : kernel.zeroPrefill)
     os << "// Fill arg" << index << " with zeros before each launch.\n";
   if (kernel.workspaceBytes)
@@ -159,6 +167,38 @@ static constexpr const char *kWaveGuard =
   }
 )";
 
+/// Declares the grid, and starts a list of constants. The names of sizes get a
+/// prefix, as they may be words of C++.
+static std::string declareGrid(const ThreadKernel &kernel) {
+  constexpr StringLiteral kConstants = "inline constexpr unsigned ";
+  if (!kernel.dynamic || !kernel.dynamic.getGrid())
+    return formatv("{0}grid = {1}, ", kConstants, kernel.grid);
+  std::string formula = toFormula(kernel.dynamic.getGrid().getValue()), value;
+  for (StringRef rest = formula; !rest.empty();) {
+    StringRef word =
+        rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    // No dividend of a grid is negative.
+    if (word.empty() && rest.starts_with("//"))
+      rest = rest.drop_front();
+    if (word.empty())
+      word = rest.take_front();
+    value += (isSizeName(word) ? "size_" : "") + word.str();
+    rest = rest.drop_front(word.size());
+  }
+  auto parameters =
+      map_to_vector(kernel.dynamic.getSizes(), [](rock::SizeAttr size) {
+        return "[[maybe_unused]] long long size_" + size.getName().str();
+      });
+  return formatv(
+      R"(constexpr long long min(long long a, long long b) {{ return a < b ? a : b; }
+constexpr long long max(long long a, long long b) {{ return a < b ? b : a; }
+constexpr long long grid({0}) {{
+  return {1};
+}
+{2})",
+      llvm::join(parameters, ", "), value, kConstants);
+}
+
 FailureOr<Source> hip::printSource(ThreadKernel &kernel) {
   kernel.secureBufferAccesses();
   avoidErrata(kernel);
@@ -183,20 +223,20 @@ FailureOr<Source> hip::printSource(ThreadKernel &kernel) {
   std::string name = (isFree ? "" : "kernel_") + toIdentifier(kernel.getName());
   os << formatv(R"(namespace pumice_kernels::{0} {{
 
-inline constexpr unsigned grid = {1}, block = {2}, wave_size = {3};
+{1}block = {2}, wave_size = {3};
 inline constexpr bool any_wave_size = {4};
 inline constexpr unsigned workspace_bytes = {5};
 
 )",
-                name, kernel.grid, kernel.block, family.waveSize,
+                name, declareGrid(kernel), kernel.block, family.waveSize,
                 kernel.anyWaveSize, kernel.workspaceBytes);
   declarations.print(os);
   if (!kernel.anyWaveSize)
     os << formatv(kWaveGuardDeclaration, family.waveSize);
 
   SmallVector<std::string> arguments, parameters;
-  for (unsigned index = 0; index < function.getNumArguments(); ++index)
-    parameters.push_back("void *" +
+  for (auto [index, type] : enumerate(function.getArgumentTypes()))
+    parameters.push_back((type.isInteger() ? "long long " : "void *") +
                          arguments.emplace_back("arg" + std::to_string(index)));
   std::string signature = "(" + llvm::join(parameters, ", ") + ")";
   os << formatv(R"(

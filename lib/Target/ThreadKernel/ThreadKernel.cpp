@@ -24,6 +24,18 @@ static bool isReserved(StringRef name) {
                 [&](StringRef prefix) { return name.starts_with(prefix); });
 }
 
+static bool hasKernelArguments(LLVM::LLVMFuncOp function) {
+  rock::DynamicAttr dynamic = rock::getDynamic(function);
+  size_t first = dynamic ? dynamic.getBuffers().size() : 0;
+  size_t end = dynamic ? first + dynamic.getSizes().size() : 0;
+  return end <= function.getNumArguments() &&
+         all_of(enumerate(function.getArgumentTypes()), [&](auto argument) {
+           return first <= argument.index() && argument.index() < end
+                      ? argument.value().isInteger(64)
+                      : isa<LLVM::LLVMPointerType>(argument.value());
+         });
+}
+
 static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (!function->getAttrOfType<IntegerAttr>(tile::kWavesAttr) ||
@@ -35,11 +47,10 @@ static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
                        "a kernel's name must be printable ASCII, and not one "
                        "that the toolchain reserves; rename the function");
     if (function.isExternal() || !function.getResultTypes().empty() ||
-        !all_of(function.getArgumentTypes(),
-                llvm::IsaPred<LLVM::LLVMPointerType>))
+        !hasKernelArguments(function))
       return emitError(function.getLoc(),
                        "a kernel is a function with a body, "
-                       "which takes pointers and returns nothing");
+                       "which takes pointers and returns nothing; the buffers and sizes of a rock.dynamic come first, the latter as i64");
     return function;
   }
   return emitError(module.getLoc(),
@@ -108,7 +119,8 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
                       .workspaceBytes = workspaceBytes,
                       .zeroPrefill = std::move(prefill),
                       .anyWaveSize = allowsAnyWaveSize(function),
-                      .tensorMaps = tensorMaps};
+                      .tensorMaps = tensorMaps,
+ .dynamic = rock::getDynamic(function)};
 }
 
 void ThreadKernel::replaceByBinary(StringRef object) {
@@ -116,7 +128,7 @@ void ThreadKernel::replaceByBinary(StringRef object) {
   auto binary = tile::BinaryOp::create(
       builder, function.getLoc(), getName(), object, archName, perfConfig, grid,
       block, arch.target->family.waveSize, ldsBytes, zeroPrefill,
-      workspaceBytes, tensorMaps);
+      workspaceBytes, tensorMaps, dynamic);
   if (anyWaveSize)
     binary->setDiscardableAttr(kAnyWaveSizeAttr, builder.getUnitAttr());
   Block *body = function->getBlock();

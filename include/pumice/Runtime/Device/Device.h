@@ -97,40 +97,47 @@ public:
 
   /// Runs the kernel once on a buffer for each input and output of its launch
   /// file, after clearing the outputs that ask for it, and waits for the end.
-  /// Only the simulator takes `pools`.
+  /// Only the simulator takes `pools`. Here and below, `sizes` has a value for
+  /// each size of a dynamic kernel.
   llvm::Expected<LaunchReport> launch(llvm::ArrayRef<LaunchBuffer> buffers,
-                                      llvm::ArrayRef<LaunchPool> pools = {});
+                                      llvm::ArrayRef<LaunchPool> pools = {},
+ llvm::ArrayRef<int64_t> sizes = {});
 
   /// Queues the clearing and the kernel on a GPU's `stream`, and waits for
   /// nothing. With a workspace, the caller must keep two launches apart.
-  llvm::Error enqueue(llvm::ArrayRef<DeviceBuffer> buffers, void *stream);
+  llvm::Error enqueue(llvm::ArrayRef<DeviceBuffer> buffers, void *stream,
+ llvm::ArrayRef<int64_t> sizes = {});
 
   /// The median of `repeats` launches on synthetic data, prefill included.
-  llvm::Expected<LaunchReport> time(unsigned repeats = 20);
+  /// With no `sizes` it takes those of the launch file.
+  llvm::Expected<LaunchReport> time(unsigned repeats = 20,
+                                    llvm::ArrayRef<int64_t> sizes = {});
 
 protected:
   LoadedKernel(const Device &device, LaunchFile file)
       : file(std::move(file)), device(device) {}
 
-  auto getBufferArguments() const {
-    return llvm::make_filter_range(file.args,
-                                   std::mem_fn(&LaunchArgument::isBuffer));
-  }
-
   const LaunchFile file;
 
 private:
+  // These take the launch file at the sizes of this launch.
   virtual llvm::Expected<LaunchReport>
-  launchChecked(llvm::ArrayRef<LaunchBuffer> buffers,
+  launchChecked(const LaunchFile &bound, llvm::ArrayRef<LaunchBuffer> buffers,
                 llvm::ArrayRef<LaunchPool> pools) = 0;
-  virtual llvm::Error enqueueChecked(llvm::ArrayRef<DeviceBuffer> buffers,
+  virtual llvm::Error enqueueChecked(const LaunchFile &bound, llvm::ArrayRef<DeviceBuffer> buffers,
                                      void *stream);
-  virtual llvm::Expected<LaunchReport> timeChecked(unsigned repeats) = 0;
+  virtual llvm::Expected<LaunchReport> timeChecked(const LaunchFile &bound, unsigned repeats) = 0;
   /// After a launch or a timing has failed: whether the kernel may have
   /// started.
   virtual bool mayHaveStarted() const { return true; }
 
-  llvm::Error checkSizes(llvm::ArrayRef<size_t> sizes) const;
+  using Action =
+      llvm::function_ref<llvm::Expected<LaunchReport>(const LaunchFile &bound)>;
+  /// Makes all checks, and then runs `action` unless the grid is empty. `bytes`
+  /// are those of the caller's buffers, if it has any.
+  llvm::Expected<LaunchReport> start(llvm::ArrayRef<int64_t> sizes,
+                                     std::optional<llvm::ArrayRef<size_t>> bytes,
+                                     Action action);
   llvm::Expected<LaunchReport>
   takeTurn(llvm::function_ref<llvm::Expected<LaunchReport>()> action);
 

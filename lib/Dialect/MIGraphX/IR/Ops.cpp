@@ -183,6 +183,13 @@ LogicalResult LiteralOp::verify() {
   return verifyResultLengths(*this, elements.getType().getShape());
 }
 
+LogicalResult IotaOp::verify() {
+  if (getAxis() >= getType().getShape().size())
+    return emitOpError("'axis' must be from 0 to below the result's rank, ")
+           << getType().getRank();
+  return success();
+}
+
 LogicalResult ReshapeOp::verify() {
   MIXRShapedType input = getInput().getType();
   if (!hasDynamicLengths(*this) &&
@@ -296,10 +303,29 @@ static SmallVector<int64_t> getVaryingLengths(MIXRShapedType type) {
   return lengths;
 }
 
+/// With a `?`, elements cannot be counted. So each axis of the input that is
+/// not 1 must have one of `varying` to itself.
+static std::optional<SmallVector<int64_t>>
+alignAxisByAxis(ArrayRef<int64_t> input, SmallVector<int64_t> varying) {
+  auto isOne = [](int64_t length) { return length == 1; };
+  for (int64_t &length : varying) {
+    input = input.drop_while(isOne);
+    if (length == 1)
+      continue;
+    if (input.empty() || !lengthsAgree(input.front(), length))
+      return std::nullopt;
+    length = input.consume_front();
+  }
+  return all_of(input, isOne) ? std::optional(varying) : std::nullopt;
+}
+
 static std::optional<SmallVector<int64_t>> alignByStrides(MultiBroadcastOp op) {
-  if (getNumNewAxes(op) <= 0 || hasDynamicLengths(op))
+  if (getNumNewAxes(op) <= 0)
     return std::nullopt;
   SmallVector<int64_t> lengths = getVaryingLengths(op.getType());
+  ArrayRef<int64_t> input = op.getInput().getType().getShape();
+  if (!ShapedType::isStaticShape(input) || !ShapedType::isStaticShape(lengths))
+    return alignAxisByAxis(input, lengths);
   if (ShapedType::getNumElements(lengths) !=
       op.getInput().getType().getNumElements())
     return std::nullopt;

@@ -97,6 +97,8 @@ int64_t MIXRShapedType::getNumElements() const {
 }
 
 int64_t MIXRShapedType::getSpan() const {
+  if (llvm::is_contained(getShape(), 0))
+    return 0;
   int64_t span = 1;
   for (auto [length, stride] : llvm::zip_equal(getShape(), getStrides()))
     span += (length - 1) * stride;

@@ -11,10 +11,12 @@ pumice_tablegen(Dialect/Rock/IR/RockOps.td
 
 add_pumice_library(PumiceRock MLIR
   KernelAttrs.cpp
+  MapSyntax.cpp
   PerfConfig.cpp
   RockAttrs.cpp
   RockOps.cpp
   RockUtils.cpp
+  Sizes.cpp
 
   LINK
   PumiceAlgebra

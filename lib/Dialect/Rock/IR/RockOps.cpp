@@ -20,6 +20,11 @@ LogicalResult rock::verifyMap(Operation *op, const IndexMap &map, Type type,
   if (map.getShape() != (tensor ? tensor.getShape() : ArrayRef<int64_t>()))
     return op->emitOpError("has a map over (")
            << map.getShape() << "), which is not the shape of " << type;
+  auto lengths =
+      tensor ? dyn_cast_or_null<LengthsAttr>(tensor.getEncoding()) : nullptr;
+  if (map.dynamicLengths != (lengths ? lengths.getValue() : Lengths()))
+    return op->emitOpError("has a map whose dynamic lengths are not those of ")
+           << type;
   if (map.getNumSymbols() != numSymbols)
     return op->emitOpError("has ")
            << numSymbols << " symbols, but its map has " << map.getNumSymbols();
@@ -154,7 +159,7 @@ LogicalResult ReduceOp::verify() {
 
 LogicalResult ViewOp::verify() {
   const CoordinateMap &map = getView().getValue();
-  if (ArrayRef(map.shape) != getType().getShape() ||
+  if (map.shape != getLengths(getResult()) ||
       map.coordinates.size() != getShape(getSource()).size())
     return emitOpError("needs a view over the shape of ")
            << getType() << ", with a coordinate for each axis of "
@@ -163,7 +168,10 @@ LogicalResult ViewOp::verify() {
 }
 
 LogicalResult ReshapeOp::verify() {
-  if (getSource().getType().getNumElements() != getType().getNumElements())
+  // Of dynamic lengths, the kernel's conditions see to it.
+  Length from = getLengths(getSource()).getProduct();
+  Length to = getLengths(getResult()).getProduct();
+  if (from.isStatic() && to.isStatic() && from != to)
     return emitOpError("must keep the number of elements");
   return verifySameElements(*this);
 }
@@ -196,6 +204,11 @@ static LogicalResult verifyInKernel(Operation &op) {
       constant && !isa<SplatElementsAttr>(constant.getValue()))
     return op.emitOpError("must be a splat; load others from a rock.literal");
   for (Value result : op.getResults()) {
+    Lengths lengths = getLengths(result);
+    if (result.getType() !=
+        getTensorType(lengths, getElementTypeOrSelf(result)))
+      return op.emitOpError("gives a tensor whose shape is not the nominal one "
+                            "of its #rock.lengths");
     double elements = 1;
     for (int64_t extent : getShape(result))
       elements *= static_cast<double>(extent);
@@ -218,7 +231,7 @@ LogicalResult rock::verifyKernel(func::FuncOp kernel) {
       return failure();
   if (kernel.getOps<StoreOp>().empty())
     return emitError(kernel.getLoc(), "the kernel stores nothing");
-  return success();
+  return verifySizes(kernel);
 }
 
 bool rock::isFused(func::FuncOp kernel) {

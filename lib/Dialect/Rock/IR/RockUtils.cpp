@@ -122,11 +122,11 @@ Value rock::matchSaturation(Value value) {
 }
 
 Value rock::createBroadcast(OpBuilder &builder, Location loc, Value value,
-                            ArrayRef<int64_t> shape) {
-  if (getShape(value) == shape)
+                            const Lengths &shape) {
+  if (getLengths(value) == shape)
     return value;
   return BroadcastOp::create(
-      builder, loc, RankedTensorType::get(shape, getElementTypeOrSelf(value)),
+      builder, loc, getTensorType(shape, getElementTypeOrSelf(value)),
       value);
 }
 

@@ -96,6 +96,9 @@ int64_t tile::estimateTripCount(Operation *op) {
     return 1;
   std::optional<int64_t> lower = getConstantIntValue(loop.getLowerBound());
   std::optional<int64_t> upper = getConstantIntValue(loop.getUpperBound());
+  if (auto count = loop.getUpperBound().getDefiningOp<IndexOp>();
+      count && count.getSymbols().empty())
+    upper = count.getMap().getValue().index.evaluate({});
   std::optional<int64_t> step = getConstantIntValue(loop.getStep());
   if (!lower || !upper || !step || *step <= 0)
     return kGuess;

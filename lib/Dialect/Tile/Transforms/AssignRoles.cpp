@@ -74,6 +74,9 @@ private:
   scf::ForOp cloneScalars(Value tile, IRMapping &mapping);
   void produce(Channel &channel, Value position, const IRMapping &mapping);
   void consume(Channel &channel, Operation *first, Value position);
+  bool takesTurns() const {
+    return std::min<int64_t>(grid.getMax(), INT32_MAX) > request.maxGrid;
+  }
   Value countTiles(Value tile) {
     return builder.createOrFold<arith::DivUIOp>(loc, tile,
                                                 constant(request.maxGrid));
@@ -88,7 +91,8 @@ private:
   llvm::MapVector<Operation *, Channel> channels;
   /// What the producer must compute too.
   DenseSet<Operation *> scalars;
-  int64_t grid = 0;
+  /// In tiles.
+  Length grid;
 };
 } // namespace
 
@@ -153,8 +157,11 @@ void RoleAssigner::emitTiles(
   Value tile = WorkgroupIdOp::create(builder, loc, builder.getI32Type());
   Value start = constant(0);
   scf::ForOp tiles;
-  if (grid > request.maxGrid) {
-    Value end = constant(grid);
+  if (takesTurns()) {
+    Value end = grid.isStatic()
+                    ? constant(grid.getFactor())
+                    : IndexOp::create(builder, loc, builder.getI32Type(),
+                                      builder.getAttr<rock::MapAttr>(IndexMap::get({}, grid)), ValueRange());
     tiles =
         scf::ForOp::create(builder, loc, tile, end, constant(request.maxGrid),
                            start, [](auto &&...) {});
@@ -239,7 +246,10 @@ void RoleAssigner::run() {
   if (!size || !addScalar(loop.getLowerBound()) ||
       !addScalar(loop.getUpperBound()) || !addScalar(loop.getStep()))
     return;
-  grid = size.getValue().getSExtValue();
+  rock::DynamicAttr dynamic = rock::getDynamic(kernel);
+  int64_t typicalGrid = size.getValue().getSExtValue();
+  grid = dynamic && dynamic.getGrid() ? Length::of(dynamic.getGrid().getValue())
+                                      : typicalGrid;
   for (LdsStoreOp store : loop.getOps<LdsStoreOp>())
     addTransfer(store);
   if (channels.empty())
@@ -254,7 +264,7 @@ void RoleAssigner::run() {
   builder.setInsertionPoint(kernel.front().getTerminator());
   for (auto &[first, channel] : channels) {
     int64_t stages =
-        first == loop ? 1 + (grid > request.maxGrid) : request.stages;
+        first == loop ? 1 + takesTurns() : request.stages;
     for (Transfer &transfer : channel.transfers) {
       auto old = transfer.store.getBuffer().getDefiningOp<LdsAllocOp>();
       transfer.buffer = LdsAllocOp::create(
@@ -303,7 +313,10 @@ void RoleAssigner::run() {
   // What is left to the consumers goes through registers.
   loop->setAttr(kStagesAttr, builder.getI64IntegerAttr(3));
   kernel->setAttr(kGridAttr,
-                  builder.getI64IntegerAttr(std::min(grid, request.maxGrid)));
+                  builder.getI64IntegerAttr(std::min(typicalGrid, request.maxGrid)));
+  if (dynamic && takesTurns())
+    kernel->setAttr(rock::kDynamicAttr,
+                    dynamic.withGrid(Length::clamp(grid, 0, request.maxGrid)));
   rock::eraseDeadOps(kernel);
 }
 

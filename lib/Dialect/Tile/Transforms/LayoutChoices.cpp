@@ -35,7 +35,7 @@ int64_t tile::getOpCost(Operation *op, const LinearLayout &layout) {
     // Where a coordinate is divided, as in a convolution's window, registers
     // need addresses of their own. A layout with copies computes each again.
     bool divides = any_of(map.index.getTerms(), [&](const auto &term) {
-      return !term.atom->isVariable() && (term.atom->variables & map.getDims());
+      return !term.getVariable() && (term.atom->variables & map.getDims());
     });
     return getGlobalAccessCost(map, layout, bits, isa<StoreOp>(op)) +
            (divides ? kAddressCost * layout.getNumRegisters() : 0);

@@ -2,8 +2,8 @@
 //
 // The input dialect, exactly as MIGraphX builds and prints it. Once a module
 // verifies, its lengths, element types and attributes agree with each other.
-// Two things are valid and remain for a consumer to refuse: types with `?`,
-// whose lengths go unchecked, and unregistered `migraphx.*` ops.
+// Lengths that are `?` go unchecked until Analysis/Sizes.h infers them.
+// Unregistered `migraphx.*` ops are valid, and remain for a consumer to refuse.
 
 #ifndef PUMICE_DIALECT_MIGRAPHX_IR_MIGRAPHX_H
 #define PUMICE_DIALECT_MIGRAPHX_IR_MIGRAPHX_H

@@ -14,7 +14,8 @@ def MIGraphX_LiteralOp : MIGraphX_Op<"literal"> {
   let summary = "Constant tensor";
   let description = [{
     A splat fills a result of any lengths and strides. Any other value has the
-    result's lengths, and the result is row-major.
+    result's lengths, and the result is row-major. Where the result has a `?`,
+    it is the start of the value along that axis.
 
         %0 = migraphx.literal(dense<0.125> : tensor<1xf32>) : <1xf32, 1>
   }];
@@ -26,6 +27,20 @@ def MIGraphX_LiteralOp : MIGraphX_Op<"literal"> {
       return ::llvm::cast<::mlir::DenseElementsAttr>(getValue());
     }
   }];
+}
+
+def MIGraphX_IotaOp : MIGraphX_Op<"iota"> {
+  let summary = "Each element's position along an axis";
+  let description = [{
+    MIGraphX writes positions as a literal, and never sends this op. It is for
+    masks on lengths that are dynamic, which no literal is long enough for.
+
+        %0 = migraphx.iota {axis = 1 : i64} : <?x?xsi32, 0x1>
+  }];
+  let arguments = (ins I64Attr:$axis);
+  let results = (outs MIXRShapedOf<AnyI32, "32-bit integers">:$output);
+  let assemblyFormat = "attr-dict `:` type($output)";
+  let hasVerifier = 1;
 }
 
 class MIGraphX_UnaryShapeOp<string mnemonic, list<Trait> traits = []>
@@ -42,7 +57,8 @@ def MIGraphX_ReshapeOp : MIGraphX_ViewOp<"reshape"> {
   let summary = "Regroup the elements in row-major order";
   let description = [{
     The order is that of logical indices, whatever the strides. The result's
-    type gives the lengths; `dims` is ignored.
+    type gives the lengths. `dims` is ignored, except that a 0 where the result
+    has a `?` stands for the input's length on that axis.
   }];
   let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$dims);
 }
@@ -66,7 +82,8 @@ def MIGraphX_SliceOp : MIGraphX_ViewOp<"slice"> {
   let arguments = (ins MIXRShaped:$input, I64ArrayAttr:$axes,
                        I64ArrayAttr:$ends, I64ArrayAttr:$starts);
   let extraClassDeclaration = [{
-    /// For every axis, the input index of the result's first element.
+    /// For every axis, the input index of the result's first element. The
+    /// input must be static.
     ::llvm::SmallVector<int64_t> getOffsets();
   }];
 }

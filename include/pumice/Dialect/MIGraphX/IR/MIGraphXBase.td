@@ -47,7 +47,7 @@ def MIXRShaped : TypeDef<MIGraphX_Dialect, "MIXRShaped"> {
     Element `i` lives at `sum(i[d] * stride[d])`, counted in elements. Of two
     4-bit elements in a byte the low one comes first. Strides may be in any
     order, be zero or leave gaps. Rank 0 is written `<f32>`. A length or a
-    stride may be `?`, which is valid but does not compile.
+    stride may be `?`, and is then known only at launch.
   }];
   let parameters = (ins ArrayRefParameter<"int64_t">:$shape,
                         ArrayRefParameter<"int64_t">:$strides,
@@ -81,7 +81,8 @@ def MIXRShaped : TypeDef<MIGraphX_Dialect, "MIXRShaped"> {
     /// The logical shape, with the same element type.
     ::mlir::RankedTensorType asTensor() const;
 
-    // The rest need a static type.
+    // The rest need a static type. One that has been specialised to the sizes
+    // of a launch may have lengths of 0.
 
     int64_t getNumElements() const;
     /// The elements from the first in memory to the last, gaps included.

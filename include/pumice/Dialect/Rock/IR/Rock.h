@@ -10,6 +10,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "pumice/Algebra/IndexMap.h"
+#include "pumice/Algebra/Size.h"
 #include "pumice/Dialect/Rock/IR/PerfConfig.h"
 #include "pumice/Support/MLIR.h"
 #include "pumice/Target/Target.h"
@@ -35,6 +36,7 @@ inline constexpr StringLiteral kNumChipletsAttr = "rock.num_chiplets";
 inline constexpr StringLiteral kSplitKAttr = "rock.enable_splitk_for_tuning";
 inline constexpr StringLiteral kPerfConfigAttr = "rock.perf_config";
 inline constexpr StringLiteral kConvolutionAttr = "rock.convolution";
+inline constexpr StringLiteral kDynamicAttr = "rock.dynamic";
 /// Whether the kernel may own memory, given that its launches never overlap.
 inline constexpr StringLiteral kAllowWorkspaceAttr = "rock.allow_workspace";
 /// The most memory that a kernel owns. Results often come to a power of two,
@@ -58,7 +60,7 @@ inline constexpr unsigned kMaxDims = kMaxMapVariables / 2 - 2;
 
 /// No index or extent may pass this, which keeps index arithmetic far from
 /// overflow.
-inline constexpr int64_t kMaxIndex = int64_t(1) << 44;
+inline constexpr int64_t kMaxIndex = Length::kMax;
 
 /// Looks for `name`, with or without its "rock." prefix, on `op` and on the ops
 /// around it.
@@ -77,6 +79,11 @@ std::string getConfigText(Operation *op);
 /// Null if the kernel has no convolution.
 ConvolutionAttr getConvolution(Operation *op);
 
+/// Null if the kernel takes no sizes.
+DynamicAttr getDynamic(Operation *kernel);
+/// Reports a size in a map that the kernel does not take.
+LogicalResult verifySizes(func::FuncOp kernel);
+
 /// The module's one function. Reports a module with none or several.
 FailureOr<func::FuncOp> getOnlyFunction(ModuleOp module);
 
@@ -85,9 +92,13 @@ LogicalResult verifyKernel(func::FuncOp kernel);
 /// Whether it has none of the ops that exist only before fusion.
 bool isFused(func::FuncOp kernel);
 
+/// Where a length is dynamic, this is only nominal.
 inline ArrayRef<int64_t> getShape(Value value) {
   return cast<ShapedType>(value.getType()).getShape();
 }
+
+Lengths getLengths(Value value);
+RankedTensorType getTensorType(const Lengths &lengths, Type element);
 
 /// The dimensions of extent above 1.
 VariableSet getVaryingDims(ArrayRef<int64_t> shape);
@@ -97,6 +108,7 @@ inline VariableSet getVaryingDims(Value value) {
 
 /// `shape`, with extent 1 outside `dims`.
 SmallVector<int64_t> keepDims(ArrayRef<int64_t> shape, VariableSet dims);
+Lengths keepLengths(Lengths lengths, VariableSet dims);
 
 /// Null if no matrix instruction takes `type`.
 std::optional<OperandType> getOperandType(Type type);
@@ -104,6 +116,9 @@ std::optional<OperandType> getOperandType(Type type);
 /// A constant of a scalar or tensor type.
 Value createConstant(OpBuilder &builder, Location loc, Type type, double value);
 
+/// A tensor of i64 that is `value`, an expression in sizes, throughout.
+Value createSize(OpBuilder &builder, Location loc, const Lengths &lengths,
+                 const IndexExpr &value);
 /// The value of a float constant, a splat or not.
 std::optional<double> getConstantFloat(Value value);
 
@@ -121,7 +136,7 @@ Value matchSaturation(Value value);
 
 /// `value` in `shape`, which is its own but for extents of 1.
 Value createBroadcast(OpBuilder &builder, Location loc, Value value,
-                      ArrayRef<int64_t> shape);
+                      const Lengths &shape);
 
 inline bool isContraction(Operation *op) {
   return isa<ContractOp, AttentionOp>(op);

@@ -64,6 +64,108 @@ def Rock_ViewAttr : AttrDef<Rock_Dialect, "View"> {
   let hasCustomAssemblyFormat = 1;
 }
 
+def Rock_SizeAttr : AttrDef<Rock_Dialect, "Size"> {
+  let mnemonic = "size";
+  let summary = "A length or a stride that each launch gives";
+  let description = [{
+    It is a multiple of `divisor` from 0 to `max`. Estimates take it to be
+    `typical`.
+
+    An attribute with index expressions first lists the sizes in them. Those
+    that follow from others are numbered, and may be clamped to a range. A bound
+    on sizes may be open on one side. This is every other row of a matrix:
+
+    ```mlir
+    #rows = #rock.size<"rows", max = 4096, typical = 512>
+    #rock.map<{#rows, _0 = ((rows + 1) floordiv 2)} (_0, 8) -> d0 * 16 + d1
+              where d0 * 2 - rows at_most -1>
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$name, "int64_t":$max,
+      "int64_t":$typical, DefaultValuedParameter<"int64_t", "1">:$divisor);
+  let builders = [AttrBuilder<(ins "const ::pumice::Size &":$size), [{
+    return $_get($_ctxt, size.name, size.range.hi, size.typical, size.divisor);
+  }]>];
+  let assemblyFormat = "`<` $name `,` struct($max, $typical, $divisor) `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = "::pumice::SizeRef getValue() const;";
+}
+
+def Rock_LengthsAttr : AttrDef<Rock_Dialect, "Lengths"> {
+  let mnemonic = "lengths";
+  let summary = "Lengths that are constants times sizes";
+  let description = [{
+    As the encoding of a tensor, these are its true lengths. Its shape then has
+    their typical values, but at least 2. A `?` would not say which lengths are
+    equal, and no `arith.constant` may have one.
+
+    ```mlir
+    tensor<512x8xf32, #rock.lengths<{#rows} (rows, 8)>>
+    ```
+  }];
+  let parameters = (ins AttrParameter<"::pumice::Lengths", "",
+                                      "const ::pumice::Lengths &">:$value);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Rock_FormulaAttr : AttrDef<Rock_Dialect, "Formula"> {
+  let mnemonic = "formula";
+  let summary = "An expression in sizes";
+  let parameters = (ins AttrParameter<"::pumice::IndexExpr", "",
+                                      "const ::pumice::IndexExpr &">:$value);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Rock_ConditionAttr : AttrDef<Rock_Dialect, "Condition"> {
+  let mnemonic = "condition";
+  let summary = "What the sizes of a launch must satisfy";
+  let description = [{
+    A launch is refused for this `reason` unless `value` is from `min` to `max`:
+    as unsupported if this is a `limit` of Pumice, and else as invalid.
+  }];
+  let parameters = (ins Rock_FormulaAttr:$value, "int64_t":$min, "int64_t":$max,
+                        StringRefParameter<>:$reason,
+                        DefaultValuedParameter<"bool", "false">:$limit);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Rock_BufferAttr : AttrDef<Rock_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "The tensor behind one pointer of a dynamic kernel";
+  let description = [{
+    `packed` is what each stride would be with no gap inside its axis, which a
+    launch takes for one that is not given.
+  }];
+  let parameters = (ins "::mlir::Type":$element, "bool":$result,
+                        Rock_LengthsAttr:$lengths, Rock_LengthsAttr:$strides,
+                        Rock_LengthsAttr:$packed);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def Rock_DynamicAttr : AttrDef<Rock_Dialect, "Dynamic"> {
+  let mnemonic = "dynamic";
+  let summary = "How a kernel's launch follows from its sizes";
+  let description = [{
+    A kernel with sizes has this as `rock.dynamic`. They follow its pointers, in
+    this order, as 64-bit integers. The types of its buffers have the most
+    elements that those can span. Tiling adds the `grid`; `tile.grid` is then
+    its typical value.
+  }];
+  let parameters = (ins ArrayRefParameter<"SizeAttr">:$sizes,
+                        ArrayRefParameter<"BufferAttr">:$buffers,
+                        OptionalArrayRefParameter<"ConditionAttr">:$conditions,
+                        OptionalParameter<"FormulaAttr">:$grid);
+  let assemblyFormat = [{
+    `<` `sizes` `[` $sizes `]` `buffers` `[` $buffers `]`
+    (`conditions` `[` $conditions^ `]`)? (`grid` $grid^)? `>`
+  }];
+  let extraClassDeclaration = [{
+    DynamicAttr withGrid(const ::pumice::IndexExpr &grid,
+                         ::llvm::ArrayRef<ConditionAttr> more = {}) const;
+  }];
+}
+
 def Rock_TargetAttr : AttrDef<Rock_Dialect, "Target"> {
   let mnemonic = "target";
   let summary = "A chip and its features, looked up in the target table";

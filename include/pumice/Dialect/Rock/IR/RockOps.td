@@ -75,11 +75,11 @@ def Rock_StoreOp : Rock_Op<"store"> {
 def Rock_IndexOp : Rock_Op<"index", [Pure]> {
   let summary = "The index of a map, as a value";
   let description = [{
-    Stands for a literal that counts positions. Comparisons of such values are
-    masks that tiling can reason about.
+    Stands for a literal that counts positions, or for a size. Comparisons of
+    such values are masks that tiling can reason about.
   }];
   let arguments = (ins Rock_MapAttr:$map);
-  let results = (outs StaticShapeTensorOf<[I32]>:$result);
+  let results = (outs StaticShapeTensorOf<[I32, I64]>:$result);
   let assemblyFormat = "$map attr-dict `:` type($result)";
 }
 

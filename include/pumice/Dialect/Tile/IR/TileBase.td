@@ -56,13 +56,16 @@ def Tile_TensorMapAttr : AttrDef<Tile_Dialect, "TensorMap"> {
     Where the host must describe such an array, thread code takes the
     description by value, after its pointers. The array starts `base` bytes from
     `argument`. Its extents and strides, and the box that a copy takes, count
-    elements, the innermost first.
+    elements, the innermost first. If any is dynamic, those are typical values,
+    and the last two parameters have the true ones.
   }];
   let parameters = (ins "unsigned":$argument, "int64_t":$base,
                         "unsigned":$element_bytes,
                         "::mlir::DenseI64ArrayAttr":$extents,
                         "::mlir::DenseI64ArrayAttr":$strides,
-                        "::mlir::DenseI64ArrayAttr":$box);
+                        "::mlir::DenseI64ArrayAttr":$box,
+      OptionalParameter<"::pumice::rock::LengthsAttr">:$dynamic_extents,
+      OptionalParameter<"::pumice::rock::LengthsAttr">:$dynamic_strides);
   let assemblyFormat = "`<` struct(params) `>`";
 }
 

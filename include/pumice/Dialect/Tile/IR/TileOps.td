@@ -44,7 +44,7 @@ def Tile_WorkgroupIdOp : Tile_Op<"workgroup_id", [Pure]> {
 def Tile_IndexOp : Tile_MappedOp<"index", [Pure]> {
   let summary = "The index of a map, as a tile or a scalar";
   let arguments = (ins Rock_MapAttr:$map, Variadic<I32>:$symbols);
-  let results = (outs AnyTypeOf<[I32, StaticShapeTensorOf<[I32]>]>:$result);
+  let results = (outs AnyTypeOf<[I32, StaticShapeTensorOf<[I32, I64]>]>:$result);
   let assemblyFormat = mapFormat # "attr-dict `:` type($result)";
 }
 
@@ -546,7 +546,8 @@ def Tile_BinaryOp : Tile_Op<"binary"> {
     What the back-end pipeline leaves in place of the function: the code object
     and how to launch it. `zero_prefill` lists the arguments to clear first.
     `workspace_bytes` is the global memory that the code object owns; with any,
-    two launches of one loaded copy must not overlap.
+    two launches of one loaded copy must not overlap. With `dynamic`, the kernel
+    takes sizes, and `grid` is only typical.
   }];
   let arguments = (ins StrAttr:$kernel, StrAttr:$object, StrAttr:$arch,
                        StrAttr:$perf_config, I64Attr:$grid, I64Attr:$block,
@@ -554,7 +555,8 @@ def Tile_BinaryOp : Tile_Op<"binary"> {
                        DenseI64ArrayAttr:$zero_prefill,
                        DefaultValuedOptionalAttr<I64Attr, "0">:$workspace_bytes,
                        OptionalAttr<TypedArrayAttrBase<Tile_TensorMapAttr,
-                                        "tensor maps">>:$tensor_maps);
+                                        "tensor maps">>:$tensor_maps,
+                       OptionalAttr<Rock_DynamicAttr>:$dynamic);
   let assemblyFormat = "$kernel attr-dict";
   let hasVerifier = 0;
 }

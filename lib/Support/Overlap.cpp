@@ -8,46 +8,43 @@
 // of a packed tensor, that is no step at all. Axes may also interleave and yet
 // stay apart, as in <3x2, 2x3>. That is a knapsack problem, so it has a budget.
 
-#include "Overlap.h"
+#include "pumice/Support/Overlap.h"
 
-#include "Views.h"
-#include "pumice/Support/Diagnostics.h"
+#include "pumice/Support/Error.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+using namespace llvm;
 using namespace pumice;
-using namespace pumice::migraphx;
 
 static constexpr int64_t kMaxTrials = 1 << 22;
 
 namespace {
 struct Search {
-  explicit Search(MIXRShapedType type);
-
   /// Whether steps along `axes` can bring `offset` back to 0. Unless an earlier
   /// axis `hasMoved`, one of these must.
   bool cancel(ArrayRef<int64_t> axes, int64_t offset, int64_t reach,
               bool hasMoved);
 
-  MIXRShapedType type;
+  ArrayRef<int64_t> shape, strides;
   SmallVector<int64_t> steps;
   int64_t trials = 0;
 };
 } // namespace
 
-Search::Search(MIXRShapedType type) : type(type), steps(type.getRank(), 0) {}
-
 bool Search::cancel(ArrayRef<int64_t> axes, int64_t offset, int64_t reach,
                     bool hasMoved) {
   if (axes.empty())
     return hasMoved;
-  int64_t axis = axes.front(), stride = type.getStrides()[axis];
-  int64_t most = type.getDimSize(axis) - 1;
+  int64_t axis = axes.front(), stride = strides[axis];
+  int64_t most = shape[axis] - 1;
   reach -= most * stride;
   // Opposite steps join the same two elements, so the first one is forward.
   int64_t first = hasMoved ? -most : 0, last = most;
   if (stride != 0) {
-    first = std::max(first, llvm::divideCeilSigned(-reach - offset, stride));
-    last = std::min(last, llvm::divideFloorSigned(reach - offset, stride));
+    first = std::max(first, divideCeilSigned(-reach - offset, stride));
+    last = std::min(last, divideFloorSigned(reach - offset, stride));
   }
   for (int64_t step = first; step <= last && ++trials <= kMaxTrials; ++step) {
     steps[axis] = step;
@@ -58,29 +55,30 @@ bool Search::cancel(ArrayRef<int64_t> axes, int64_t offset, int64_t reach,
   return false;
 }
 
-LogicalResult migraphx::checkNoOverlap(Value result) {
-  MIXRShapedType type = getShapedType(result);
-  auto axes = to_vector(llvm::seq(type.getRank()));
-  llvm::stable_sort(axes, [&](int64_t a, int64_t b) {
-    return type.getStrides()[a] > type.getStrides()[b];
-  });
-  Search search(type);
-  if (search.cancel(axes, 0, type.getSpan() - 1, /*hasMoved=*/false)) {
+Error pumice::checkNoOverlap(StringRef name, ArrayRef<int64_t> shape,
+                             ArrayRef<int64_t> strides) {
+  auto axes = to_vector(seq<int64_t>(std::ssize(shape)));
+  stable_sort(axes,
+              [&](int64_t a, int64_t b) { return strides[a] > strides[b]; });
+  int64_t reach = 0;
+  for (auto [length, stride] : zip_equal(shape, strides))
+    reach += (length - 1) * stride;
+  Search search{shape, strides, SmallVector<int64_t>(shape.size())};
+  if (search.cancel(axes, 0, reach, /*hasMoved=*/false)) {
     auto getEnd = [&](int64_t sign) {
       auto index = map_to_vector(search.steps, [&](int64_t step) {
         return std::max<int64_t>(sign * step, 0);
       });
-      return llvm::formatv("[{0}]", llvm::iterator_range(index)).str();
+      return formatv("[{0}]", iterator_range(index)).str();
     };
-    return emitUnsupported(result.getLoc())
-           << "elements of the result " << type << " share addresses, such as "
-           << getEnd(-1) << " and " << getEnd(1)
-           << "; give it strides that keep them apart";
+    return unsupported("elements of " + name + " share addresses, such as " +
+                       getEnd(-1) + " and " + getEnd(1) +
+                       "; give it strides that keep them apart");
   }
   if (search.trials > kMaxTrials)
-    return emitUnsupported(result.getLoc())
-           << "the axes of the result " << type << " interleave too much to "
-           << "tell whether elements share addresses; give each axis a stride "
-           << "that spans all shorter ones";
-  return success();
+    return unsupported("the axes of " + name +
+                       " interleave too much to tell whether elements share "
+                       "addresses; give each axis a stride that spans all "
+                       "shorter ones");
+  return Error::success();
 }

@@ -1,0 +1,13 @@
+add_pumice_library(PumiceMIGraphXAnalysis MLIR
+  Equations.cpp
+  Hints.cpp
+  Sizes.cpp
+  Solver.cpp
+  Specialize.cpp
+  Strides.cpp
+
+  LINK
+  PumiceAlgebra
+  PumiceDiagnostics
+  PumiceMIGraphX
+)
