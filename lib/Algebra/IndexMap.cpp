@@ -58,11 +58,11 @@ Bound::Bound(const IndexExpr &original, int64_t first, int64_t last)
   }
 }
 
-Validity Validity::within(const IndexExpr &expr, const Length &extent) {
-  if (extent.isStatic())
-    return Bound::within(expr, extent.getFactor());
+Validity Validity::within(const IndexExpr &expr, const IndexExpr &extent) {
+  if (extent.isConstant())
+    return Bound::within(expr, extent.getConstant());
   return Validity(Bound::notNegative(expr)) &
-         Bound::notNegative(IndexExpr(extent) - expr - 1);
+         Bound::notNegative(extent - expr - 1);
 }
 
 void Validity::add(const Bound &bound) {

@@ -113,9 +113,8 @@ Error Binder::checkSize(size_t number) const {
                            "that size",
                            name, value, max));
   if (value % divisor)
-    return invalid(formatv("the size '{0}' is {1}, but the kernel's hints make "
-                           "it a multiple of {2}; compile it with another "
-                           "divisor",
+    return invalid(formatv("the size '{0}' is {1}, but a hint or a reshape "
+                           "needs a multiple of {2}",
                            name, value, divisor));
   return Error::success();
 }

@@ -52,8 +52,8 @@ public:
   Validity() = default;
   Validity(const Bound &bound) { add(bound); }
 
-  /// `0 <= expr < extent`, which is two bounds if the extent is dynamic.
-  static Validity within(const IndexExpr &expr, const Length &extent);
+  /// `0 <= expr < extent`, which is two bounds if the extent has sizes.
+  static Validity within(const IndexExpr &expr, const IndexExpr &extent);
 
   void add(const Bound &bound);
   Validity operator&(const Validity &other) const;

@@ -186,9 +186,6 @@ Value Importer::importConcat(ConcatOp op) {
   for (Value input : op.getInputs())
     end = end + sizes.getLengths(input)[axis];
   IndexExpr position = IndexExpr::variable(axis, shape[axis]);
-  auto isBelow = [&](const IndexExpr &limit) {
-    return Validity(Bound::notNegative(limit - position - 1));
-  };
   auto pieces = map_to_vector(op.getInputs(),
                               [&](Value input) { return values.at(input); });
   // Choosing before widening takes fewer instructions, and no rounding after.
@@ -204,13 +201,13 @@ Value Importer::importConcat(ConcatOp op) {
   for (Value piece : reverse(pieces)) {
     IndexExpr start = end - rock::getLengths(piece)[axis];
     CoordinateMap map{shape, getVariables(shape),
-                      isBelow(end) & Bound::notNegative(position - start)};
+                      Validity::within(position - start, end - start)};
     map.coordinates[axis] = position - start;
     piece =
         view(staysNarrow ? piece.getDefiningOp()->getOperand(0) : piece, map);
     result =
         result ? arith::SelectOp::create(
-                     builder, loc, isValid(shape, isBelow(end)),
+                     builder, loc, isValid(shape, Validity::within(position, end)),
                      piece, result)
                : piece;
     end = start;

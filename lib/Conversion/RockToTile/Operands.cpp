@@ -260,8 +260,7 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
         IndexExpr last =
             (IndexExpr(graph.getLength(axis.group.set)) - 1) * window->stride +
             (graph.extents[window->tap] - 1) * window->dilation;
-        state.edges = tap.edges =
-            Validity(Bound::notNegative(sum)) & Bound::notNegative(last - sum);
+        state.edges = tap.edges = Validity::within(sum, last + 1);
         tileExtents[tap.tileDim] = 1;
       }
       state.edges.add(inPatch);

@@ -11,7 +11,7 @@ using namespace pumice;
 using namespace pumice::migraphx;
 
 static constexpr size_t kMaxSizes = 256;
-static constexpr int64_t kMaxDivisor = 1 << 16;
+static constexpr int64_t kMaxDivisor = Hint::kMaxDivisor;
 
 std::string migraphx::getBufferKey(func::FuncOp function, unsigned buffer) {
   unsigned arguments = function.getNumArguments();

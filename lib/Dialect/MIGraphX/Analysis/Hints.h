@@ -13,6 +13,8 @@
 namespace pumice::migraphx {
 
 struct Hint {
+  static constexpr int64_t kMaxDivisor = 1 << 16;
+
   /// Empty if it gives none.
   std::string name;
   std::optional<int64_t> typical, max;

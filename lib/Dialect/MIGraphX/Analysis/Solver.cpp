@@ -6,6 +6,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 using namespace pumice;
@@ -187,10 +188,11 @@ static int64_t getRoom(MIXRShapedType type, unsigned axis) {
 
 /// Names each dynamic axis, and returns them in the order in which they are to
 /// become sizes: those of the arguments, of the results, and of other values.
-Solver::Axes Solver::takeHints() {
-  Axes order;
+std::array<Solver::Axes, 3> Solver::takeHints() {
+  std::array<Axes, 3> order;
   llvm::StringMap<Axis> named;
-  auto add = [&](Value value, const Twine &prefix, bool isInMemory) {
+  auto add = [&](Value value, const Twine &prefix, Axes &rank) {
+    bool isInMemory = &rank != &order[2];
     MIXRShapedType type = getShapedType(value);
     for (auto [number, axis] : enumerate(axes[value])) {
       if (ShapedType::isStatic(type.getShape()[number]) ||
@@ -207,23 +209,59 @@ Solver::Axes Solver::takeHints() {
         own.key = key;
       if (isInMemory)
         own.typical = std::min(own.typical, getRoom(type, number));
-      order.push_back(axis);
+      rank.push_back(axis);
     }
   };
   Block &body = function.front();
   SmallVector<Value> buffers(body.getArguments());
   llvm::append_range(buffers, body.back().getOperands());
   for (auto [number, value] : enumerate(buffers))
-    add(value, getBufferKey(function, number), /*isInMemory=*/true);
+    add(value, getBufferKey(function, number), order[number >= body.getNumArguments()]);
   for (auto [number, op] : enumerate(body.without_terminator()))
-    add(op.getResult(0), "op" + Twine(number), /*isInMemory=*/false);
+    add(op.getResult(0), "op" + Twine(number), order[2]);
   return order;
+}
+
+/// What the length must be a multiple of, for the reshapes that cut it up.
+int64_t Solver::findDivisor(const Class &unknown) {
+  auto getFactor = [&](ArrayRef<Axis> side, bool &isAlone) {
+    Length product;
+    size_t others = 0;
+    for (Axis axis : side) {
+      const Class &own = find(axis);
+      product = product * own.length.value_or(1);
+      others += &own != &unknown && !own.length;
+    }
+    isAlone = !others && product.isStatic();
+    return product.getFactor();
+  };
+  int64_t divisor = 1;
+  for (const Relation &relation : pending) {
+    for (auto [own, other] : {std::tie(relation.inputs, relation.outputs),
+                              std::tie(relation.outputs, relation.inputs)}) {
+      bool isAlone = false, ignored = false;
+      int64_t has = getFactor(own, isAlone), needs = getFactor(other, ignored);
+      if (relation.formula || !isAlone ||
+          count_if(own, [&](Axis axis) { return &find(axis) == &unknown; }) != 1)
+        continue;
+      if (int64_t lacks = needs / std::gcd(needs, has);
+          lacks <= Hint::kMaxDivisor &&
+          std::lcm(divisor, lacks) <= Hint::kMaxDivisor)
+        divisor = std::lcm(divisor, lacks);
+    }
+  }
+  return divisor;
 }
 
 void Solver::give(Axis axis) {
   Class &own = find(axis);
   if (own.length || hasFailed)
     return;
+  // What a hint says of it wins; the reshape is checked at launch anyway.
+  if (int64_t divisor = std::lcm(own.hint.divisor, findDivisor(own));
+      divisor <= std::min(Hint::kMaxDivisor, own.hint.max.value_or(divisor)) &&
+      own.hint.typical.value_or(0) % divisor == 0)
+    own.hint.divisor = divisor;
   FailureOr<Length> length =
       hints.give(own.key, std::exchange(own.hint, {}), own.typical,
                  Size::kMaxLength, Size::kMaxLength, sizes.given);
@@ -276,13 +314,13 @@ LogicalResult Solver::run() {
     addAxes(op.getResult(0));
     addEquations(&op);
   }
-  Axes order = takeHints();
+  std::array<Axes, 3> order = takeHints();
   propagate();
-  for (Axis axis : order)
-    if (!find(axis).isDerivable)
-      give(axis);
-  for (Axis axis : order)
-    give(axis);
+  for (const Axes &rank : order)
+    for (bool isLastResort : {false, true})
+      for (Axis axis : rank)
+        if (isLastResort || !find(axis).isDerivable)
+          give(axis);
   if (!hasFailed)
     finish();
   return failure(hasFailed);

@@ -4,8 +4,8 @@
 //
 // Axes that must be equal form a class. A relation gives the length of one
 // class once those of others are known. When none applies, the first unknown
-// class becomes a size that the launch gives; those that a relation could still
-// give come last, so that nothing is passed that follows from the rest.
+// class becomes a size that the launch gives: of an argument if there is one,
+// and preferably one that no relation could give later.
 
 #ifndef PUMICE_LIB_DIALECT_MIGRAPHX_ANALYSIS_SOLVER_H
 #define PUMICE_LIB_DIALECT_MIGRAPHX_ANALYSIS_SOLVER_H
@@ -67,7 +67,8 @@ private:
   bool apply(const Relation &relation);
   bool applyProducts(const Relation &relation);
   void propagate();
-  Axes takeHints();
+  std::array<Axes, 3> takeHints();
+  int64_t findDivisor(const Class &unknown);
   void give(Axis axis);
   void checkHints(Class &derived);
   void finish();
