@@ -18,6 +18,9 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <numeric>
+#include <set>
+
 namespace pumice {
 #define GEN_PASS_DEF_FUSE
 #include "pumice/Fusion/Passes.h.inc"
@@ -190,12 +193,18 @@ void StoreGroup::planOnce(ArrayRef<Value> roots) {
 }
 
 LogicalResult StoreGroup::planFrom(ArrayRef<Value> roots) {
-  int64_t longestReduced = 1;
+  int64_t longest = 1;
+  std::set<Length> dynamic;
   for (Operation *op : make_filter_range(ops, rock::isReduction))
     for (const Length &length : rock::keepLengths(getLengths(op->getOperand(0)),
                                                   rock::getReducedDims(op)))
       if (length.isStatic())
-        longestReduced = std::max(longestReduced, length.getFactor());
+        longest = std::max(longest, length.getFactor());
+      else
+        dynamic.insert(length);
+  // Which dynamic length is the longest, only a launch can tell.
+  Length longestReduced = Length::of(
+      std::accumulate(dynamic.begin(), dynamic.end(), IndexExpr(longest)));
   options = {};
   do
     planOnce(roots);

@@ -215,11 +215,13 @@ class Dynamic:
         for name, value in buffers.items():
             for axis in _axes(value):
                 self.keys.setdefault(self.find(axis), f"{name}_length{axis[1]}")
-        self.hints: list[str] = []
+        self.hints: dict[str, list[str]] = {}
+        self.packed: list[str] = []
         self.runs: list[Lengths] = [{} for _ in range(RUNS)]
         self.sizes: list[list[str]] = [[] for _ in range(RUNS)]
 
         self.choose_lengths()
+        self.name_ambiguous_axes()
         for value in self.values:
             self.rewrite(value)
         for name, value in buffers.items():
@@ -237,23 +239,48 @@ class Dynamic:
         source = _axes(x.operands[0])[axis[1] : axis[1] + 1]
         return any(self.find(other) == self.find(axis) for other in source)
 
+    def is_ambiguous(self, x: Value, dynamic: set[Axis]) -> bool:
+        """Whether `x` is a reshape whose types leave open what it does."""
+        if x.op != "reshape":
+            return False
+        unknown = [a for a in _axes(x) if a in dynamic and not self.is_copied(x, a)]
+        runs = _static_runs(x, dynamic)
+        return len(unknown) > 1 and runs != _static_runs(x.operands[0], dynamic)
+
     def is_inferable(self, runs: list[Lengths]) -> bool:
-        """Whether the buffers' lengths tell what each reshape gives."""
-        dynamic = self.dynamic_axes(runs)
-        for x in self.values:
-            unknown = [
-                axis
-                for axis in _axes(x)
-                if x.op == "reshape"
-                and axis in dynamic
-                and self.find(axis) not in self.keys
-                and not self.is_copied(x, axis)
-            ]
-            if len(unknown) > 1 and _static_runs(x, dynamic) != _static_runs(
-                x.operands[0], dynamic
+        """Whether the buffers' lengths tell each factor of each product."""
+        for relation in self.equations.relations:
+            factors = [self.find(axis) for axis in relation.inputs]
+            varying = [x for x in factors if any(x in run for run in runs)]
+            has_zero = any(run.get(x) == 0 for run in runs for x in varying)
+            if (
+                relation.is_product
+                and len(varying) > 1
+                and relation.inputs[0][0].op == "reshape"
+                and (has_zero or sum(x not in self.keys for x in varying) > 1)
             ):
                 return False
         return True
+
+    def name_ambiguous_axes(self) -> None:
+        """Axes whose hints have one name are equal."""
+        dynamic = self.dynamic_axes(self.runs)
+        ops = [x for x in self.values if x.op]
+        names: dict[Axis, str] = {}
+        for x in ops:
+            for axis in _axes(x) if self.is_ambiguous(x, dynamic) else []:
+                if axis in dynamic:
+                    names.setdefault(self.find(axis), f'name = "n{len(names)}"')
+        owners = self.buffers | {f"op{i}": x for i, x in enumerate(ops)}
+        for owner, x in owners.items():
+            for axis in _axes(x):
+                if name := names.get(self.find(axis)):
+                    self.hints.setdefault(f"{owner}_length{axis[1]}", []).append(name)
+
+    def format_hints(self) -> str:
+        entries = [f"{key} = {{{', '.join(x)}}}" for key, x in self.hints.items()]
+        entries += [f'{name} = "packed"' for name in self.packed]
+        return f"rock.size_hints = {{{', '.join(entries)}}}"
 
     def candidates(self) -> list[Axis]:
         """The classes that a buffer shows, or shows a multiple of."""
@@ -301,7 +328,7 @@ class Dynamic:
             fields.append(f"typical = {whole - divisor * less}")
         if c.chance("max", 0.6):
             fields.append(f"max = {whole * c.pick('room', [1, 2, 40])}")
-        self.hints.append(f"{self.keys[axis]} = {{{', '.join(fields)}}}")
+        self.hints[self.keys[axis]] = fields
 
     def rewrite(self, x: Value) -> None:
         def is_dynamic(axis: Axis) -> bool:
@@ -345,11 +372,11 @@ class Dynamic:
                 i for i, stride in enumerate(x.strides) if stride != 1 or innermost
             }
             if c.chance("packed", 0.3):
-                self.hints.append(f'{name} = "packed"')
+                self.packed.append(name)
                 return
             for i in x.dynamic_strides:
                 divisor = math.gcd(x.strides[i], 16) if c.chance("hints", 0.6) else 1
-                self.hints.append(f"{name}_stride{i} = {{divisor = {divisor}}}")
+                self.hints[f"{name}_stride{i}"] = [f"divisor = {divisor}"]
             for sizes in self.sizes:
                 if c.chance("given"):
                     sizes += [

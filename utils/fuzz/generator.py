@@ -230,7 +230,7 @@ def generate(space: Space, source: int | Decisions) -> Case:
         buffers |= {f"result{i}": x for i, x in enumerate(results)}
         with c.scope("dynamic"):
             dynamic = Dynamic(c, results, buffers)
-        attributes.append(f"rock.size_hints = {{{', '.join(dynamic.hints)}}}")
+        attributes.append(dynamic.format_hints())
         runs = [
             [*flags, f"--size={','.join(sizes)}"] for sizes in dynamic.sizes if sizes
         ] or runs

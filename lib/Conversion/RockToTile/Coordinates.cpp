@@ -126,9 +126,13 @@ Coordinates Tiler::getCoordinates() const {
 
 Validity Tiler::isWithin(const Axis &axis, const IndexExpr &position) const {
   Length length = graph.getLength(axis.group.set);
+  // A step of a dot has only a part of a trip's tile.
+  int64_t step = std::max(
+      axis.getStep(),
+      schedule.axes[schedule.findAxis(axis.group.dims[0])].getStep());
   // The trips of a loop then end exactly with the axis.
   if (!length.isStatic() && !(axis.group.set & schedule.gridDims) &&
-      axis.group.maxExtent > axis.getStep() && length.divide(axis.getStep()))
+      axis.group.maxExtent > step && length.divide(step))
     return {};
   return Validity::within(position, length);
 }

@@ -31,6 +31,7 @@ public:
   static FailureOr<Hints> read(func::FuncOp function,
                                ArrayRef<int64_t> typical);
 
+  bool has(StringRef key) const { return hints.contains(key); }
   /// The hint for a key such as `arg0_length1`, which may be an empty one.
   Hint take(StringRef key);
   /// Whether the strides of a buffer such as `arg0` are said to be packed.

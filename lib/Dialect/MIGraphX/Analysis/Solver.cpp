@@ -195,10 +195,11 @@ std::array<Solver::Axes, 3> Solver::takeHints() {
     bool isInMemory = &rank != &order[2];
     MIXRShapedType type = getShapedType(value);
     for (auto [number, axis] : enumerate(axes[value])) {
-      if (ShapedType::isStatic(type.getShape()[number]) ||
-          (!isInMemory && !find(axis).key.empty()))
+      if (ShapedType::isStatic(type.getShape()[number]))
         continue;
       std::string key = (prefix + "_length" + Twine(number)).str();
+      if (!isInMemory && !find(axis).key.empty() && !hints.has(key))
+        continue;
       Hint hint = hints.take(key);
       if (!hint.name.empty())
         equate(named.try_emplace(hint.name, axis).first->second, axis,
