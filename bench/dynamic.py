@@ -137,7 +137,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--arch", nargs="+", default=["gfx942", "gfx1201"], help="or sm_90a")
-    add("--hints", choices=HINTS, default=HINTS[0], help="what is said of strides")
+    add("--hints", choices=HINTS, default=HINTS[0], help="how many to give")
     add("--family", default="", help="only those with this in their names")
     add("--layer", default="", help="likewise")
     add("--build", type=Path, default=TOOLS.parent, help="or its prefix")

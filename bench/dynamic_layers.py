@@ -11,8 +11,9 @@ from measuring import run
 from rewrites import Rewrite, chain, combine, layer_norm, linear
 from seeded_layers import Layer, Tensor, packed
 
-# How the dynamic module's strides are described, if at all.
-HINTS = ("packed", "views", "none")
+# Each says less than the one before: all hints, and that the tensors are packed; all
+# hints, for strides that the launch gives; no maxima; only typical values; nothing.
+HINTS = ("packed", "views", "unbounded", "typical", "none")
 
 
 @dataclass(frozen=True)
@@ -175,10 +176,12 @@ def make_dynamic(family: Family, layer: str, hints: str) -> str:
         for axis, length in enumerate(lengths):
             step = next_[name][0][axis] - length
             if step and name != "result0":
-                fields = f"typical = {length}, max = {most[name][0][axis]}"
-                entries.append(f"{name}_length{axis} = {{{fields}, divisor = {step}}}")
+                fields = [f"typical = {length}"]
+                fields += [f"divisor = {step}"] * (hints != "typical")
+                fields += [f"max = {most[name][0][axis]}"] * (hints in HINTS[:2])
+                entries.append(f"{name}_length{axis} = {{{', '.join(fields)}}}")
             divisor = math.gcd(strides[axis], next_[name][1][axis], 8)
-            if hints == "views" and strides[axis] != next_[name][1][axis]:
+            if hints in HINTS[1:3] and strides[axis] != next_[name][1][axis]:
                 entries.append(f"{name}_stride{axis} = {{divisor = {divisor}}}")
         if hints == "packed":
             entries.append(f'{name} = "packed"')

@@ -39,6 +39,18 @@ struct RowBuilder {
   Value like(Value other, double value) {
     return rock::createConstant(builder, loc, other.getType(), value);
   }
+  /// `value` where `validity` holds, unless it is a result of `source` anyway.
+  Value selectIfChanged(const Validity &validity, Value value,
+                        Operation *source, double otherwise) {
+    if (validity.isAlways() || value.getDefiningOp() == source)
+      return value;
+    Lengths lengths = getLengths(value);
+    Value holds = rock::ValidOp::create(
+        builder, loc, rock::getTensorType(lengths, builder.getI1Type()),
+        builder.getAttr<rock::MapAttr>(IndexMap::get(lengths, 0, validity)));
+    return arith::SelectOp::create(builder, loc, holds, value,
+                                   like(value, otherwise));
+  }
   template <typename Op, typename... Args>
   Value apply(Value a, Value b, Args... args) {
     Lengths shape;
@@ -133,6 +145,12 @@ static void fold(const Match &match, bool givesStatistics,
         sum,
         math::ExpOp::create(rows.builder, rows.loc,
                             rows.apply<arith::SubFOp>(max, exponential.shift)));
+  // Each of these may be NaN if a launch has no keys.
+  IndexExpr count =
+      rock::keepLengths(getLengths(scores), keys).getProduct();
+  Validity hasKeys = Bound::notNegative(count - 1);
+  max = rows.selectIfChanged(hasKeys, max, attention, -INFINITY);
+  sum = rows.selectIfChanged(hasKeys, sum, attention, 0);
   if (givesStatistics) {
     replacements.insert({exponential.max, max});
     for (Operation &other : *op->getBlock())
@@ -150,6 +168,7 @@ static void fold(const Match &match, bool givesStatistics,
                     ? rows.apply<arith::DivFOp>(sum, probability.divisor,
                                                 arith::FastMathFlags::arcp)
                     : sum);
+  output = rows.selectIfChanged(hasKeys, output, attention, 0);
   if (probability.factor != 1)
     output = rows.apply<arith::MulFOp>(output,
                                        rows.like(output, probability.factor));

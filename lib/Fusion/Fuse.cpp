@@ -18,9 +18,6 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <numeric>
-#include <set>
-
 namespace pumice {
 #define GEN_PASS_DEF_FUSE
 #include "pumice/Fusion/Passes.h.inc"
@@ -193,18 +190,12 @@ void StoreGroup::planOnce(ArrayRef<Value> roots) {
 }
 
 LogicalResult StoreGroup::planFrom(ArrayRef<Value> roots) {
-  int64_t longest = 1;
-  std::set<Length> dynamic;
+  int64_t longestReduced = 1;
   for (Operation *op : make_filter_range(ops, rock::isReduction))
     for (const Length &length : rock::keepLengths(getLengths(op->getOperand(0)),
                                                   rock::getReducedDims(op)))
       if (length.isStatic())
-        longest = std::max(longest, length.getFactor());
-      else
-        dynamic.insert(length);
-  // Which dynamic length is the longest, only a launch can tell.
-  Length longestReduced = Length::of(
-      std::accumulate(dynamic.begin(), dynamic.end(), IndexExpr(longest)));
+        longestReduced = std::max(longestReduced, length.getFactor());
   options = {};
   do
     planOnce(roots);

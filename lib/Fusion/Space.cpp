@@ -40,15 +40,11 @@ IndexExpr Space::addRootAxis(unsigned axis, const Length &extent, Location loc) 
 
 IndexExpr Space::getReducedAxis(AxisId id, const Length &extent, unsigned nesting,
                                 VariableSet busy) {
-  bool isShort = options.longestReduced != 0;
-  bool pads = isShort && extents.size() >= kExactDims;
+  bool isShort = options.longestReduced;
+  bool pads = isShort && extents.size() >= kExactDims && extent.isStatic();
   auto isSibling = [&](const Axis &axis) {
     return rock::isContraction(id.first) &&
            rock::isContraction(axis.id.first) && axis.nesting == nesting;
-  };
-  auto covers = [&](const Length &other) {
-    return other == extent || other == options.longestReduced ||
-           other.getMin() >= extent.getMax();
   };
   auto getRank = [&](const Axis *axis) {
     return std::pair(axis->extent, axis->id != id);
@@ -56,7 +52,7 @@ IndexExpr Space::getReducedAxis(AxisId id, const Length &extent, unsigned nestin
   const Axis *best = nullptr;
   for (const Axis &axis : axes)
     if (!(axis.position.getVariables() & (busy | rootDims)) &&
-        (pads ? covers(axis.extent) : axis.extent == extent) &&
+        (pads ? axis.extent.isStatic() && axis.extent >= extent : axis.extent == extent) &&
         (isShort || axis.id == id || isSibling(axis)) &&
         (!best || getRank(&axis) < getRank(best)))
       best = &axis;
@@ -101,8 +97,8 @@ void Space::refuse(Location loc, const Twine &reason) {
     refusal = Refusal{loc, reason.str()};
 }
 
-bool Space::prepareRetry(const Length &longestReduced) {
-  if (isFull && options.longestReduced == 0) {
+bool Space::prepareRetry(int64_t longestReduced) {
+  if (isFull && !options.longestReduced) {
     options = {{}, true, longestReduced};
     return true;
   }

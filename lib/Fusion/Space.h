@@ -40,9 +40,9 @@ struct SpaceOptions {
   /// The extents of the dimensions of each axis that was split.
   std::map<AxisId, Lengths> splits;
   bool maySplit = true;
-  /// Set once the dimensions have run out: a length that no reduced axis
-  /// passes. Reductions then take any dimension that is free, padded if need be.
-  Length longestReduced = 0;
+  /// Set once the dimensions have run out: the longest static axis that is
+  /// reduced. Reductions then take any dimension that is free, padded if need be.
+  int64_t longestReduced = 0;
 };
 
 class Space {
@@ -67,7 +67,7 @@ public:
   /// Whether this attempt is over.
   bool mustStop() const { return split || refusal; }
   /// Changes the options, if another attempt could do better.
-  bool prepareRetry(const Length &longestReduced);
+  bool prepareRetry(int64_t longestReduced);
 
   const Lengths &getExtents() const { return extents; }
   VariableSet getDims() const { return firstVariables(extents.size()); }

@@ -16,6 +16,8 @@ from graph import Value, in_order
 Axis = tuple[Value, int]
 Lengths = dict[Axis, int]
 RUNS = 3
+# Each takes a dimension of its own, of the 18 that a kernel has.
+MOST_VARYING = 5
 TO_THE_END = 2**63 - 1
 
 
@@ -296,7 +298,7 @@ class Dynamic:
         odds = c.pick("odds", [0.3, 0.6, 1.0])
         for axis in self.candidates():
             with c.scope("length"):
-                if not c.chance("varies", odds):
+                if len(chosen[0]) == MOST_VARYING or not c.chance("varies", odds):
                     continue
                 whole = _length(axis)
                 divisors = [n for n in (1, 2, 3, 4, 8, 16, 64) if whole % n == 0]

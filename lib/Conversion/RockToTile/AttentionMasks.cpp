@@ -14,6 +14,12 @@ static constexpr int64_t kMaxTerm = 1 << 26;
 /// A run-time scalar this large outweighs all terms, and may be clamped to it.
 static constexpr int64_t kMaxScalar = 4 * kMaxTerm;
 
+/// A dynamic length may be longer, if no run-time scalar is added to it.
+static bool isSmall(const IndexExpr &expr, bool hasScalar) {
+  int64_t most = kMaxTerm + (expr.isDynamic() && !hasScalar) * Size::kMaxLength;
+  return expr.getRange().lo >= -most && expr.getRange().hi <= most;
+}
+
 AttentionMasks::AttentionMasks(Tiler &tiler, rock::AttentionOp op)
     : tiler(tiler), builder(tiler.builder), loc(op.getLoc()), op(op),
       keys(rock::getReducedDims(op)) {}
@@ -40,7 +46,7 @@ std::optional<AttentionMasks::Mask::Limit>
 AttentionMasks::getLinearForm(Value value, unsigned depth) {
   Operation *source = value.getDefiningOp();
   auto ifSmall = [](const IndexExpr &expr) -> std::optional<Mask::Limit> {
-    if (expr.getRange().lo < -kMaxTerm || expr.getRange().hi > kMaxTerm)
+    if (!isSmall(expr, /*hasScalar=*/false))
       return std::nullopt;
     return Mask::Limit{expr, {}, {}};
   };
@@ -78,9 +84,9 @@ AttentionMasks::getLinearForm(Value value, unsigned depth) {
   if (!a || !b || (b->runtime && (a->runtime || subtracts)))
     return std::nullopt;
   auto sum = ifSmall(a->expr + b->expr * (subtracts ? -1 : 1));
-  if (!sum)
-    return std::nullopt;
   const Mask::Limit &loaded = a->runtime ? *a : *b;
+  if (!sum || !isSmall(sum->expr, loaded.runtime != nullptr))
+    return std::nullopt;
   return Mask::Limit{sum->expr, loaded.runtime, loaded.wraps};
 }
 
@@ -117,8 +123,7 @@ bool AttentionMasks::findLimits(Mask &mask, Value condition, bool keptIf) {
   if (auto valid = dyn_cast<rock::ValidOp>(source)) {
     SmallVector<IndexExpr> sides;
     for (const Bound &bound : valid.getMap().getValue().validity) {
-      IndexRange range = bound.getExpr().getRange();
-      if (bound.isNever() || range.lo < -kMaxTerm || range.hi > kMaxTerm)
+      if (bound.isNever() || !isSmall(bound.getExpr(), /*hasScalar=*/false))
         return false;
       if (bound.limitsBelow())
         sides.push_back(bound.getExpr() - bound.getLo());
@@ -156,6 +161,9 @@ bool AttentionMasks::findLimits(Mask &mask, Value condition, bool keptIf) {
   auto high = getSignedForm(compare.getOperand(isLess));
   auto low = getSignedForm(compare.getOperand(!isLess));
   if (!high || !low || (high->runtime && low->runtime))
+    return false;
+  if (IndexExpr gap = high->expr - low->expr;
+      gap.isDynamic() && !isSmall(gap, high->runtime || low->runtime))
     return false;
   Value runtime = high->runtime;
   if (low->runtime)

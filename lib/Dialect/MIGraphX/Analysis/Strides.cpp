@@ -4,8 +4,9 @@
 //
 // A packed tensor has the axes of static strides innermost, and then the others
 // in row-major order. That gives each stride its typical value. Where hints
-// bound all of a tensor's lengths it also gives a maximum, with as much room
-// for views as keeps the offsets within 32 bits.
+// bound all of a tensor's lengths each stride also gets a maximum. That leaves
+// room for the axes in any order, and for as wide gaps as keep the offsets within
+// 32 bits.
 
 #include "Solver.h"
 
@@ -82,13 +83,13 @@ LogicalResult StrideFinder::addBuffer(Value value, const std::string &key) {
     } else if (length != 1 && stride > widest) {
       next = length * (widest = stride);
     }
-  int64_t most = next.getMax(), room = Length::kMax;
+  // What the steps along one axis may add up to.
+  int64_t most = next.getMax(), reach = INT64_MAX;
   if (!buffer.lengths.isStatic() && all_of(buffer.lengths, isBounded))
-    room = std::max<int64_t>(
-        kNarrowBytes / llvm::divideCeilSigned(type.getElementBitWidth(), 8) /
-            std::max<int64_t>(
-                multiply(most, outer.getProduct().getMax()) * numDynamic, 1),
-        1);
+    reach = std::max(kNarrowBytes /
+                         llvm::divideCeilSigned(type.getElementBitWidth(), 8) /
+                         std::max<int64_t>(numDynamic, 1),
+                     multiply(most, outer.getProduct().getMax()));
 
   for (int64_t axis = type.getRank(); axis-- > 0;) {
     if (ShapedType::isStatic(type.getStrides()[axis]))
@@ -99,7 +100,7 @@ LogicalResult StrideFinder::addBuffer(Value value, const std::string &key) {
     if (isPacked || length == 1)
       hints.take(name);
     else
-      stride = give(name, next, multiply(most, room));
+      stride = give(name, next, std::clamp(reach / std::max<int64_t>(length.getMax(), 1), std::min(most, Length::kMax), Length::kMax));
     if (failed(stride))
       return failure();
     int64_t divisor = stride->getFactor();
