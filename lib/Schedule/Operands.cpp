@@ -45,9 +45,11 @@ Access Access::get(Operation *op) {
     if (stride != run)
       continue;
     run = run * lengths[dim];
+    // A vector cannot cross the mask at the end of a dynamic length.
+    if (run.isStatic() || !lengths[dim].isStatic())
+      access.run = run.getFactor();
     tried = left &= ~variableBit(dim);
   }
-  access.run = run.getFactor();
   return access;
 }
 

@@ -250,7 +250,12 @@ class Dynamic:
         return len(unknown) > 1 and runs != _static_runs(x.operands[0], dynamic)
 
     def is_inferable(self, runs: list[Lengths]) -> bool:
-        """Whether the buffers' lengths tell each factor of each product."""
+        """Whether the buffers' lengths tell what each reshape gives."""
+        dynamic = self.dynamic_axes(runs)
+        for x in (x for x in self.values if self.is_ambiguous(x, dynamic)):
+            known = {*self.keys, *map(self.find, _axes(x.operands[0]))}
+            if sum(a in dynamic and self.find(a) not in known for a in _axes(x)) > 1:
+                return False
         for relation in self.equations.relations:
             factors = [self.find(axis) for axis in relation.inputs]
             varying = [x for x in factors if any(x in run for run in runs)]
