@@ -55,7 +55,9 @@ def bert_attention(tokens: int) -> str:
         )
     )
     scores = layer.add("dot", [q, k], packed([1, 12, tokens, tokens], "f16"))
-    scores = layer.add("mul", [scores, layer.literal(0.125, packed([1], "f16"))], scores)
+    scores = layer.add(
+        "mul", [scores, layer.literal(0.125, packed([1], "f16"))], scores
+    )
     scores = layer.add("add", [scores, layer.input([1, 1, 1, tokens], "f16")], scores)
     layer.add("dot", [layer.add("softmax {axis = 3 : i64}", [scores], scores), v], q)
     return layer.print()
@@ -164,7 +166,9 @@ def make_dynamic(family: Family, layer: str, hints: str) -> str:
         re.sub(
             r'literal\(dense<"0x\w+"> : tensor<\w+>\)',
             "iota {axis = 0}",
-            re.sub(r"(dims|out_lens) = \[.*?\]|//.*", _drop_list, family.layers[layer](n)),
+            re.sub(
+                r"(dims|out_lens) = \[.*?\]|//.*", _drop_list, family.layers[layer](n)
+            ),
         )
         for n in sizes
     ]

@@ -49,7 +49,7 @@ void mlirGetKernelAttrsV4(MlirModule module, uint32_t *attrs) {
 void mlirGetKernelAttrs(MlirModule module, uint32_t *attrs) {
   mlirGetKernelAttrsV4(module, attrs);
   if (attrs)
-    attrs[2] = attrs[1] ? 1 : 0;
+    attrs[2] = attrs[0] ? 1 : 0;
 }
 
 void mlirGetKernelInfo(MlirModule module, int *size, void *data) {

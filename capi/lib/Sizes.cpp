@@ -79,13 +79,16 @@ int pumiceSizesGetLayout(const PumiceSizes *sizes, const int64_t *values,
   if (!bound)
     return finish(bound.takeError());
   if (!bound->dynamic || buffer >= bound->dynamic->buffers.size())
-    return finish(invalid("the kernel is static, or has no buffer " +
-                          Twine(buffer)));
+    return finish(
+        invalid("the kernel is static, or has no buffer " + Twine(buffer)));
   std::vector<int64_t> settled = getSizes(*bound);
   const SizeRules::Buffer &rules = bound->dynamic->buffers[buffer];
   auto args = bound->getBuffers();
-  *layout = {rules.lengths.size(), {}, {},
-             std::next(args.begin(), static_cast<ptrdiff_t>(buffer))->bytes.value_or(0)};
+  *layout = {rules.lengths.size(),
+             {},
+             {},
+             std::next(args.begin(), static_cast<ptrdiff_t>(buffer))
+                 ->bytes.value_or(0)};
   for (size_t axis = 0; axis < layout->rank; ++axis) {
     layout->lengths[axis] = rules.lengths[axis].evaluate(settled).value_or(0);
     layout->strides[axis] = rules.strides[axis].evaluate(settled).value_or(0);

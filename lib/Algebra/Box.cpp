@@ -133,8 +133,9 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
   for (auto [dim, size] : sizes) {
     bool isRow = box.sides.empty();
     std::optional<Side> side = getSide(map, dim, size, isRow ? vector : 1);
-    if (!side || (isRow ? side->stride != 1
-                        : side->stride.getFactor() <= 0 || !side->stride.divide(vector)))
+    if (!side ||
+        (isRow ? side->stride != 1
+               : side->stride.getFactor() <= 0 || !side->stride.divide(vector)))
       return std::nullopt;
     rest = rest - side->origin * side->stride;
     box.sides.push_back(*side);
@@ -146,7 +147,8 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
   for (const Side &side : box.sides)
     box.validity.add(Bound::notNegative(IndexExpr(side.extent) - 1));
   IndexExpr moves = rest + ofPieces;
-  if (ofPieces.isDynamic() || (rest.getVariables() & map.getDims()) || !isMultiple(moves, vector))
+  if (ofPieces.isDynamic() || (rest.getVariables() & map.getDims()) ||
+      !isMultiple(moves, vector))
     return std::nullopt;
   int64_t step = moves.isConstant() ? vector : moves.getCoefficientGcd();
   box.base = std::max(moves.getRange().lo, mod(moves.getConstant(), step));
@@ -160,7 +162,8 @@ std::optional<Box> Box::match(const IndexMap &map, ArrayRef<Bits> swizzle,
   auto isTooLarge = [](const Side &side) {
     constexpr int64_t kMostExtent = 1 << 30, kMostStride = int64_t(1) << 36;
     IndexRange range = side.origin.getRange();
-    return std::max({side.extent.getMax(), -range.lo, range.hi}) > kMostExtent ||
+    return std::max({side.extent.getMax(), -range.lo, range.hi}) >
+               kMostExtent ||
            side.stride.getMax() > kMostStride;
   };
   if (box.sides.size() > kMostSides || any_of(box.sides, isTooLarge))

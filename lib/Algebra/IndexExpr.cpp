@@ -427,7 +427,7 @@ static void printAtom(const Atom &atom, raw_ostream &os, unsigned numDims,
 }
 
 void IndexExpr::print(raw_ostream &os, unsigned numDims,
- ArrayRef<SizeRef> sizes) const {
+                      ArrayRef<SizeRef> sizes) const {
   for (auto [position, term] : enumerate(terms)) {
     if (position)
       os << (term.coefficient < 0 ? " - " : " + ");
@@ -451,10 +451,11 @@ IndexExpr pumice::linearize(ArrayRef<IndexExpr> coordinates,
 }
 
 SmallVector<IndexExpr> pumice::delinearize(const IndexExpr &position,
- const Lengths &shape) {
+                                           const Lengths &shape) {
   SmallVector<IndexExpr> coordinates(shape.size());
   size_t outermost =
-      find_if(shape, [](const Length &extent) { return extent != 1; }) - shape.begin();
+      find_if(shape, [](const Length &extent) { return extent != 1; }) -
+      shape.begin();
   Length stride;
   for (size_t dim = shape.size(); dim-- > outermost;) {
     IndexExpr quotient = position.floorDiv(stride);

@@ -191,8 +191,9 @@ Coordinates pumice::reshape(ArrayRef<IndexExpr> coordinates,
     for (; next < taken; ++next)
       if (from[next] != 1)
         position = position * from[next] + coordinates[next];
-    result.append(delinearize(std::exchange(position, 0),
-                              ArrayRef<Length>(to).slice(first, given - first)));
+    result.append(
+        delinearize(std::exchange(position, 0),
+                    ArrayRef<Length>(to).slice(first, given - first)));
     first = given;
   };
   Length given;

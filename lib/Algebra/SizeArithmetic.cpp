@@ -25,9 +25,9 @@ using Term = IndexExpr::Term;
 
 static IndexExpr makeAtom(Atom::Kind kind, const IndexExpr &operand,
                           const Length &sizes, IndexRange range) {
-  return Term{std::make_shared<const Atom>(
-                  Atom{kind, 0, operand, range, operand.getVariables(), sizes,
-                       /*isDynamic=*/true}),
+  return Term{std::make_shared<const Atom>(Atom{kind, 0, operand, range,
+                                                operand.getVariables(), sizes,
+                                                /*isDynamic=*/true}),
               1};
 }
 

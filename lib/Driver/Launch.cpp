@@ -154,9 +154,10 @@ static Expected<SizeRules> getRules(tile::BinaryOp binary,
           map.getDynamicStrides() ? map.getDynamicStrides().getValue()
                                   : map.getStrides().asArrayRef()));
   for (rock::ConditionAttr condition : dynamic.getConditions())
-    rules.conditions.push_back(
-        {convert(condition.getValue().getValue()), condition.getMin(),
-         condition.getMax(), condition.getReason().str(), condition.getLimit()});
+    rules.conditions.push_back({convert(condition.getValue().getValue()),
+                                condition.getMin(), condition.getMax(),
+                                condition.getReason().str(),
+                                condition.getLimit()});
   if (!isWhole)
     return invalid(rock::kDynamicAttr +
                    " has no grid, or uses a size that it does not list; "

@@ -123,7 +123,8 @@ Value NodeBuilder::integer(VariableSet dims, const IndexExpr &value) {
     return rock::createSize(builder, loc, getLengths(dims), value);
   return arith::ConstantOp::create(
       builder, loc,
-      DenseElementsAttr::get(getType(dims, builder.getI64Type()), value.getConstant()));
+      DenseElementsAttr::get(getType(dims, builder.getI64Type()),
+                             value.getConstant()));
 }
 
 Value NodeBuilder::evaluate(const IndexExpr &expr, VariableSet dims) {
@@ -138,9 +139,8 @@ Value NodeBuilder::evaluate(const IndexExpr &expr, VariableSet dims) {
     } else if (!atom->isVariable()) {
       Value dividend = evaluate(atom->dividend, dims);
       Value divisor = integer(dims, Length::clamp(atom->getDivisor(), 1));
-      term = atom->isQuotient()
-                 ? create<arith::DivUIOp>(dividend, divisor)
-                 : create<arith::RemUIOp>(dividend, divisor);
+      term = atom->isQuotient() ? create<arith::DivUIOp>(dividend, divisor)
+                                : create<arith::RemUIOp>(dividend, divisor);
     } else if (isGathered(atom->variables)) {
       const Node &index =
           *nodes.getVariables()[kMaxVariables - 1 - atom->parameter].index;

@@ -134,7 +134,8 @@ static void fold(const Match &match, bool givesStatistics,
       rows.builder, rows.loc,
       rock::getTensorType(
           rock::keepLengths(getLengths(op), rock::getVaryingDims(scores) |
-                                           rock::getVaryingDims(values)), op.getType().getElementType()),
+                                                rock::getVaryingDims(values)),
+          op.getType().getElementType()),
       statistics, statistics, scores, values);
 
   Value max = attention.getMax(), sum = attention.getSum();
@@ -146,8 +147,7 @@ static void fold(const Match &match, bool givesStatistics,
         math::ExpOp::create(rows.builder, rows.loc,
                             rows.apply<arith::SubFOp>(max, exponential.shift)));
   // Each of these may be NaN if a launch has no keys.
-  IndexExpr count =
-      rock::keepLengths(getLengths(scores), keys).getProduct();
+  IndexExpr count = rock::keepLengths(getLengths(scores), keys).getProduct();
   Validity hasKeys = Bound::notNegative(count - 1);
   max = rows.selectIfChanged(hasKeys, max, attention, -INFINITY);
   sum = rows.selectIfChanged(hasKeys, sum, attention, 0);

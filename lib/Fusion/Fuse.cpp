@@ -145,7 +145,8 @@ static bool coversValue(const Node &node, const Space &space) {
   return validity.isAlways() &&
          !((getUsedVariables(coordinates) | node.dims) &
            ~space.getRootDims()) &&
-         getDenseExtent(linearize(coordinates, getLengths(value))) == getLengths(value).getProduct();
+         getDenseExtent(linearize(coordinates, getLengths(value))) ==
+             getLengths(value).getProduct();
 }
 
 void StoreGroup::pullPlacedStores() {

@@ -23,9 +23,10 @@ Element Nodes::lookThroughView(Operation *op, const Element &element,
   Value source = op->getOperand(0);
   const auto &[value, coordinates, validity] = element;
   if (isa<rock::ReshapeOp>(op))
-    return {source,
-            reshape(coordinates, rock::getLengths(value), rock::getLengths(source)),
-            validity};
+    return {
+        source,
+        reshape(coordinates, rock::getLengths(value), rock::getLengths(source)),
+        validity};
 
   Element result{source, coordinates, validity};
   VariableSet kept = rock::getVaryingDims(source);
@@ -91,7 +92,8 @@ void Nodes::addOperand(Node &node, Value operand, Coordinates coordinates,
 }
 
 /// A run of dropped coordinates that numbers `count` points, the last first.
-std::optional<IndexExpr> Nodes::findDropped(const Path &path, const Length &count,
+std::optional<IndexExpr> Nodes::findDropped(const Path &path,
+                                            const Length &count,
                                             VariableSet busy) const {
   for (ArrayRef<IndexExpr> dropped = path.dropped; !dropped.empty();
        dropped = dropped.drop_back()) {
@@ -120,8 +122,8 @@ Coordinates Nodes::enumerateReduced(Node &node, const Path &path) {
     space.lookForSplit(coordinate, space.getDims());
   VariableSet busy = getDims(getUsedVariables(coordinates) |
                              node.element.validity.getVariables());
-  Lengths lengths = rock::keepLengths(
-      rock::getLengths(op->getOperand(0)), rock::getReducedDims(op));
+  Lengths lengths = rock::keepLengths(rock::getLengths(op->getOperand(0)),
+                                      rock::getReducedDims(op));
 
   std::optional<IndexExpr> dropped;
   if (isa<rock::ReduceOp>(op))

@@ -30,7 +30,8 @@ static std::optional<Element> invert(rock::ViewOp view, const Element &source) {
   Element result{view, Coordinates(map.shape.size()), source.validity};
   VariableSet found = 0;
   for (auto [expr, coordinate, length] :
-       zip(map.coordinates, source.coordinates, rock::getLengths(source.value))) {
+       zip(map.coordinates, source.coordinates,
+           rock::getLengths(source.value))) {
     IndexExpr shifted = coordinate - expr.withoutVariables();
     Length kept;
     if (expr.getVariables()) {
@@ -77,11 +78,11 @@ std::optional<Placement> Placements::pushThrough(Operation *op,
   if (auto reduction = dyn_cast<rock::ReduceOp>(op))
     return reduce(reduction, from);
   if (isa<rock::ReshapeOp>(op))
-    return Placement{
-        {result,
-         reshape(coordinates, rock::getLengths(source), rock::getLengths(result)),
-         validity},
-        &from};
+    return Placement{{result,
+                      reshape(coordinates, rock::getLengths(source),
+                              rock::getLengths(result)),
+                      validity},
+                     &from};
   if (auto view = dyn_cast<rock::ViewOp>(op)) {
     std::optional<Element> element = invert(view, from.element);
     return element ? std::optional(Placement{*element, &from}) : std::nullopt;

@@ -12,8 +12,7 @@ IndexExpr Space::addAxis(AxisId id, const Length &extent, unsigned nesting,
                          Location loc) {
   auto known = options.splits.find(id);
   Lengths digits = {extent};
-  if (known != options.splits.end() &&
-      known->second.getProduct() == extent)
+  if (known != options.splits.end() && known->second.getProduct() == extent)
     digits = known->second;
   if (extents.size() + digits.size() > rock::kMaxDims) {
     isFull = true;
@@ -31,15 +30,16 @@ IndexExpr Space::addAxis(AxisId id, const Length &extent, unsigned nesting,
   return position;
 }
 
-IndexExpr Space::addRootAxis(unsigned axis, const Length &extent, Location loc) {
+IndexExpr Space::addRootAxis(unsigned axis, const Length &extent,
+                             Location loc) {
   IndexExpr position =
       extent == 1 ? 0 : addAxis({nullptr, axis}, extent, 0, loc);
   rootDims |= position.getVariables();
   return position;
 }
 
-IndexExpr Space::getReducedAxis(AxisId id, const Length &extent, unsigned nesting,
-                                VariableSet busy) {
+IndexExpr Space::getReducedAxis(AxisId id, const Length &extent,
+                                unsigned nesting, VariableSet busy) {
   bool isShort = options.longestReduced;
   bool pads = isShort && extents.size() >= kExactDims && extent.isStatic();
   auto isSibling = [&](const Axis &axis) {
@@ -52,7 +52,8 @@ IndexExpr Space::getReducedAxis(AxisId id, const Length &extent, unsigned nestin
   const Axis *best = nullptr;
   for (const Axis &axis : axes)
     if (!(axis.position.getVariables() & (busy | rootDims)) &&
-        (pads ? axis.extent.isStatic() && axis.extent >= extent : axis.extent == extent) &&
+        (pads ? axis.extent.isStatic() && axis.extent >= extent
+              : axis.extent == extent) &&
         (isShort || axis.id == id || isSibling(axis)) &&
         (!best || getRank(&axis) < getRank(best)))
       best = &axis;
@@ -66,7 +67,8 @@ void Space::lookForSplit(const IndexExpr &expr, VariableSet dims) {
   if (!options.maySplit)
     return;
   expr.walk([&](const IndexExpr::Atom &atom) {
-    if (split || atom.isVariable() || atom.kind == IndexExpr::Atom::Kind::Product)
+    if (split || atom.isVariable() ||
+        atom.kind == IndexExpr::Atom::Kind::Product)
       return;
     // Splitting a term of the dividend at the divisor takes its high digits
     // out of the division.

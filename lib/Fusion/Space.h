@@ -41,7 +41,8 @@ struct SpaceOptions {
   std::map<AxisId, Lengths> splits;
   bool maySplit = true;
   /// Set once the dimensions have run out: the longest static axis that is
-  /// reduced. Reductions then take any dimension that is free, padded if need be.
+  /// reduced. Reductions then take any dimension that is free, padded if need
+  /// be.
   int64_t longestReduced = 0;
 };
 
@@ -82,7 +83,8 @@ private:
     unsigned nesting;
   };
 
-  IndexExpr addAxis(AxisId id, const Length &extent, unsigned nesting, Location loc);
+  IndexExpr addAxis(AxisId id, const Length &extent, unsigned nesting,
+                    Location loc);
 
   SpaceOptions &options;
   Lengths extents;

@@ -32,7 +32,7 @@ static CoordinateMap getSlice(Value value, unsigned axis, const Piece &piece) {
 /// Two pieces along `axis` that `value` is computed from, element
 /// by element, if it has such pieces.
 static std::optional<std::array<Piece, 2>> findPieces(Value value,
-                                                           unsigned axis) {
+                                                      unsigned axis) {
   Length length = getLengths(value)[axis];
   IndexExpr position = IndexExpr::variable(axis, length);
   llvm::SetVector<Operation *> ops;
@@ -84,8 +84,9 @@ static void splitIfJoined(rock::ReduceOp reduce) {
   auto partials = map_to_vector(*pieces, [&](const Piece &part) -> Value {
     CoordinateMap slice = getSlice(source, axis, part);
     Value piece = rock::ViewOp::create(
-        builder, loc, rock::getTensorType(slice.shape, source.getType().getElementType()), source,
-        rock::ViewAttr::get(builder.getContext(), slice));
+        builder, loc,
+        rock::getTensorType(slice.shape, source.getType().getElementType()),
+        source, rock::ViewAttr::get(builder.getContext(), slice));
     return rock::ReduceOp::create(builder, loc, reduce.getType(),
                                   reduce.getCombiner(), piece);
   });

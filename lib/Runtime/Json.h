@@ -113,7 +113,8 @@ private:
                           std::array<uint32_t, 3> &out) {
     std::vector<int64_t> list;
     if (read(value, list) || list.size() != 3 ||
-        llvm::any_of(list, [](int64_t n) { return n < 1 || !llvm::isUInt<32>(n); }))
+        llvm::any_of(list,
+                     [](int64_t n) { return n < 1 || !llvm::isUInt<32>(n); }))
       return "a list of three positive 32-bit integers";
     llvm::copy(list, out.begin());
     return nullptr;

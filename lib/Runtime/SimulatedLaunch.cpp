@@ -298,7 +298,8 @@ Expected<sim::Stats> pumice::sampleLaunch(const LaunchFile &file,
 
 Expected<LaunchResult> pumice::runLaunchFile(StringRef path,
                                              const sim::Options &options,
-                                             bool keepOutputs, ArrayRef<std::string> sizes) {
+                                             bool keepOutputs,
+                                             ArrayRef<std::string> sizes) {
   Expected<LaunchFile> file = readLaunchFile(path);
   if (!file)
     return file.takeError();

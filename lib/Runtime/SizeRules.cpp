@@ -76,7 +76,8 @@ std::string Binder::describe(ArrayRef<Formula> formulas) const {
   for (size_t number = 0; number < values.size(); ++number)
     if (any_of(formulas,
                [&](const Formula &formula) { return formula.uses(number); }))
-      parts.push_back(rules.sizes[number].name + " = " + itostr(values[number]));
+      parts.push_back(rules.sizes[number].name + " = " +
+                      itostr(values[number]));
   return " (" + join(parts, ", ") + ")";
 }
 
@@ -102,16 +103,17 @@ Error Binder::checkSize(size_t number) const {
   const auto &[name, max, divisor, packed] = rules.sizes[number];
   int64_t value = values[number];
   if (value < 0)
-    return invalid(formatv("the size '{0}' is {1}, and cannot be negative",
-                           name, value));
+    return invalid(
+        formatv("the size '{0}' is {1}, and cannot be negative", name, value));
   if (value > max && max == (packed ? int64_t(kMaxElements) : kMaxLength))
     return unsupported(formatv("the size '{0}' is {1}, but the limit is {2}",
                                name, value, max));
   if (value > max)
-    return invalid(formatv("the size '{0}' is {1}, but the kernel's hints allow "
-                           "at most {2}; compile it with a greater max for "
-                           "that size",
-                           name, value, max));
+    return invalid(
+        formatv("the size '{0}' is {1}, but the kernel's hints allow "
+                "at most {2}; compile it with a greater max for "
+                "that size",
+                name, value, max));
   if (value % divisor)
     return invalid(formatv("the size '{0}' is {1}, but a hint or a reshape "
                            "needs a multiple of {2}",
@@ -129,7 +131,8 @@ Error Binder::checkConditions() const {
     std::string sizes = "the sizes" + describe(condition.value);
     return condition.isLimit
                ? unsupported(sizes + " are too large: " + condition.reason)
-               : invalid(sizes + " do not suit the kernel: " + condition.reason);
+               : invalid(sizes +
+                         " do not suit the kernel: " + condition.reason);
   }
   return Error::success();
 }
@@ -197,8 +200,9 @@ Expected<LaunchFile> Binder::run() {
     findSize(bound, size.name).value = values[number];
   }
   for (auto [buffer, arg] :
-       zip(rules.buffers, make_filter_range(bound.args, std::mem_fn(
-                                                &LaunchArgument::isBuffer))))
+       zip(rules.buffers,
+           make_filter_range(bound.args,
+                             std::mem_fn(&LaunchArgument::isBuffer))))
     if (Error error = bind(buffer, arg))
       return error;
   // The kernel copies nothing from an array that is empty.
@@ -234,7 +238,8 @@ Expected<LaunchFile> pumice::bindSizes(const LaunchFile &file,
 // Sizes by name
 //===----------------------------------------------------------------------===//
 
-Expected<std::vector<NamedSize>> pumice::parseSizes(ArrayRef<std::string> words) {
+Expected<std::vector<NamedSize>>
+pumice::parseSizes(ArrayRef<std::string> words) {
   std::vector<NamedSize> sizes;
   for (StringRef word : words) {
     auto [name, text] = word.split('=');
@@ -266,7 +271,8 @@ Expected<LaunchFile> pumice::bindNamedSizes(const LaunchFile &file,
   if (sizes.empty())
     return bindSizes(file, getSizes(file));
   if (!file.dynamic)
-    return invalid(sizes[0].source + " names a size, but " + describeSizes(file));
+    return invalid(sizes[0].source + " names a size, but " +
+                   describeSizes(file));
   std::vector<std::string> names = file.dynamic->getNames();
   SmallVector<const NamedSize *> given(names.size());
   SmallVector<std::pair<const NamedSize *, const Formula *>> derived;
@@ -296,11 +302,11 @@ Expected<LaunchFile> pumice::bindNamedSizes(const LaunchFile &file,
   for (auto [size, formula] : derived)
     if (int64_t value = formula->evaluate(values).value_or(-1);
         value != size->value)
-      return invalid(formatv("{0} is {1} by {2}, but must be {3}{4}", size->name,
-                             size->value, size->source, formula->getText(),
-                             formula->getText() == itostr(value)
-                                 ? ""
-                                 : ", which is " + itostr(value)));
+      return invalid(formatv(
+          "{0} is {1} by {2}, but must be {3}{4}", size->name, size->value,
+          size->source, formula->getText(),
+          formula->getText() == itostr(value) ? ""
+                                              : ", which is " + itostr(value)));
   return bound;
 }
 

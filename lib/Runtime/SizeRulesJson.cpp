@@ -14,8 +14,9 @@ static void readArray(Fields &fields, SizeRules::Array &array) {
   fields.require("strides", array.strides);
   if (array.lengths.size() != array.strides.size() ||
       array.lengths.size() > kMaxRank)
-    fields.fail("'lengths' and 'strides' must be lists of one length, at most " +
-                Twine(kMaxRank));
+    fields.fail(
+        "'lengths' and 'strides' must be lists of one length, at most " +
+        Twine(kMaxRank));
 }
 
 Error pumice::parseSizeRules(const json::Value &value, LaunchFile &launch) {

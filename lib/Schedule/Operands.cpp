@@ -127,8 +127,8 @@ static std::optional<Window> findWindow(const Graph &graph, Value image,
     return std::nullopt;
   Window window{output, tap, stride / unit, dilation / unit, 0, unit == 1};
   // Windows that do not overlap share nothing.
-  if (!graph.lengths[tap].isStatic() || window.stride >= graph.extents[tap] || window.dilation > 8 ||
-      graph.extents[tap] > 32)
+  if (!graph.lengths[tap].isStatic() || window.stride >= graph.extents[tap] ||
+      window.dilation > 8 || graph.extents[tap] > 32)
     return std::nullopt;
 
   SmallVector<IndexExpr> folded = getVariables(graph.lengths);
@@ -198,9 +198,7 @@ std::optional<ScaledOperand> pumice::matchScaledOperand(Value operand,
     SmallVector<IndexExpr> variables = getVariables(lengths);
     unsigned within = variables.size();
     variables[dim] =
-        IndexExpr::variable(
-            dim, lengths[dim].ceilDiv(kScaleRun)) *
-            kScaleRun +
+        IndexExpr::variable(dim, lengths[dim].ceilDiv(kScaleRun)) * kScaleRun +
         IndexExpr::variable(within, kScaleRun);
     if (map->substitute(variables).getUsedVariables() & variableBit(within))
       return std::nullopt;

@@ -83,7 +83,9 @@ void Printer::printRange(VariableSet dims, const Loop &loop) {
       continue;
     int64_t tile = schedule.getTileSize(axis.group.set, loop);
     os << separator << name << " in "
-       << (axis.group.maxExtent > std::max(axis.group.extent, tile) ? "typically " : "")
+       << (axis.group.maxExtent > std::max(axis.group.extent, tile)
+               ? "typically "
+               : "")
        << count(llvm::divideCeilSigned(axis.group.extent, tile), "tile")
        << " of " << tile << (axis.overlaps ? " that overlap" : "");
   }

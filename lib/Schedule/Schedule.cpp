@@ -24,7 +24,8 @@ int64_t Schedule::getMaxTiles(VariableSet dims) const {
   int64_t count = 1;
   for (const Axis &axis : axes)
     if (axis.group.set & dims)
-      count = std::min((Length(count) * axis.getMaxTiles()).getFactor(), kMaxTiles);
+      count =
+          std::min((Length(count) * axis.getMaxTiles()).getFactor(), kMaxTiles);
   return std::max(count, getNumTiles(dims));
 }
 

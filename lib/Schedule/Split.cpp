@@ -70,8 +70,8 @@ static unsigned chooseLoop(const Schedule &schedule) {
                      static_cast<double>(schedule.getTileSize(
                          reducer.step->dims | reducer.step->reduced, loop));
     work[loop.parent] += work[index];
-    if (loop.tiles > 1 && runsOnce(loop.parent) &&
-        !loop.reducers.empty() && (!best || work[index] >= work[best]))
+    if (loop.tiles > 1 && runsOnce(loop.parent) && !loop.reducers.empty() &&
+        (!best || work[index] >= work[best]))
       best = index;
   }
   return best;

@@ -72,8 +72,7 @@ void TileChooser::separate(unsigned dim) {
     return;
   llvm::erase(axis->group.dims, dim);
   axis->group = graph.getGroup(axis->group.dims);
-  schedule.axes.insert(axis + 1,
-                       Axis{graph.getGroup(dim)});
+  schedule.axes.insert(axis + 1, Axis{graph.getGroup(dim)});
 }
 
 //===----------------------------------------------------------------------===//
@@ -409,9 +408,10 @@ void TileChooser::overlapLastTiles() {
     for (const Access &source : graph.getLeading()->sources)
       axis.overlaps |=
           (axis.group.set & graph.gridDims & source.contiguous) &&
-          !(axis.group.set & (swept | graph.dynamicDims)) && !(axis.group.set & source.masked) &&
-          axis.tile > 1 && axis.group.extent > axis.tile &&
-          source.elementBits >= 8 && source.run % axis.group.extent == 0 &&
+          !(axis.group.set & (swept | graph.dynamicDims)) &&
+          !(axis.group.set & source.masked) && axis.tile > 1 &&
+          axis.group.extent > axis.tile && source.elementBits >= 8 &&
+          source.run % axis.group.extent == 0 &&
           axis.group.extent % std::min<int64_t>(getPowerOfTwoPart(axis.tile),
                                                 128 / source.elementBits);
 }

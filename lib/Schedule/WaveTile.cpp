@@ -119,7 +119,8 @@ static bool isBox(const Schedule &schedule, const Access &source) {
     VariableSet inner = axis.group.set & ~variableBit(dims.front());
     return axis.slices == 1 &&
            (schedule.graph->lengths[dims.back()].getFactor() % axis.tile == 0 ||
-            (!(axis.group.set & source.masked) && !(inner & schedule.graph->dynamicDims) &&
+            (!(axis.group.set & source.masked) &&
+             !(inner & schedule.graph->dynamicDims) &&
              all_of(zip(dims, drop_begin(dims)), [&](auto pair) {
                auto [first, second] = pair;
                return getStride(first) == getStride(second) * extents[second];
@@ -366,7 +367,8 @@ static WaveTile getWaveTile(const Schedule &schedule, unsigned loop,
   dot.trips =
       schedule.loops[loop].executions * dot.steps / schedule.getNumRounds();
   dot.isPrefetched = schedule.config.numStages > 1 &&
-                     (dot.trips > 1 || schedule.loops[loop].repeats() || schedule.loops[host].isDynamic) &&
+                     (dot.trips > 1 || schedule.loops[loop].repeats() ||
+                      schedule.loops[host].isDynamic) &&
                      (plan.steps > 1 || !holdsLoop(schedule, host));
   for (auto [side, operand] : enumerate(dot.operands)) {
     operand = schedule.slidingWindows.empty()

@@ -54,7 +54,8 @@ Error Formula::Parser::parseOperand(unsigned nesting) {
                        " brackets");
   if (take("("))
     return parseUpTo(")", nesting);
-  StringRef word = rest.take_while([](char c) { return isAlnum(c) || c == '_'; });
+  StringRef word =
+      rest.take_while([](char c) { return isAlnum(c) || c == '_'; });
   const std::string *name = find(names, word);
   int64_t number = 0;
   bool isCall = word == "min" || word == "max";
@@ -62,8 +63,9 @@ Error Formula::Parser::parseOperand(unsigned nesting) {
     return expected("a number, or the name of one of the sizes,");
   rest = rest.drop_front(word.size());
   if (!isCall) {
-    steps.push_back(name == names.end() ? Step{Kind::Number, number}
-                                        : Step{Kind::Size, name - names.begin()});
+    steps.push_back(name == names.end()
+                        ? Step{Kind::Number, number}
+                        : Step{Kind::Size, name - names.begin()});
     return Error::success();
   }
   if (!take("("))

@@ -8,9 +8,11 @@
 // RUN: echo 'module {}' | %exits 1 pumice compile - --emit rock 2>&1 | FileCheck %s
 // CHECK: error: expected one function, but found 0
 
-// expected-error @below {{unsupported: '!migraphx.shaped<?x8xf32, 8x1>' has a dynamic length}}
-func.func @dynamic(%a: !migraphx.shaped<?x8xf32, 8x1>) -> !migraphx.shaped<?x8xf32, 8x1> {
-  return %a : !migraphx.shaped<?x8xf32, 8x1>
+!t = !migraphx.shaped<1x1x?xf32, 1x1x1>
+func.func @dynamic_filter(%a: !t, %b: !t) -> !t {
+  // expected-error @below {{unsupported: a filter cannot have dynamic lengths}}
+  %0 = migraphx.convolution %a, %b {dilation = [1], group = 1, padding = [0, 0], stride = [1]} : !t, !t -> !t
+  return %0 : !t
 }
 
 // -----

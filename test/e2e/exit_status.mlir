@@ -31,9 +31,6 @@
 // RUN: sed 's/f32/f64/g' %s | %exits 2 %{compile} - 2>&1 | FileCheck %s --check-prefix=F64
 // F64: <stdin>:{{[0-9]+}}:{{[0-9]+}}: error: unsupported: 'f64' is not compiled; use f32
 
-// RUN: sed 's/<8x/<?x/g' %s | %exits 2 %{compile} - 2>&1 | FileCheck %s --check-prefix=DYNAMIC
-// DYNAMIC: error: unsupported: {{.*}} has a dynamic length or stride
-
 // One bad output keeps all from being replaced.
 // RUN: %exits 1 pumice compile %s -o %t/out/code --launch-json %t/out/../out/code 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=TWICE

@@ -16,7 +16,8 @@ function(add_pumice_unit_test name)
   add_dependencies(pumice-test-depends ${name})
 endfunction()
 
-add_pumice_unit_test(SupportTests Support/ErrorTest.cpp LINK PumiceSupport)
+add_pumice_unit_test(SupportTests Support/ErrorTest.cpp Support/FormulaTest.cpp
+  LINK PumiceSupport)
 add_pumice_unit_test(RunnerTests MLIR Runner/BuffersTest.cpp LINK PumiceRunner)
 add_pumice_unit_test(MIGraphXTests MLIR Dialect/MIGraphXTest.cpp LINK PumiceMIGraphX)
 add_pumice_unit_test(RuntimeTests Runtime/FilesTest.cpp LINK PumiceRuntime)

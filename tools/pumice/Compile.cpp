@@ -55,7 +55,9 @@ static cl::opt<std::string>
                cl::value_desc("file"), cl::sub(command),
                cl::cat(getOptionCategory()));
 
-static SizeFlag sizeFlag(command, "The dynamic sizes that the launch file is for (default: typical)");
+static SizeFlag sizeFlag(
+    command,
+    "The dynamic sizes that the launch file is for (default: typical)");
 
 /// `path` as a launch file at `launchPath` must name it.
 static std::string getRelativePath(StringRef path, StringRef launchPath) {
@@ -72,8 +74,9 @@ static Error compile() {
   if (output.empty() && form == Form::CodeObject)
     return invalid("a code object needs an output file; pass -o FILE");
   if (!sizeFlag.empty() && launchPath.empty())
-    return invalid("--size is for the launch file, as one kernel serves all "
-                   "sizes; add --launch-json, or hint at the typical ones in the module");
+    return invalid(
+        "--size is for the launch file, as one kernel serves all "
+        "sizes; add --launch-json, or hint at the typical ones in the module");
   if (output.empty())
     output = "-";
   if (Error error =
@@ -101,10 +104,12 @@ static Error compile() {
                              kernel.launch.arch
                        : kernel.launch.arch + " has no hsaco; pass --emit ptx");
   if (!sizeFlag.empty()) {
-    if (Error error = bindNamedSizes(kernel.launch, sizeFlag).moveInto(kernel.launch))
+    if (Error error =
+            bindNamedSizes(kernel.launch, sizeFlag).moveInto(kernel.launch))
       return error;
     if (!kernel.launch.grid[0])
-      return invalid("at these sizes the results are empty, and there is no launch to describe; give others");
+      return invalid("at these sizes the results are empty, and there is no "
+                     "launch to describe; give others");
   }
 
   std::string contents = kernel.codeObject;

@@ -43,7 +43,8 @@ static cl::opt<uint64_t> orderSeed(
 static cl::opt<bool>
     misalign("misalign", cl::desc("Align each buffer only to its elements"),
              cl::sub(command), cl::cat(getOptionCategory()));
-static SizeFlag sizes(command, "Dynamic sizes that no --input shows (default: typical)");
+static SizeFlag sizes(command,
+                      "Dynamic sizes that no --input shows (default: typical)");
 static DeviceFlag deviceFlag(command);
 static RouteFlag route(command);
 static cl::opt<std::string>
@@ -57,8 +58,9 @@ static Error writeFiles(const RunResult &result) {
       return error;
   if (statsPath.empty())
     return Error::success();
-  return writeOutputFile(
-      statsPath, [&](raw_ostream &os) { result.report.stats.value_or(sim::Stats()).printJson(os); });
+  return writeOutputFile(statsPath, [&](raw_ostream &os) {
+    result.report.stats.value_or(sim::Stats()).printJson(os);
+  });
 }
 
 static Error verifyResults(mlir::func::FuncOp function,
@@ -116,7 +118,9 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
   sim::Options simulation;
   simulation.orderSeed = orderSeed;
   simulation.progress = std::ref(progress);
-  if (FailureOr<Machine> machine = Machine::get(*rock::getOnlyFunction(input.getModule())); succeeded(machine))
+  if (FailureOr<Machine> machine =
+          Machine::get(*rock::getOnlyFunction(input.getModule()));
+      succeeded(machine))
     simulation.computeUnits = machine->getStatedCUs();
   Expected<std::unique_ptr<Device>> device =
       gpu ? std::move(gpu->device)

@@ -127,7 +127,8 @@ static Error runSim() {
   options.whatIfs = whatIfs;
   ProgressBar progress("workgroups");
   options.progress = std::ref(progress);
-  Expected<LaunchResult> result = runLaunchFile(launchPath, options, saves, sizes);
+  Expected<LaunchResult> result =
+      runLaunchFile(launchPath, options, saves, sizes);
   progress.erase();
   if (!result)
     return result.takeError();

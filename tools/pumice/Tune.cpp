@@ -49,7 +49,8 @@ static cl::opt<bool> keyFlag("key",
                              cl::sub(command), cl::cat(getOptionCategory()));
 static cl::opt<bool> jsonFlag("json", cl::desc("Print the times as JSON"),
                               cl::sub(command), cl::cat(getOptionCategory()));
-static SizeFlag sizeFlag(command, "The dynamic sizes to time at (default: typical)");
+static SizeFlag sizeFlag(command,
+                         "The dynamic sizes to time at (default: typical)");
 static cl::opt<unsigned> threadsFlag(
     "threads", cl::desc("Configs to try at once (default: one for each core)"),
     cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
@@ -90,7 +91,8 @@ static Expected<double> timeOnGpu(const CompiledKernel &kernel,
 /// once.
 static Error timeKernel(CompiledKernel &kernel, const Machine &machine,
                         const std::optional<Gpu> &gpu, Candidate &candidate) {
-  if (Error error = bindNamedSizes(kernel.launch, sizeFlag).moveInto(kernel.launch))
+  if (Error error =
+          bindNamedSizes(kernel.launch, sizeFlag).moveInto(kernel.launch))
     return error;
   if (!kernel.launch.grid[0])
     return invalid("at these sizes the results are empty; give others");

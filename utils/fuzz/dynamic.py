@@ -367,7 +367,9 @@ class Dynamic:
         c = self.c
         for sizes, run in zip(self.sizes, self.runs, strict=True):
             for i in x.dynamic_lengths:
-                sizes.append(f"{name}_length{i}={run.get(self.find((x, i)), x.shape[i])}")
+                sizes.append(
+                    f"{name}_length{i}={run.get(self.find((x, i)), x.shape[i])}"
+                )
         with c.scope("strides"):
             # A literal must be row-major, and zero strides place a broadcast's axes.
             if x.op in ("literal", "multibroadcast") or not c.chance(

@@ -226,7 +226,9 @@ def generate(space: Space, source: int | Decisions) -> Case:
         backwards = c.chance("backwards")
     runs = [flags]
     if space.always_dynamic or c.chance("dynamic", 0.2):
-        buffers = {f"arg{i}": x for i, x in enumerate(find_arguments(results, backwards))}
+        buffers = {
+            f"arg{i}": x for i, x in enumerate(find_arguments(results, backwards))
+        }
         buffers |= {f"result{i}": x for i, x in enumerate(results)}
         with c.scope("dynamic"):
             dynamic = Dynamic(c, results, buffers)

@@ -39,10 +39,14 @@ class Value:
     @property
     def short_type(self) -> str:
         def spell(numbers: Shape, dynamic: set[int]) -> str:
-            return "x".join("?" if i in dynamic else str(n) for i, n in enumerate(numbers))
+            return "x".join(
+                "?" if i in dynamic else str(n) for i, n in enumerate(numbers)
+            )
 
         lengths = spell(self.shape, self.dynamic_lengths)
-        return f"<{lengths}x{self.element}, {spell(self.strides, self.dynamic_strides)}>"
+        return (
+            f"<{lengths}x{self.element}, {spell(self.strides, self.dynamic_strides)}>"
+        )
 
     @property
     def full_type(self) -> str:

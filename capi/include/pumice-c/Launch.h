@@ -116,8 +116,8 @@ MLIR_CAPI_EXPORTED int pumiceKernelTimeSized(PumiceDevice *device,
                                              size_t numSizes, unsigned repeats,
                                              PumiceTiming *timing);
 
-/// Why this thread's last call from this header or Sizes.h failed; empty if it did not.
-/// The text lasts until the next call.
+/// Why this thread's last call from this header or Sizes.h failed; empty if it
+/// did not. The text lasts until the next call.
 MLIR_CAPI_EXPORTED const char *pumiceLaunchGetError(void);
 
 #ifdef __cplusplus

@@ -140,8 +140,8 @@ struct CoordinateMap {
 llvm::hash_code hash_value(const CoordinateMap &map);
 
 /// The coordinates in `to` of the same row-major position in `from`.
-Coordinates reshape(llvm::ArrayRef<IndexExpr> coordinates,
-                    const Lengths &from, const Lengths &to);
+Coordinates reshape(llvm::ArrayRef<IndexExpr> coordinates, const Lengths &from,
+                    const Lengths &to);
 
 VariableSet getUsedVariables(llvm::ArrayRef<IndexExpr> coordinates);
 

@@ -84,7 +84,8 @@ struct LaunchFile {
   std::shared_ptr<const SizeRules> dynamic;
 
   auto getBuffers() const {
-    return llvm::make_filter_range(args, std::mem_fn(&LaunchArgument::isBuffer));
+    return llvm::make_filter_range(args,
+                                   std::mem_fn(&LaunchArgument::isBuffer));
   }
 };
 

@@ -48,10 +48,9 @@ struct LaunchResult {
 /// data where it names none. Unless `options` asks for a sample, outputs are
 /// compared with the expected values that it names. `sizes` are words such as
 /// `rows=100`.
-llvm::Expected<LaunchResult> runLaunchFile(llvm::StringRef path,
-                                           const sim::Options &options = {},
-                                           bool keepOutputs = false,
- llvm::ArrayRef<std::string> sizes = {});
+llvm::Expected<LaunchResult>
+runLaunchFile(llvm::StringRef path, const sim::Options &options = {},
+              bool keepOutputs = false, llvm::ArrayRef<std::string> sizes = {});
 
 } // namespace pumice
 

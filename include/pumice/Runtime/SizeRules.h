@@ -72,10 +72,10 @@ llvm::Expected<LaunchFile> bindSizes(const LaunchFile &file,
 /// Likewise, with defaults for the sizes that are not named. With none named,
 /// all stay as `file` has them.
 llvm::Expected<LaunchFile> bindNamedSizes(const LaunchFile &file,
- llvm::ArrayRef<NamedSize> sizes);
+                                          llvm::ArrayRef<NamedSize> sizes);
 /// For the words of `parseSizes`.
 llvm::Expected<LaunchFile> bindNamedSizes(const LaunchFile &file,
- llvm::ArrayRef<std::string> words);
+                                          llvm::ArrayRef<std::string> words);
 
 } // namespace pumice
 

@@ -255,10 +255,8 @@ Value Arithmetic::wrapIndex(Value index, Type element, const Length &length) {
   if (element.isUnsignedInteger())
     return index;
   Value isNegative = less(index, like(index, 0), element);
-  return select(
-      isNegative,
-      create<arith::AddIOp>(index, getSize(length)),
-      index);
+  return select(isNegative, create<arith::AddIOp>(index, getSize(length)),
+                index);
 }
 
 Value Arithmetic::quantize(QuantizeLinearOp op, ArrayRef<Value> x) {

@@ -140,7 +140,8 @@ static LogicalResult checkOverlap(Value result, const Sizes::Buffer &buffer) {
     shape.push_back(length.isStatic() && stride.isStatic() ? length.getFactor()
                                                            : 1);
   std::string name = llvm::formatv("the result {0}", result.getType());
-  if (llvm::Error error = checkNoOverlap(name, shape, buffer.strides.getTypical()))
+  if (llvm::Error error =
+          checkNoOverlap(name, shape, buffer.strides.getTypical()))
     return emitFailure(result.getLoc(), std::move(error));
   return success();
 }
@@ -148,8 +149,9 @@ static LogicalResult checkOverlap(Value result, const Sizes::Buffer &buffer) {
 LogicalResult migraphx::checkSizes(func::FuncOp function, const Sizes &sizes) {
   auto isTooLarge = [](const Lengths &lengths) {
     Length count = lengths.getProduct();
-    return std::max(count.getFactor(),
-                    Lengths(getNominalShape(lengths)).getProduct().getFactor()) >
+    return std::max(
+               count.getFactor(),
+               Lengths(getNominalShape(lengths)).getProduct().getFactor()) >
            rock::kMaxIndex;
   };
   auto refuse = [&] {
@@ -159,7 +161,8 @@ LogicalResult migraphx::checkSizes(func::FuncOp function, const Sizes &sizes) {
   };
   if (any_of(make_second_range(sizes.dynamicLengths), isTooLarge) ||
       any_of(sizes.buffers, [](const Sizes::Buffer &buffer) {
-        return getSpan(buffer.lengths, buffer.strides, &Length::getTypical) > rock::kMaxIndex;
+        return getSpan(buffer.lengths, buffer.strides, &Length::getTypical) >
+               rock::kMaxIndex;
       }))
     return refuse();
   for (auto [result, buffer] :

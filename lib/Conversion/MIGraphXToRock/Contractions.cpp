@@ -9,7 +9,8 @@ using namespace pumice::migraphx;
 
 static std::array<Factor, 2> getDotFactors(Operation *dot,
                                            ArrayRef<IndexExpr> coordinates,
-                                           NewDimension newDimension, const Sizes &sizes) {
+                                           NewDimension newDimension,
+                                           const Sizes &sizes) {
   std::array<Factor, 2> factors;
   for (auto [side, factor] : enumerate(factors)) {
     factor.element.value = dot->getOperand(side);
@@ -75,7 +76,8 @@ static int64_t getModularInverse(int64_t value, int64_t modulus) {
 // o % stride. Summing over just them multiplies no zeros.
 static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
                                                 ArrayRef<IndexExpr> coordinates,
-                                                NewDimension newDimension, const Sizes &sizes) {
+                                                NewDimension newDimension,
+                                                const Sizes &sizes) {
   ConvGeometry geometry = conv.getGeometry();
   Lengths imageShape = sizes.getLengths(conv.getInput());
   ArrayRef<int64_t> filterShape = getShapedType(conv.getFilter()).getShape();
@@ -100,7 +102,8 @@ static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
                       step * (dilation / common);
     filter.validity.add({phase.mod(common), 0, 0});
     filter.validity.add(Bound::within(tap, taps));
-    image.validity = image.validity & Validity::within(input, imageShape[2 + axis]);
+    image.validity =
+        image.validity & Validity::within(input, imageShape[2 + axis]);
     image.element.coordinates.push_back(input);
     filter.element.coordinates.push_back(tap);
   }
@@ -111,13 +114,16 @@ static std::array<Factor, 2> getBackwardFactors(BackwardsDataConvolutionOp conv,
 
 std::array<Factor, 2> migraphx::getFactors(Operation *op,
                                            ArrayRef<IndexExpr> coordinates,
-                                           NewDimension newDimension, const Sizes &sizes) {
+                                           NewDimension newDimension,
+                                           const Sizes &sizes) {
   if (auto conv = dyn_cast<BackwardsDataConvolutionOp>(op))
     return getBackwardFactors(conv, coordinates, newDimension, sizes);
   if (auto conv = dyn_cast<ConvolutionOp>(op))
-    return getConvolutionFactors(op, conv.getGeometry(), coordinates, newDimension, sizes);
+    return getConvolutionFactors(op, conv.getGeometry(), coordinates,
+                                 newDimension, sizes);
   if (auto conv = dyn_cast<QuantConvolutionOp>(op))
-    return getConvolutionFactors(op, conv.getGeometry(), coordinates, newDimension, sizes);
+    return getConvolutionFactors(op, conv.getGeometry(), coordinates,
+                                 newDimension, sizes);
   return getDotFactors(op, coordinates, newDimension, sizes);
 }
 

@@ -12,7 +12,8 @@ using namespace pumice::migraphx;
 
 /// The strides of these axes of `value`. Dynamic ones are given the order that
 /// they have in a packed tensor, which is all that a key tells.
-static SmallVector<int64_t> permuteStrides(Value value, ArrayRef<int64_t> axes) {
+static SmallVector<int64_t> permuteStrides(Value value,
+                                           ArrayRef<int64_t> axes) {
   return map_to_vector(axes, [&](int64_t axis) {
     int64_t stride = getShapedType(value).getStrides()[axis];
     return ShapedType::isDynamic(stride) ? INT64_MAX - axis : stride;
@@ -73,8 +74,8 @@ static std::string getOrder(ArrayRef<int64_t> strides, size_t groupedAxis) {
   return order;
 }
 
-static rock::ConvolutionAttr describe(Operation *conv,
-                                      const ConvGeometry &geometry, const Sizes &sizes) {
+static rock::ConvolutionAttr
+describe(Operation *conv, const ConvGeometry &geometry, const Sizes &sizes) {
   bool isBackward = isa<BackwardsDataConvolutionOp>(conv);
   Value image = conv->getOperand(0), filter = conv->getOperand(1);
   Value result = conv->getResult(0);
@@ -96,7 +97,8 @@ static rock::ConvolutionAttr describe(Operation *conv,
       list(geometry.padLow), list(geometry.strides), list(geometry.dilations));
 }
 
-void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel, const Sizes &sizes) {
+void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel,
+                                 const Sizes &sizes) {
   for (Operation &op : reverse(original.front()))
     TypeSwitch<Operation *>(&op)
         .Case<ConvolutionOp, QuantConvolutionOp, BackwardsDataConvolutionOp>(

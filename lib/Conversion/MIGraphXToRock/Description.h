@@ -10,7 +10,8 @@ namespace pumice::migraphx {
 /// The tuning key names a convolution's window and memory orders, which index
 /// maps no longer tell apart. If `original` has a convolution, this notes them
 /// in the `rock.convolution` of `kernel`.
-void recordConvolution(func::FuncOp original, func::FuncOp kernel, const Sizes &sizes);
+void recordConvolution(func::FuncOp original, func::FuncOp kernel,
+                       const Sizes &sizes);
 
 } // namespace pumice::migraphx
 

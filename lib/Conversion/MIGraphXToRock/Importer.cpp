@@ -18,8 +18,7 @@ using namespace pumice::migraphx;
 static rock::MapAttr getMap(MLIRContext *context, const Lengths &shape,
                             const IndexExpr &index,
                             const Validity &validity = {}) {
-  return rock::MapAttr::get(
-      context, IndexMap::get(shape, index, validity));
+  return rock::MapAttr::get(context, IndexMap::get(shape, index, validity));
 }
 
 //===----------------------------------------------------------------------===//
@@ -29,10 +28,10 @@ static rock::MapAttr getMap(MLIRContext *context, const Lengths &shape,
 Value Importer::read(Value buffer, Type element, const Lengths &shape,
                      const IndexExpr &offset, const Validity &validity) {
   Arithmetic math = over(shape);
-  return math.widen(
-      math.create<rock::LoadOp>(math.getType(getStorageType(element)), buffer,
-                                getMap(builder.getContext(), shape, offset, validity)),
-      element);
+  return math.widen(math.create<rock::LoadOp>(
+                        math.getType(getStorageType(element)), buffer,
+                        getMap(builder.getContext(), shape, offset, validity)),
+                    element);
 }
 
 Value Importer::isValid(const Lengths &shape, const Validity &validity) {
@@ -41,7 +40,8 @@ Value Importer::isValid(const Lengths &shape, const Validity &validity) {
       getMap(builder.getContext(), shape, 0, validity));
 }
 
-/// An empty buffer has no memory, even if no address moves along its empty axis.
+/// An empty buffer has no memory, even if no address moves along its empty
+/// axis.
 static Validity isPresent(const Sizes::Buffer &buffer) {
   Validity validity;
   for (auto [length, stride] : zip(buffer.lengths, buffer.strides))
@@ -58,8 +58,8 @@ static bool isWidening(Operation *op) {
 static Value widenLike(OpBuilder &builder, Value widened, Value narrow) {
   Operation *clone = builder.clone(*widened.getDefiningOp());
   clone->setOperand(0, narrow);
-  clone->getResult(0).setType(
-      rock::getTensorType(rock::getLengths(narrow), getElementTypeOrSelf(widened)));
+  clone->getResult(0).setType(rock::getTensorType(
+      rock::getLengths(narrow), getElementTypeOrSelf(widened)));
   return clone->getResult(0);
 }
 
@@ -169,12 +169,14 @@ Value Importer::importUnpack(UnpackOp op) {
   bool isUnsigned = op.hasUnsignedHalves();
   Element source = lookThroughViews(bytes, sizes);
   if (auto argument = dyn_cast<BlockArgument>(source.value))
-    return read(buffers[argument.getArgNumber()],
-                builder.getIntegerType(4, !isUnsigned), shape,
-                getOffset(source.coordinates, sizes.buffers[argument.getArgNumber()]) * 2 + half,
-                isPresent(sizes.buffers[argument.getArgNumber()]));
-  Value repeated =
-      view(values.at(bytes.value), {shape, bytes.coordinates, {}});
+    return read(
+        buffers[argument.getArgNumber()],
+        builder.getIntegerType(4, !isUnsigned), shape,
+        getOffset(source.coordinates, sizes.buffers[argument.getArgNumber()]) *
+                2 +
+            half,
+        isPresent(sizes.buffers[argument.getArgNumber()]));
+  Value repeated = view(values.at(bytes.value), {shape, bytes.coordinates, {}});
   return over(shape).getNibble(repeated, isValid(shape, Bound(half, 1, 1)),
                                isUnsigned);
 }
@@ -205,11 +207,11 @@ Value Importer::importConcat(ConcatOp op) {
     map.coordinates[axis] = position - start;
     piece =
         view(staysNarrow ? piece.getDefiningOp()->getOperand(0) : piece, map);
-    result =
-        result ? arith::SelectOp::create(
-                     builder, loc, isValid(shape, Validity::within(position, end)),
-                     piece, result)
-               : piece;
+    result = result ? arith::SelectOp::create(
+                          builder, loc,
+                          isValid(shape, Validity::within(position, end)),
+                          piece, result)
+                    : piece;
     end = start;
   }
   return staysNarrow ? widenLike(builder, widened, result) : result;
@@ -218,8 +220,8 @@ Value Importer::importConcat(ConcatOp op) {
 Value Importer::importGather(GatherOp op) {
   Lengths shape = sizes.getLengths(op.getData());
   int64_t axis = op.getGatheredAxis();
-  Length length =
-      std::exchange(shape[axis], sizes.getLengths(op.getIndices()).getProduct());
+  Length length = std::exchange(shape[axis],
+                                sizes.getLengths(op.getIndices()).getProduct());
   Value indices = over(sizes.getLengths(op.getIndices()))
                       .wrapIndex(values.at(op.getIndices()),
                                  getElementType(op.getIndices()), length);
@@ -277,7 +279,8 @@ Value Importer::importDeref(DerefOp op) {
     base = lookThroughViews(base, sizes);
     for (unsigned side = 0; side < 2 && base.value.getDefiningOp<AddOp>();
          ++side) {
-      std::optional<IndexExpr> ramp = matchRamp(getOperand(base, side, sizes), 2);
+      std::optional<IndexExpr> ramp =
+          matchRamp(getOperand(base, side, sizes), 2);
       if ((found = ramp && ramp->mod(bytes) == 0)) {
         index = index + ramp->floorDiv(bytes);
         base = getOperand(base, 1 - side, sizes);
@@ -287,8 +290,7 @@ Value Importer::importDeref(DerefOp op) {
   }
   Arithmetic math = over(shape);
   Type i64 = builder.getI64Type();
-  Value pages =
-      view(values.at(base.value), {shape, base.coordinates, {}});
+  Value pages = view(values.at(base.value), {shape, base.coordinates, {}});
   Value isNull = math.create<arith::CmpIOp>(arith::CmpIPredicate::eq, pages,
                                             math.constant(i64, 0));
   pages = math.create<arith::SelectOp>(isNull, math.constant(i64, -1), pages);
@@ -375,7 +377,8 @@ Value Importer::importContraction(Operation *op) {
     padded.push_back(length.ceilDiv(low) * low);
   }
   VariableSet kept = firstVariables(extents.size());
-  std::array<Factor, 2> factors = getFactors(op, coordinates, addDimension, sizes);
+  std::array<Factor, 2> factors =
+      getFactors(op, coordinates, addDimension, sizes);
   if (extents.size() > rock::kMaxDims) {
     emitUnsupported(loc) << "the kernel has more than " << rock::kMaxDims
                          << " dimensions; use fewer axes";
@@ -389,8 +392,8 @@ Value Importer::importContraction(Operation *op) {
   std::array<Value, 2> operands;
   for (auto [side, factor, operand] : enumerate(factors, operands)) {
     const Factor &other = factors[1 - side];
-    Lengths shape =
-        rock::keepLengths(extents, getDims(factor) | (side ? 0 : ~getDims(other)));
+    Lengths shape = rock::keepLengths(
+        extents, getDims(factor) | (side ? 0 : ~getDims(other)));
     operand = view(importFactor(factor, getElementType(other.element.value)),
                    {shape, factor.element.coordinates, factor.validity});
     if (factor.validity.isAlways())
@@ -406,8 +409,7 @@ Value Importer::importContraction(Operation *op) {
       math.create<rock::ContractOp>(math.getType(getComputeType(element)),
                                     operands[0], operands[1]),
       element);
-  return view(reshape(sum, padded),
-              {lengths, getVariables(lengths), {}});
+  return view(reshape(sum, padded), {lengths, getVariables(lengths), {}});
 }
 
 //===----------------------------------------------------------------------===//
@@ -480,9 +482,9 @@ LogicalResult Importer::run() {
   for (auto [argument, buffer, layout] :
        zip(body.getArguments(), buffers, sizes.buffers)) {
     loc = argument.getLoc();
-    Value value =
-        read(buffer, getElementType(argument), layout.lengths,
-             getOffset(getVariables(layout.lengths), layout), isPresent(layout));
+    Value value = read(buffer, getElementType(argument), layout.lengths,
+                       getOffset(getVariables(layout.lengths), layout),
+                       isPresent(layout));
     values[argument] = value;
   }
   for (Operation &op : body.without_terminator()) {

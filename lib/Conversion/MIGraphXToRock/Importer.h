@@ -15,7 +15,8 @@ namespace pumice::migraphx {
 class Importer {
 public:
   /// `buffers` are those of the arguments of `body`, and then of its results.
-  Importer(OpBuilder &builder, Block &body, ValueRange buffers, const Sizes &sizes)
+  Importer(OpBuilder &builder, Block &body, ValueRange buffers,
+           const Sizes &sizes)
       : builder(builder), loc(builder.getUnknownLoc()), body(body),
         buffers(buffers), sizes(sizes), exactOps(findExactOps(body)) {}
 

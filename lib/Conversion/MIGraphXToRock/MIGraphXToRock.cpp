@@ -49,8 +49,10 @@ static func::FuncOp createKernel(OpBuilder &builder, func::FuncOp original,
                                             original.getResultTypes()))
     elements.push_back(cast<MIXRShapedType>(type).getElementType());
   for (auto [element, buffer] : zip(elements, sizes.buffers))
-    buffers.push_back(
-        MemRefType::get({std::min(getSpan(buffer.lengths, buffer.strides, &Length::getMax), Length::kMax)}, getStorageType(element)));
+    buffers.push_back(MemRefType::get(
+        {std::min(getSpan(buffer.lengths, buffer.strides, &Length::getMax),
+                  Length::kMax)},
+        getStorageType(element)));
   auto kernel =
       func::FuncOp::create(builder, original.getLoc(), original.getName(),
                            builder.getFunctionType(buffers, {}));

@@ -6,7 +6,8 @@ using namespace pumice;
 using namespace pumice::migraphx;
 
 Coordinates migraphx::pullThroughView(Operation *view,
-                                      ArrayRef<IndexExpr> coordinates, const Sizes &sizes) {
+                                      ArrayRef<IndexExpr> coordinates,
+                                      const Sizes &sizes) {
   Lengths source = sizes.getLengths(view->getOperand(0));
   if (isa<ReshapeOp>(view))
     return reshape(coordinates, sizes.getLengths(view->getResult(0)), source);
@@ -28,7 +29,8 @@ Coordinates migraphx::pullThroughView(Operation *view,
 Element migraphx::lookThroughViews(Element element, const Sizes &sizes) {
   while (isDefinedBy<View>(element.value) && !areTooLong(element.coordinates)) {
     Operation *view = element.value.getDefiningOp();
-    element = {view->getOperand(0), pullThroughView(view, element.coordinates, sizes)};
+    element = {view->getOperand(0),
+               pullThroughView(view, element.coordinates, sizes)};
   }
   return element;
 }
@@ -43,7 +45,8 @@ IndexExpr migraphx::getOffset(ArrayRef<IndexExpr> coordinates,
   return offset;
 }
 
-Element migraphx::getOperand(const Element &element, unsigned index, const Sizes &sizes) {
+Element migraphx::getOperand(const Element &element, unsigned index,
+                             const Sizes &sizes) {
   Value operand = element.value.getDefiningOp()->getOperand(index);
   Lengths lengths = sizes.getLengths(operand);
   Element result{operand, {}};

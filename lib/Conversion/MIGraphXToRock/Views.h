@@ -19,7 +19,6 @@ struct Element {
   bool operator==(const Element &) const = default;
 };
 
-
 inline Type getElementType(Value value) {
   return getShapedType(value).getElementType();
 }
@@ -34,10 +33,12 @@ bool isDefinedBy(Value value) {
 Element lookThroughViews(Element element, const Sizes &sizes);
 
 /// The offset of these coordinates in `buffer`.
-IndexExpr getOffset(ArrayRef<IndexExpr> coordinates, const Sizes::Buffer &buffer);
+IndexExpr getOffset(ArrayRef<IndexExpr> coordinates,
+                    const Sizes::Buffer &buffer);
 
 /// Where an element of the view's result lies in its operand.
-Coordinates pullThroughView(Operation *view, ArrayRef<IndexExpr> coordinates, const Sizes &sizes);
+Coordinates pullThroughView(Operation *view, ArrayRef<IndexExpr> coordinates,
+                            const Sizes &sizes);
 
 /// What an element of an elementwise op's result takes from an operand.
 Element getOperand(const Element &element, unsigned index, const Sizes &sizes);

@@ -251,7 +251,8 @@ std::pair<Value, Value> AttentionMasks::emitKeyRange(const Length &trips) {
   if (trips == 1)
     return {};
   unsigned trip = tiler.getNumVariables();
-  IndexExpr number = IndexExpr::variable(trip, std::max<int64_t>(trips.getMax(), 1));
+  IndexExpr number =
+      IndexExpr::variable(trip, std::max<int64_t>(trips.getMax(), 1));
   tiler.setTileNumbers(keys, number);
   SmallVector<IndexExpr> coordinates = tiler.getCoordinates();
   VariableSet free = tiler.getTileDims();
@@ -264,9 +265,8 @@ std::pair<Value, Value> AttentionMasks::emitKeyRange(const Length &trips) {
       int64_t step = expr.getCoefficient(trip);
       if (step == 0)
         continue;
-      IndexExpr rest =
-          getExtreme(expr - number * step,
-                     free | variableBit(trip), /*greatest=*/true);
+      IndexExpr rest = getExtreme(expr - number * step,
+                                  free | variableBit(trip), /*greatest=*/true);
       Value room =
           step < 0
               ? emitLimit(rest - step, limit.runtime)

@@ -62,7 +62,8 @@ Value Tiler::emitScalar(const IndexExpr &expr) {
   if (expr.isConstant())
     return constant(expr.getConstant());
   IndexValueMap bound = bind({}, expr, {});
-  if (!bound.symbols.empty() && bound.map.index == IndexExpr::variable(0, bound.map.extents[0]))
+  if (!bound.symbols.empty() &&
+      bound.map.index == IndexExpr::variable(0, bound.map.extents[0]))
     return bound.symbols[0];
   return IndexOp::create(builder, loc, builder.getI32Type(),
                          bound.getAttr(builder.getContext()), bound.symbols);
@@ -127,9 +128,9 @@ Coordinates Tiler::getCoordinates() const {
 Validity Tiler::isWithin(const Axis &axis, const IndexExpr &position) const {
   Length length = graph.getLength(axis.group.set);
   // A step of a dot has only a part of a trip's tile.
-  int64_t step = std::max(
-      axis.getStep(),
-      schedule.axes[schedule.findAxis(axis.group.dims[0])].getStep());
+  int64_t step =
+      std::max(axis.getStep(),
+               schedule.axes[schedule.findAxis(axis.group.dims[0])].getStep());
   // The trips of a loop then end exactly with the axis.
   if (!length.isStatic() && !(axis.group.set & schedule.gridDims) &&
       axis.group.maxExtent > step && length.divide(step))
@@ -142,12 +143,11 @@ Validity Tiler::getEdges(VariableSet dims) const {
   for (const AxisState &axis : axes) {
     if (!(axis.group.set & dims))
       continue;
-    validity =
-        validity &
-        (axis.position   ? axis.edges
-         : axis.overlaps ? Bound::notNegative(getPosition(axis) -
-                                              axis.tileNumber * axis.tile)
-                         : isWithin(axis, getPosition(axis)));
+    validity = validity & (axis.position ? axis.edges
+                           : axis.overlaps
+                               ? Bound::notNegative(getPosition(axis) -
+                                                    axis.tileNumber * axis.tile)
+                               : isWithin(axis, getPosition(axis)));
   }
   return validity;
 }

@@ -153,8 +153,7 @@ void Tiler::locateWorkgroup(Value workgroup) {
   for (AxisState &axis : axes) {
     if (axis.tileNumber.isConstant())
       continue;
-    axis.tileNumber =
-        addSymbol(emitScalar(axis.tileNumber), countTiles(axis));
+    axis.tileNumber = addSymbol(emitScalar(axis.tileNumber), countTiles(axis));
     if (int64_t last = axis.group.extent - axis.tile; axis.overlaps) {
       Value usual = emitScalar(axis.tileNumber * axis.tile);
       axis.origin =

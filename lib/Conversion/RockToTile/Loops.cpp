@@ -215,7 +215,8 @@ void Tiler::emitLoop(unsigned index) {
     // Under a mask, a share of at most one tile may be none.
     if (!loop.repeats() && !lower) {
       state = emitTrip(first, state);
-    } else if (!lower && !loop.isDynamic && loop.trips * loop.splits == loop.tiles &&
+    } else if (!lower && !loop.isDynamic &&
+               loop.trips * loop.splits == loop.tiles &&
                !(merges && isInTail)) {
       lower = constant(0);
       state = emitFor(lower, constant(loop.trips), loop.trips, state,

@@ -248,7 +248,8 @@ Value Tiler::emitPatch(Value original, Type type, const Validity &validity) {
       const Axis &axis = schedule.axes[side.axis];
       AxisState &state = axes[side.axis];
       state.position = state.tileNumber * axis.tile + local;
-      state.edges = Validity::within(*state.position, graph.getLength(axis.group.set));
+      state.edges =
+          Validity::within(*state.position, graph.getLength(axis.group.set));
       if (const Window *window = side.window) {
         // The operand depends only on stride * output + dilation * tap, so
         // either of the two whose factor is 1 can stand for that sum.

@@ -107,9 +107,10 @@ static LogicalResult tileKernel(func::FuncOp kernel) {
   SmallVector<std::unique_ptr<Tiler>, 1> tilers;
   IndexExpr workgroups;
   for (const Schedule &schedule : schedules)
-    workgroups = workgroups +
-                 tilers.emplace_back(std::make_unique<Tiler>(builder, schedule))
-                     ->countWorkgroups();
+    workgroups =
+        workgroups +
+        tilers.emplace_back(std::make_unique<Tiler>(builder, schedule))
+            ->countWorkgroups();
   recordGrid(kernel, workgroups, tilers);
   for (const std::unique_ptr<Tiler> &tiler : drop_end(tilers)) {
     Value size = tiler->emitScalar(tiler->countWorkgroups());

@@ -72,7 +72,8 @@ void Expansion::expandIndex(MappedOpInterface op) {
   for (const ThreadMap::Address &address : indexer.map.addresses) {
     Value value;
     if (isa<IndexOp>(op))
-      value = b.add(indexer.emit(indexer.map.bases[address.base], getElementBits(op->getResult(0))),
+      value = b.add(indexer.emit(indexer.map.bases[address.base],
+                                 getElementBits(op->getResult(0))),
                     address.constant);
     else
       value = indexer.emitCondition(indexer.map.validities[address.validity]);

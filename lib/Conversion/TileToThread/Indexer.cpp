@@ -74,7 +74,8 @@ Value Indexer::emitLength(const Length &length, unsigned bits) {
 Value Indexer::divideBySizes(const IndexExpr::Atom &atom) {
   unsigned bits = getWidth(atom.dividend);
   Value dividend = emit(atom.dividend, bits);
-  Value divisor = emitLength(atom.length, std::max(bits, getWidth(atom.length)));
+  Value divisor =
+      emitLength(atom.length, std::max(bits, getWidth(atom.length)));
   auto clamp = [&](StringRef how, int64_t limit) {
     divisor = b.intrinsic(how, divisor.getType(),
                           {divisor, b.integer(limit, divisor.getType())});
@@ -94,8 +95,8 @@ Value Indexer::divideBySizes(const IndexExpr::Atom &atom) {
                                              b.resize(inverse, 64)),
                        -32),
                32);
-  Value rest = b.binary<LLVM::SubOp>(dividend,
-                                     b.binary<LLVM::MulOp>(estimate, divisor));
+  Value rest =
+      b.binary<LLVM::SubOp>(dividend, b.binary<LLVM::MulOp>(estimate, divisor));
   Value isShort =
       b.pure<LLVM::ICmpOp>(b.getI1Type(), ICmpPredicate::uge, rest, divisor);
   return b.add(estimate, b.resize(isShort, 32));

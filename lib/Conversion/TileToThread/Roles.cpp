@@ -178,8 +178,12 @@ LogicalResult Expansion::expandBulkCopy(BulkCopyOp op) {
   };
   auto map = b.getAttr<TensorMapAttr>(
       cast<BlockArgument>(op.getSource()).getArgNumber(),
-      box->base * (bits / 8), bits / 8, b.getDenseI64ArrayAttr(getNominalShape(extents)), b.getDenseI64ArrayAttr(getNominalShape(strides)),
-      b.getDenseI64ArrayAttr(map_to_vector(box->sides, std::mem_fn(&Box::Side::size))), ifDynamic(extents), ifDynamic(strides));
+      box->base * (bits / 8), bits / 8,
+      b.getDenseI64ArrayAttr(getNominalShape(extents)),
+      b.getDenseI64ArrayAttr(getNominalShape(strides)),
+      b.getDenseI64ArrayAttr(
+          map_to_vector(box->sides, std::mem_fn(&Box::Side::size))),
+      ifDynamic(extents), ifDynamic(strides));
 
   FailureOr<Value> signal =
       getStageAddress(op, op.getChannel(), op.getPosition(), 0);

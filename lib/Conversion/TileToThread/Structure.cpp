@@ -362,7 +362,8 @@ LogicalResult Expansion::run() {
 
 static LogicalResult expandKernel(func::FuncOp kernel) {
   FailureOr<Workgroup> workgroup = Workgroup::get(kernel);
-  if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)) || failed(rock::verifySizes(kernel)))
+  if (failed(workgroup) || failed(verifyLayouts(kernel, *workgroup)) ||
+      failed(rock::verifySizes(kernel)))
     return failure();
   if (kernel.getNumResults() ||
       !all_of(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>))
@@ -378,8 +379,7 @@ static LogicalResult expandKernel(func::FuncOp kernel) {
     types.append(dynamic.getSizes().size(), builder.getI64Type());
   auto function = LLVM::LLVMFuncOp::create(
       builder, kernel.getLoc(), kernel.getName(),
-      LLVM::LLVMFunctionType::get(
-          LLVM::LLVMVoidType::get(context), types));
+      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(context), types));
   function.addEntryBlock(builder);
   function->setDiscardableAttrs(kernel->getDiscardableAttrDictionary());
   function->setAttr(rock::kArchAttr,

@@ -82,7 +82,8 @@ void Attention::check(ProblemLine &line) const {
     line.fail("-split_kv must divide -seq_len_k, and takes no mask, which "
               "could leave a part with no key; use -split_kv 1",
               FailureKind::Unsupported);
-  if (isMasked && !writer.isDynamic && std::max(queries, keys) > kMaxMaskedLength)
+  if (isMasked && !writer.isDynamic &&
+      std::max(queries, keys) > kMaxMaskedLength)
     line.fail("with a mask, the limit of a sequence's length is " +
                   Twine(kMaxMaskedLength),
               FailureKind::Unsupported);

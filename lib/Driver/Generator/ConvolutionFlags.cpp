@@ -99,6 +99,8 @@ public:
                 "of rank " + Twine(rank) +
                 "; list each axis after the first, " +
                 "as in -W 11x12 for rank 3");
+    if (rest.empty() && values.size() + 1 == rank)
+      rest = {line.getNumber(width, fallback, range)};
     values.append(rest);
     values.resize(rank, fallback);
     return values;

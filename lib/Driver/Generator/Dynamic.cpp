@@ -47,12 +47,13 @@ parseFlags(StringRef text, StringRef kind, const ProblemLine &line) {
     auto [max, divisor] = rest.split(':');
     DynamicFlag flag{name};
     if (!is_contained(split(allowed, ' '), name) ||
-        any_of(flags, [&](const DynamicFlag &x) { return x.name == flag.name; }))
-      return invalid("-dynamic cannot take '" + name + "' here; it takes each " +
-                     "of these once: " + allowed);
+        any_of(flags,
+               [&](const DynamicFlag &x) { return x.name == flag.name; }))
+      return invalid("-dynamic cannot take '" + name +
+                     "' here; it takes each " + "of these once: " + allowed);
     flag.typical = line.getLastNumber(name);
-    if ((!max.empty() && (!to_integer(max, flag.max, 10) ||
-                          flag.max < flag.typical)) ||
+    if ((!max.empty() &&
+         (!to_integer(max, flag.max, 10) || flag.max < flag.typical)) ||
         (!divisor.empty() && (!to_integer(divisor, flag.divisor, 10) ||
                               flag.divisor < 1 || flag.typical % flag.divisor)))
       return invalid(formatv("'{0}' in -dynamic must be {1}[:max[:divisor]], "
@@ -69,7 +70,8 @@ parseFlags(StringRef text, StringRef kind, const ProblemLine &line) {
 /// Takes a run of digits, or of anything else, off `text`.
 static StringRef takeToken(StringRef &text) {
   bool isNumber = !text.empty() && isDigit(text[0]);
-  StringRef token = text.take_while([&](char c) { return isDigit(c) == isNumber; });
+  StringRef token =
+      text.take_while([&](char c) { return isDigit(c) == isNumber; });
   text = text.drop_front(token.size());
   return token;
 }
@@ -100,7 +102,8 @@ static Expected<std::string> merge(SmallVector<StringRef> texts) {
 static bool isPacked(ArrayRef<Draft> drafts, size_t buffer) {
   Tensor tensor = drafts[0].writer.getBuffers()[buffer];
   int64_t last = INT64_MAX, widestStatic = 0;
-  for (auto [axis, length, stride] : enumerate(tensor.lengths, tensor.strides)) {
+  for (auto [axis, length, stride] :
+       enumerate(tensor.lengths, tensor.strides)) {
     if (length == 1)
       continue;
     if (all_of(drafts, [&, axis = axis, stride = stride](const Draft &draft) {
@@ -126,12 +129,12 @@ static std::string getHints(ArrayRef<DynamicFlag> flags,
     if (isPacked(drafts, number))
       hints.push_back(key + " = \"packed\"");
     for (auto [flag, draft] : zip(flags, drafts.drop_front()))
-      for (auto [axis, before, after] : enumerate(
-               buffer.lengths, draft.writer.getBuffers()[number].lengths))
+      for (auto [axis, before, after] :
+           enumerate(buffer.lengths, draft.writer.getBuffers()[number].lengths))
         if (number < numArguments && before == flag.getProbe() &&
             after == 2 * before)
-          hints.push_back(formatv("{0}_length{1} = {2}", key, axis,
-                                  flag.getHint()));
+          hints.push_back(
+              formatv("{0}_length{1} = {2}", key, axis, flag.getHint()));
   }
   return ", rock.size_hints = {\n      " + join(hints, ",\n      ") + "}";
 }

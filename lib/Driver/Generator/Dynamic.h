@@ -14,8 +14,8 @@
 namespace pumice::gen {
 
 /// Writes the problem of a line, and returns the kernel's name.
-using WriteProblem =
-    llvm::function_ref<llvm::Expected<StringRef>(ProblemLine &, ModuleWriter &)>;
+using WriteProblem = llvm::function_ref<llvm::Expected<StringRef>(
+    ProblemLine &, ModuleWriter &)>;
 
 /// The function for `line`. `flags` is the value of its `-dynamic`, and `kind`
 /// the name that its kernel has when static. `blank` is copied for each try.

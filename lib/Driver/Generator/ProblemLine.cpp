@@ -124,7 +124,8 @@ int64_t ProblemLine::note(StringRef name, int64_t value) {
 
 int64_t ProblemLine::getNumber(StringRef name, int64_t fallback, Range range) {
   std::optional<StringRef> text = getText(name);
-  return note(name, text ? parseNumber(name, *text, range).value_or(fallback) : fallback);
+  return note(name, text ? parseNumber(name, *text, range).value_or(fallback)
+                         : fallback);
 }
 
 Lengths ProblemLine::getNumbers(StringRef name, Range range) {

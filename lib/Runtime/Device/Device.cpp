@@ -207,9 +207,9 @@ static Error checkBuffers(const LaunchFile &file, ArrayRef<size_t> sizes) {
   return Error::success();
 }
 
-Expected<LaunchReport> LoadedKernel::start(ArrayRef<int64_t> sizes,
-                                           std::optional<ArrayRef<size_t>> bytes,
-                                           Action action) {
+Expected<LaunchReport>
+LoadedKernel::start(ArrayRef<int64_t> sizes,
+                    std::optional<ArrayRef<size_t>> bytes, Action action) {
   if (Error error = checkGate(device, file))
     return error;
   std::optional<LaunchFile> own;
@@ -256,8 +256,7 @@ Expected<LaunchReport> LoadedKernel::time(unsigned repeats,
                                           ArrayRef<int64_t> sizes) {
   if (repeats == 0)
     return invalid("timing needs at least one launch");
-  return start(sizes.empty() ? getSizes(file) : sizes.vec(), std::nullopt,
-               [&](const LaunchFile &bound) {
-                 return timeChecked(bound, repeats);
-               });
+  return start(
+      sizes.empty() ? getSizes(file) : sizes.vec(), std::nullopt,
+      [&](const LaunchFile &bound) { return timeChecked(bound, repeats); });
 }

@@ -39,17 +39,20 @@ public:
   }
 
 private:
-  Expected<LaunchReport> launchChecked(const LaunchFile &bound, ArrayRef<LaunchBuffer> buffers,
+  Expected<LaunchReport> launchChecked(const LaunchFile &bound,
+                                       ArrayRef<LaunchBuffer> buffers,
                                        ArrayRef<LaunchPool> pools) override;
-  Error enqueueChecked(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, void *stream) override {
+  Error enqueueChecked(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
+                       void *stream) override {
     return driver.withGpu([&] { return enter(bound, buffers, stream); });
   }
-  Expected<LaunchReport> timeChecked(const LaunchFile &bound, unsigned repeats) override;
+  Expected<LaunchReport> timeChecked(const LaunchFile &bound,
+                                     unsigned repeats) override;
   bool mayHaveStarted() const override { return isRunning; }
 
   /// Prefills and launches.
-  Error enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, void *stream,
-              function_ref<void()> beforeLaunch = {});
+  Error enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
+              void *stream, function_ref<void()> beforeLaunch = {});
   /// The nanoseconds that `enter` takes on the GPU.
   Expected<double> run(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers);
   Error addSyntheticData(const LaunchFile &bound, Allocations &allocations);
@@ -94,8 +97,8 @@ Error Allocations::add(const GpuDriver &driver, size_t size,
   return Error::success();
 }
 
-Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, void *stream,
-                       function_ref<void()> beforeLaunch) {
+Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
+                       void *stream, function_ref<void()> beforeLaunch) {
   for (auto [arg, buffer] : zip(bound.getBuffers(), buffers))
     if (reinterpret_cast<uintptr_t>(buffer.address) % driver.getAlignment())
       return invalid("'" + arg.name + "' is not aligned to " +
@@ -108,7 +111,8 @@ Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, 
     void *address = buffer.address;
     for (const DeviceBuffer &other : buffers)
       address = address ? address : other.address;
-    std::memcpy(&arguments[arg.offset], static_cast<void *>(&address), sizeof(void *));
+    std::memcpy(&arguments[arg.offset], static_cast<void *>(&address),
+                sizeof(void *));
     if (arg.zeroPrefill)
       if (Error error =
               driver.clear(buffer.address,
@@ -120,7 +124,8 @@ Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers, 
   return driver.launch(function, bound, arguments, stream);
 }
 
-Expected<double> GpuKernel::run(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers) {
+Expected<double> GpuKernel::run(const LaunchFile &bound,
+                                ArrayRef<DeviceBuffer> buffers) {
   std::array<GpuHandle, 2> events;
   for (GpuHandle &event : events)
     if (Error error = driver.createEvent().moveInto(event))
@@ -141,7 +146,8 @@ Expected<double> GpuKernel::run(const LaunchFile &bound, ArrayRef<DeviceBuffer> 
   return *time * 1e6;
 }
 
-Expected<LaunchReport> GpuKernel::launchChecked(const LaunchFile &bound, ArrayRef<LaunchBuffer> hosts,
+Expected<LaunchReport> GpuKernel::launchChecked(const LaunchFile &bound,
+                                                ArrayRef<LaunchBuffer> hosts,
                                                 ArrayRef<LaunchPool> pools) {
   if (!pools.empty())
     return unsupported("the pages that 'migraphx.deref' reads can be made only "
@@ -173,7 +179,8 @@ Expected<LaunchReport> GpuKernel::launchChecked(const LaunchFile &bound, ArrayRe
   return report;
 }
 
-Error GpuKernel::addSyntheticData(const LaunchFile &bound, Allocations &allocations) {
+Error GpuKernel::addSyntheticData(const LaunchFile &bound,
+                                  Allocations &allocations) {
   for (const LaunchArgument &arg : bound.getBuffers()) {
     std::optional<uint64_t> size = arg.getBufferBytes();
     if (!size)
@@ -195,7 +202,8 @@ Error GpuKernel::addSyntheticData(const LaunchFile &bound, Allocations &allocati
   return Error::success();
 }
 
-Expected<LaunchReport> GpuKernel::timeChecked(const LaunchFile &bound, unsigned repeats) {
+Expected<LaunchReport> GpuKernel::timeChecked(const LaunchFile &bound,
+                                              unsigned repeats) {
   std::vector<double> times;
   auto measure = [&]() -> Error {
     Allocations data, scratch;

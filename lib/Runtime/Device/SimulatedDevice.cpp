@@ -26,7 +26,8 @@ public:
         options(options) {}
 
 private:
-  Expected<LaunchReport> launchChecked(const LaunchFile &bound, ArrayRef<LaunchBuffer> buffers,
+  Expected<LaunchReport> launchChecked(const LaunchFile &bound,
+                                       ArrayRef<LaunchBuffer> buffers,
                                        ArrayRef<LaunchPool> pools) override {
     sim::Launch launch = describeLaunch(bound, codeObject);
     launch.workspace = &workspace;
@@ -49,7 +50,8 @@ private:
   }
 
   /// The model gives the same figure every time.
-  Expected<LaunchReport> timeChecked(const LaunchFile &bound, unsigned) override {
+  Expected<LaunchReport> timeChecked(const LaunchFile &bound,
+                                     unsigned) override {
     return toReport(sampleLaunch(bound, codeObject, options));
   }
 

@@ -124,8 +124,8 @@ static Expected<LaunchFile> describeByType(const LaunchFile &given,
   size_t pointers = range_size(given.getBuffers());
   if (pointers != types.size())
     return invalid(llvm::formatv(
-        "the kernel takes {0} pointers, but the function needs {1}",
-        pointers, types.size()));
+        "the kernel takes {0} pointers, but the function needs {1}", pointers,
+        types.size()));
   LaunchFile file = given;
   for (auto [number, type] : llvm::enumerate(types)) {
     LaunchArgument &arg = file.args[number];
@@ -185,7 +185,9 @@ pumice::runOnDevice(const Device &device, func::FuncOp function,
   }
 
   RunResult run;
-  if (Error error = (*kernel)->launch(buffers, pools, getSizes(*file)).moveInto(run.report))
+  if (Error error = (*kernel)
+                        ->launch(buffers, pools, getSizes(*file))
+                        .moveInto(run.report))
     return error;
   for (size_t number = arguments.size(); number < types.size(); ++number) {
     MIXRShapedType type = types[number];

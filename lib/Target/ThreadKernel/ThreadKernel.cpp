@@ -48,9 +48,11 @@ static FailureOr<LLVM::LLVMFuncOp> findFunction(ModuleOp module) {
                        "that the toolchain reserves; rename the function");
     if (function.isExternal() || !function.getResultTypes().empty() ||
         !hasKernelArguments(function))
-      return emitError(function.getLoc(),
-                       "a kernel is a function with a body, "
-                       "which takes pointers and returns nothing; the buffers and sizes of a rock.dynamic come first, the latter as i64");
+      return emitError(
+          function.getLoc(),
+          "a kernel is a function with a body, "
+          "which takes pointers and returns nothing; the buffers and sizes of "
+          "a rock.dynamic come first, the latter as i64");
     return function;
   }
   return emitError(module.getLoc(),
@@ -120,7 +122,7 @@ FailureOr<ThreadKernel> ThreadKernel::find(ModuleOp module) {
                       .zeroPrefill = std::move(prefill),
                       .anyWaveSize = allowsAnyWaveSize(function),
                       .tensorMaps = tensorMaps,
- .dynamic = rock::getDynamic(function)};
+                      .dynamic = rock::getDynamic(function)};
 }
 
 void ThreadKernel::replaceByBinary(StringRef object) {

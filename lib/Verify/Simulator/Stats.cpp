@@ -140,8 +140,11 @@ void Stats::printJson(raw_ostream &os) const {
       out.attribute(name.key, counters.*name.counter);
     out.attribute("modelled_cycles", modelledCycles);
     printNumber(out, "modelled_microseconds", modelledMicroseconds);
-    printNumber(out, "modelled_tflops", getTeraflops());
-    printNumber(out, "modelled_gigabytes_per_second", getGigabytesPerSecond());
+    // An empty grid takes no time, and JSON has no NaN.
+    bool hasRun = modelledMicroseconds > 0;
+    printNumber(out, "modelled_tflops", hasRun ? getTeraflops() : 0);
+    printNumber(out, "modelled_gigabytes_per_second",
+                hasRun ? getGigabytesPerSecond() : 0);
     if (!whatIfMicroseconds.empty())
       out.attribute("what_if_microseconds", json::Array(whatIfMicroseconds));
     out.attributeObject("model", [&] { printModel(out, model); });

@@ -32,8 +32,8 @@ static Contents runCopies(const Box &box, ArrayRef<int64_t> variables) {
       for (auto [side, shift] : zip(box.sides, piece.shifts)) {
         int64_t at = side.origin.evaluate(variables) + shift + rest % side.size;
         rest /= side.size;
-        isInside &= at >= 0 && at < side.extent;
-        index += at * side.stride;
+        isInside &= at >= 0 && at < side.extent.getFactor();
+        index += at * side.stride.getFactor();
       }
       int64_t byte = piece.offset + number * kBytes;
       byte ^= (byte / 128 % (sizes[0] * kBytes / 16)) * 16;

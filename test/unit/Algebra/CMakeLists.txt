@@ -4,10 +4,12 @@ add_pumice_unit_test(AlgebraTests
   IndexTest.cpp
   LayoutSolverTest.cpp
   LinearLayoutTest.cpp
+  SizeTest.cpp
   ThreadMapTest.cpp
 
   LINK
   PumiceAlgebra
+  PumiceSupport
 )
 set_target_properties(AlgebraTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)

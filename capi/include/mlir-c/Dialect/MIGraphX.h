@@ -75,7 +75,8 @@ mlirMIGraphXAddBackendPipeline(MlirPassManager pm,
                                const MlirMIGraphXBackendOptions *options);
 
 /// Writes three words: the threads of a workgroup, the workgroups, and a
-/// cluster size of 1. All are 0 if the module has not been compiled.
+/// cluster size of 1. All are 0 if the module has not been compiled. The
+/// workgroups are 0 for a kernel with dynamic sizes; see pumice-c/Sizes.h.
 MLIR_CAPI_EXPORTED void mlirGetKernelAttrs(MlirModule module, uint32_t *attrs);
 #endif
 

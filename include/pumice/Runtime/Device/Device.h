@@ -101,12 +101,12 @@ public:
   /// each size of a dynamic kernel.
   llvm::Expected<LaunchReport> launch(llvm::ArrayRef<LaunchBuffer> buffers,
                                       llvm::ArrayRef<LaunchPool> pools = {},
- llvm::ArrayRef<int64_t> sizes = {});
+                                      llvm::ArrayRef<int64_t> sizes = {});
 
   /// Queues the clearing and the kernel on a GPU's `stream`, and waits for
   /// nothing. With a workspace, the caller must keep two launches apart.
   llvm::Error enqueue(llvm::ArrayRef<DeviceBuffer> buffers, void *stream,
- llvm::ArrayRef<int64_t> sizes = {});
+                      llvm::ArrayRef<int64_t> sizes = {});
 
   /// The median of `repeats` launches on synthetic data, prefill included.
   /// With no `sizes` it takes those of the launch file.
@@ -124,9 +124,11 @@ private:
   virtual llvm::Expected<LaunchReport>
   launchChecked(const LaunchFile &bound, llvm::ArrayRef<LaunchBuffer> buffers,
                 llvm::ArrayRef<LaunchPool> pools) = 0;
-  virtual llvm::Error enqueueChecked(const LaunchFile &bound, llvm::ArrayRef<DeviceBuffer> buffers,
+  virtual llvm::Error enqueueChecked(const LaunchFile &bound,
+                                     llvm::ArrayRef<DeviceBuffer> buffers,
                                      void *stream);
-  virtual llvm::Expected<LaunchReport> timeChecked(const LaunchFile &bound, unsigned repeats) = 0;
+  virtual llvm::Expected<LaunchReport> timeChecked(const LaunchFile &bound,
+                                                   unsigned repeats) = 0;
   /// After a launch or a timing has failed: whether the kernel may have
   /// started.
   virtual bool mayHaveStarted() const { return true; }
@@ -135,9 +137,9 @@ private:
       llvm::function_ref<llvm::Expected<LaunchReport>(const LaunchFile &bound)>;
   /// Makes all checks, and then runs `action` unless the grid is empty. `bytes`
   /// are those of the caller's buffers, if it has any.
-  llvm::Expected<LaunchReport> start(llvm::ArrayRef<int64_t> sizes,
-                                     std::optional<llvm::ArrayRef<size_t>> bytes,
-                                     Action action);
+  llvm::Expected<LaunchReport>
+  start(llvm::ArrayRef<int64_t> sizes,
+        std::optional<llvm::ArrayRef<size_t>> bytes, Action action);
   llvm::Expected<LaunchReport>
   takeTurn(llvm::function_ref<llvm::Expected<LaunchReport>()> action);
 

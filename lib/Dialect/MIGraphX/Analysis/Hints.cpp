@@ -130,8 +130,8 @@ FailureOr<Length> Hints::give(StringRef key, const Hint &hint, int64_t typical,
     return complain(key) << "has the name '" << name << "', which another size "
                          << "has; only lengths can share one, or strides";
 
-  max = hint.max.value_or(std::min(
-      std::max({max, hint.typical.value_or(0), hint.divisor}), limit));
+  max = hint.max.value_or(
+      std::min(std::max({max, hint.typical.value_or(0), hint.divisor}), limit));
   if (hint.divisor > max)
     return complain(key) << "has a divisor above its max";
   if (hint.typical && (*hint.typical > max || *hint.typical % hint.divisor))

@@ -217,7 +217,8 @@ std::array<Solver::Axes, 3> Solver::takeHints() {
   SmallVector<Value> buffers(body.getArguments());
   llvm::append_range(buffers, body.back().getOperands());
   for (auto [number, value] : enumerate(buffers))
-    add(value, getBufferKey(function, number), order[number >= body.getNumArguments()]);
+    add(value, getBufferKey(function, number),
+        order[number >= body.getNumArguments()]);
   for (auto [number, op] : enumerate(body.without_terminator()))
     add(op.getResult(0), "op" + Twine(number), order[2]);
   return order;
@@ -242,8 +243,9 @@ int64_t Solver::findDivisor(const Class &unknown) {
                               std::tie(relation.outputs, relation.inputs)}) {
       bool isAlone = false, ignored = false;
       int64_t has = getFactor(own, isAlone), needs = getFactor(other, ignored);
-      if (relation.formula || !isAlone ||
-          count_if(own, [&](Axis axis) { return &find(axis) == &unknown; }) != 1)
+      if (relation.formula || !isAlone || count_if(own, [&](Axis axis) {
+                                            return &find(axis) == &unknown;
+                                          }) != 1)
         continue;
       if (int64_t lacks = needs / std::gcd(needs, has);
           lacks <= Hint::kMaxDivisor &&

@@ -89,12 +89,12 @@ FailureOr<Value> Specializer::writeOut(IotaOp op, MIXRShapedType type) {
               "sizes";
   Type element = type.getElementType();
   auto positions = to_vector(llvm::seq(static_cast<int32_t>(length)));
-  Value literal = LiteralOp::create(
-      builder, op.getLoc(), getRowMajor(length, element),
-      DenseElementsAttr::get(
-          RankedTensorType::get(length, builder.getI32Type()),
-          ArrayRef(positions))
-          .bitcast(element));
+  Value literal =
+      LiteralOp::create(builder, op.getLoc(), getRowMajor(length, element),
+                        DenseElementsAttr::get(
+                            RankedTensorType::get(length, builder.getI32Type()),
+                            ArrayRef(positions))
+                            .bitcast(element));
   return BroadcastOp::create(builder, op.getLoc(), type, literal,
                              op.getAxisAttr(),
                              builder.getI64ArrayAttr(type.getShape()))

@@ -5,8 +5,8 @@
 // A packed tensor has the axes of static strides innermost, and then the others
 // in row-major order. That gives each stride its typical value. Where hints
 // bound all of a tensor's lengths each stride also gets a maximum. That leaves
-// room for the axes in any order, and for as wide gaps as keep the offsets within
-// 32 bits.
+// room for the axes in any order, and for as wide gaps as keep the offsets
+// within 32 bits.
 
 #include "Solver.h"
 
@@ -51,11 +51,12 @@ FailureOr<Length> StrideFinder::give(const std::string &key,
   if (auto known = named.find(hint.name); known != named.end()) {
     const Length &stride = known->second;
     if (hint.max || hint.divisor > 1)
-      sizes.conditions.append(
-          {{stride, {0, hint.max.value_or(INT64_MAX)}, key + " is above its max"},
-           {IndexExpr(stride).mod(hint.divisor),
-            {0, 0},
-            key + " is no multiple of its divisor"}});
+      sizes.conditions.append({{stride,
+                                {0, hint.max.value_or(INT64_MAX)},
+                                key + " is above its max"},
+                               {IndexExpr(stride).mod(hint.divisor),
+                                {0, 0},
+                                key + " is no multiple of its divisor"}});
     return stride;
   }
   FailureOr<Length> stride = hints.give(
@@ -100,7 +101,9 @@ LogicalResult StrideFinder::addBuffer(Value value, const std::string &key) {
     if (isPacked || length == 1)
       hints.take(name);
     else
-      stride = give(name, next, std::clamp(reach / std::max<int64_t>(length.getMax(), 1), std::min(most, Length::kMax), Length::kMax));
+      stride = give(name, next,
+                    std::clamp(reach / std::max<int64_t>(length.getMax(), 1),
+                               std::min(most, Length::kMax), Length::kMax));
     if (failed(stride))
       return failure();
     int64_t divisor = stride->getFactor();

@@ -32,8 +32,8 @@ FailureOr<IndexExpr> MapParser::convert(AffineExpr expr) const {
   }
   if (auto dim = dyn_cast<AffineDimExpr>(expr)) {
     unsigned id = dim.getPosition();
-    return IndexExpr::variable(id, id < dims.size() ? dims[id]
-                                                    : symbols[id - dims.size()]);
+    return IndexExpr::variable(
+        id, id < dims.size() ? dims[id] : symbols[id - dims.size()]);
   }
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return IndexExpr(Length(sizes[symbol.getPosition()].second));
@@ -105,11 +105,10 @@ ParseResult MapParser::parseNumber(int64_t &value, int64_t least) {
 }
 
 ParseResult MapParser::parseRange(IndexRange &range) {
-  return failure(parser.parseLSquare() ||
-                 parseNumber(range.lo, -kMaxIndex * 256) ||
-                 parser.parseComma() ||
-                 parseNumber(range.hi, -kMaxIndex * 256) ||
-                 parser.parseRSquare());
+  return failure(
+      parser.parseLSquare() || parseNumber(range.lo, -kMaxIndex * 256) ||
+      parser.parseComma() || parseNumber(range.hi, -kMaxIndex * 256) ||
+      parser.parseRSquare());
 }
 
 ParseResult MapParser::parseSize() {
@@ -144,10 +143,9 @@ ParseResult MapParser::parseSize() {
 }
 
 ParseResult MapParser::parseStart() {
-  return failure(parser.parseLess() ||
-                 parser.parseCommaSeparatedList(
-                     AsmParser::Delimiter::OptionalBraces,
-                     [&] { return parseSize(); }));
+  return failure(parser.parseLess() || parser.parseCommaSeparatedList(
+                                           AsmParser::Delimiter::OptionalBraces,
+                                           [&] { return parseSize(); }));
 }
 
 ParseResult MapParser::parseLengths(Lengths &lengths, int64_t least) {
@@ -215,8 +213,9 @@ ParseResult MapParser::parseValidity(Validity &validity) {
 // Printing
 //===----------------------------------------------------------------------===//
 
-MapPrinter::MapPrinter(AsmPrinter &printer, MLIRContext *context, const Lengths &lengths,
-                       ArrayRef<IndexExpr> exprs, const Validity &validity)
+MapPrinter::MapPrinter(AsmPrinter &printer, MLIRContext *context,
+                       const Lengths &lengths, ArrayRef<IndexExpr> exprs,
+                       const Validity &validity)
     : os(printer.getStream()), lengths(lengths), validity(validity) {
   for (const Length &length : lengths)
     collectSizes(length, sizes);

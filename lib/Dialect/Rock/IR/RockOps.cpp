@@ -204,8 +204,9 @@ static LogicalResult verifyInKernel(Operation &op) {
       constant && !isa<SplatElementsAttr>(constant.getValue()))
     return op.emitOpError("must be a splat; load others from a rock.literal");
   for (Value result : op.getResults()) {
-    if (isTensor(result.getType()) && result.getType() !=
-        getTensorType(getLengths(result), getElementTypeOrSelf(result)))
+    if (isTensor(result.getType()) &&
+        result.getType() !=
+            getTensorType(getLengths(result), getElementTypeOrSelf(result)))
       return op.emitOpError("gives a tensor whose shape is not the nominal one "
                             "of its #rock.lengths");
     double elements = 1;

@@ -126,8 +126,7 @@ Value rock::createBroadcast(OpBuilder &builder, Location loc, Value value,
   if (getLengths(value) == shape)
     return value;
   return BroadcastOp::create(
-      builder, loc, getTensorType(shape, getElementTypeOrSelf(value)),
-      value);
+      builder, loc, getTensorType(shape, getElementTypeOrSelf(value)), value);
 }
 
 SmallVector<Operation *> rock::getSlice(Value value,

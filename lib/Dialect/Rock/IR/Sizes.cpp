@@ -64,7 +64,7 @@ LogicalResult BufferAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  LengthsAttr strides, LengthsAttr packed) {
   if (!element.isIntOrFloat() ||
       !llvm::all_equal({lengths.getValue().size(), strides.getValue().size(),
-                  packed.getValue().size()}))
+                        packed.getValue().size()}))
     return emitError() << "a buffer needs a number type, and a stride and a "
                           "packed stride for each length";
   return success();

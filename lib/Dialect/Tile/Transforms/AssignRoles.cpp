@@ -161,7 +161,9 @@ void RoleAssigner::emitTiles(
     Value end = grid.isStatic()
                     ? constant(grid.getFactor())
                     : IndexOp::create(builder, loc, builder.getI32Type(),
-                                      builder.getAttr<rock::MapAttr>(IndexMap::get({}, grid)), ValueRange());
+                                      builder.getAttr<rock::MapAttr>(
+                                          IndexMap::get({}, grid)),
+                                      ValueRange());
     tiles =
         scf::ForOp::create(builder, loc, tile, end, constant(request.maxGrid),
                            start, [](auto &&...) {});
@@ -263,8 +265,7 @@ void RoleAssigner::run() {
       to_vector(make_pointer_range(kernel.front().without_terminator()));
   builder.setInsertionPoint(kernel.front().getTerminator());
   for (auto &[first, channel] : channels) {
-    int64_t stages =
-        first == loop ? 1 + takesTurns() : request.stages;
+    int64_t stages = first == loop ? 1 + takesTurns() : request.stages;
     for (Transfer &transfer : channel.transfers) {
       auto old = transfer.store.getBuffer().getDefiningOp<LdsAllocOp>();
       transfer.buffer = LdsAllocOp::create(
@@ -312,8 +313,8 @@ void RoleAssigner::run() {
 
   // What is left to the consumers goes through registers.
   loop->setAttr(kStagesAttr, builder.getI64IntegerAttr(3));
-  kernel->setAttr(kGridAttr,
-                  builder.getI64IntegerAttr(std::min(typicalGrid, request.maxGrid)));
+  kernel->setAttr(kGridAttr, builder.getI64IntegerAttr(
+                                 std::min(typicalGrid, request.maxGrid)));
   if (dynamic && takesTurns())
     kernel->setAttr(rock::kDynamicAttr,
                     dynamic.withGrid(Length::clamp(grid, 0, request.maxGrid)));

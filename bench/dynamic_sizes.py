@@ -50,7 +50,9 @@ class Gpu:
         code = (launch.parent / json.loads(launch.read_text())["hsaco"]).read_bytes()
         kernel, size = ctypes.c_void_p(), ctypes.c_size_t(len(code))
         place = ctypes.byref(kernel)
-        self.call("pumiceKernelLoad", self.device, code, size, launch.read_bytes(), place)
+        self.call(
+            "pumiceKernelLoad", self.device, code, size, launch.read_bytes(), place
+        )
         return kernel
 
     def time(self, kernels: Sequence[ctypes.c_void_p]) -> list[float]:
@@ -96,7 +98,9 @@ class Measurer:
     def measure(self, family: Family, layer: str) -> Row:
         dynamic = make_dynamic(family, layer, self.hints)
         jobs = [[family.layers[layer](size)] for size in family.sizes]
-        jobs += [[dynamic, "--size", get_lengths(family, layer, n)] for n in family.sizes]
+        jobs += [
+            [dynamic, "--size", get_lengths(family, layer, n)] for n in family.sizes
+        ]
         launches = list(map_in_parallel(lambda job: self.compile(*job), jobs))
         if self.gpu:
             times = self.gpu.time(list(map_in_parallel(self.gpu.load, launches)))
