@@ -85,7 +85,7 @@ Expected<int64_t> Binder::evaluate(const Formula &formula) const {
   if (std::optional<int64_t> value = formula.evaluate(values))
     return *value;
   return unsupported("the sizes" + describe(formula) +
-                     " are too large to compute with");
+                     " make a formula overflow or divide by zero");
 }
 
 Error Binder::evaluate(ArrayRef<Formula> formulas, int64_t least,
@@ -110,9 +110,9 @@ Error Binder::checkSize(size_t number) const {
                                name, value, max));
   if (value > max)
     return invalid(
-        formatv("the size '{0}' is {1}, but the kernel's hints allow "
-                "at most {2}; compile it with a greater max for "
-                "that size",
+        formatv("the size '{0}' is {1}, but the kernel's hints allow at most "
+                "{2}; compile it with a greater max for that size, and with "
+                "any literal along it as long",
                 name, value, max));
   if (value % divisor)
     return invalid(formatv("the size '{0}' is {1}, but a hint or a reshape "
@@ -215,6 +215,8 @@ Expected<LaunchFile> Binder::run() {
   Expected<int64_t> grid = evaluate(rules.grid);
   if (!grid)
     return grid.takeError();
+  if (*grid < 0)
+    return invalid("the grid '" + rules.grid.getText() + "' is negative");
   if (!isUInt<32>(*grid))
     return unsupported("the sizes" + describe(rules.grid) +
                        " need a grid of over 2^32 workgroups");
@@ -266,6 +268,12 @@ static const Formula *findFormula(const LaunchFile &file, StringRef name) {
   return nullptr;
 }
 
+StringRef pumice::getSizeName(const LaunchFile &file, StringRef name) {
+  const Formula *formula = findFormula(file, name);
+  bool isSize = is_contained(file.dynamic->getNames(), name);
+  return formula && !isSize ? StringRef(formula->getText()) : name;
+}
+
 Expected<LaunchFile> pumice::bindNamedSizes(const LaunchFile &file,
                                             ArrayRef<NamedSize> sizes) {
   if (sizes.empty())
@@ -277,10 +285,8 @@ Expected<LaunchFile> pumice::bindNamedSizes(const LaunchFile &file,
   SmallVector<const NamedSize *> given(names.size());
   SmallVector<std::pair<const NamedSize *, const Formula *>> derived;
   for (const NamedSize &size : sizes) {
-    const Formula *formula =
-        is_contained(names, size.name) ? nullptr : findFormula(file, size.name);
-    size_t number =
-        find(names, formula ? formula->getText() : size.name) - names.begin();
+    const Formula *formula = findFormula(file, size.name);
+    size_t number = find(names, getSizeName(file, size.name)) - names.begin();
     if (number == names.size() && !formula)
       return invalid("no size is named '" + size.name + "'; " +
                      describeSizes(file));

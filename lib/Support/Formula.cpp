@@ -10,21 +10,22 @@
 using namespace llvm;
 using namespace pumice;
 
+/// It keeps what is open on a stack of its own, as the caller's may be small.
 class Formula::Parser {
 public:
   Parser(StringRef text, ArrayRef<std::string> names)
       : text(text), rest(text), names(names) {}
 
-  Expected<std::vector<Step>> run() {
-    if (Error error = parseSum(0))
-      return error;
-    if (!rest.ltrim().empty())
-      return expected("an operator");
-    return std::move(steps);
-  }
+  Expected<std::vector<Step>> run();
 
 private:
-  static constexpr unsigned kMaxNesting = 4096;
+  /// An operator that waits for its right side, or a bracket for its end.
+  struct Open {
+    std::optional<Kind> kind;
+    /// What ends a bracket, or its first part. Empty for an operator.
+    StringRef end;
+    int precedence = 0;
+  };
 
   bool take(StringRef token) {
     rest = rest.ltrim();
@@ -34,78 +35,76 @@ private:
     return invalid("expected " + what + " at character " +
                    Twine(text.size() - rest.size() + 1) + " of the formula");
   }
-  Error parseUpTo(StringRef token, unsigned nesting) {
-    if (Error error = parseSum(nesting + 1))
-      return error;
-    return take(token) ? Error::success() : expected("'" + token + "'");
+  Error parseOperand();
+  std::optional<Open> takeOperator();
+  /// Applies the open operators that bind at least so tightly.
+  void reduce(int precedence) {
+    while (!open.empty() && open.back().precedence >= precedence)
+      steps.push_back({*open.pop_back_val().kind});
   }
-  Error parseOperand(unsigned nesting);
-  Error parseProduct(unsigned nesting);
-  Error parseSum(unsigned nesting);
 
   StringRef text, rest;
   ArrayRef<std::string> names;
   std::vector<Step> steps;
+  SmallVector<Open> open;
 };
 
-Error Formula::Parser::parseOperand(unsigned nesting) {
-  if (nesting > kMaxNesting)
-    return unsupported("a formula may nest at most " + Twine(kMaxNesting) +
-                       " brackets");
-  if (take("("))
-    return parseUpTo(")", nesting);
-  StringRef word =
-      rest.take_while([](char c) { return isAlnum(c) || c == '_'; });
-  const std::string *name = find(names, word);
-  int64_t number = 0;
-  bool isCall = word == "min" || word == "max";
-  if (!isCall && name == names.end() && word.getAsInteger(10, number))
-    return expected("a number, or the name of one of the sizes,");
-  rest = rest.drop_front(word.size());
-  if (!isCall) {
-    steps.push_back(name == names.end()
-                        ? Step{Kind::Number, number}
-                        : Step{Kind::Size, name - names.begin()});
-    return Error::success();
-  }
-  if (!take("("))
-    return expected("'('");
-  for (StringRef end : {",", ")"})
-    if (Error error = parseUpTo(end, nesting))
-      return error;
-  steps.push_back({word == "min" ? Kind::Min : Kind::Max});
-  return Error::success();
-}
-
-Error Formula::Parser::parseProduct(unsigned nesting) {
-  for (std::optional<Kind> kind;;) {
-    if (Error error = parseOperand(nesting))
-      return error;
-    if (kind)
-      steps.push_back({*kind});
-    if (take("*"))
-      kind = Kind::Multiply;
-    else if (take("//"))
-      kind = Kind::Divide;
-    else if (take("%"))
-      kind = Kind::Remainder;
-    else
+/// With the brackets that open before it.
+Error Formula::Parser::parseOperand() {
+  while (true) {
+    while (take("("))
+      open.push_back({std::nullopt, ")"});
+    StringRef word =
+        rest.take_while([](char c) { return isAlnum(c) || c == '_'; });
+    if (word != "min" && word != "max") {
+      const std::string *name = find(names, word);
+      Step step{Kind::Size, name - names.begin()};
+      if (name == names.end()) {
+        step.kind = Kind::Number;
+        if (word.getAsInteger(10, step.operand))
+          return expected("a number, or the name of one of the sizes,");
+      }
+      take(word);
+      steps.push_back(step);
       return Error::success();
+    }
+    if (take(word); !take("("))
+      return expected("'('");
+    open.push_back({word == "min" ? Kind::Min : Kind::Max, ","});
   }
 }
 
-Error Formula::Parser::parseSum(unsigned nesting) {
-  for (std::optional<Kind> kind;;) {
-    if (Error error = parseProduct(nesting))
-      return error;
-    if (kind)
-      steps.push_back({*kind});
-    if (take("+"))
-      kind = Kind::Add;
-    else if (take("-"))
-      kind = Kind::Subtract;
-    else
-      return Error::success();
+std::optional<Formula::Parser::Open> Formula::Parser::takeOperator() {
+  for (auto [token, kind, precedence] : {std::tuple("+", Kind::Add, 1),
+                                         {"-", Kind::Subtract, 1},
+                                         {"*", Kind::Multiply, 2},
+                                         {"//", Kind::Divide, 2},
+                                         {"%", Kind::Remainder, 2}})
+    if (take(token))
+      return Open{kind, "", precedence};
+  return std::nullopt;
+}
+
+Expected<std::vector<Formula::Step>> Formula::Parser::run() {
+  for (bool needsOperand = true;;) {
+    if (std::exchange(needsOperand, true))
+      if (Error error = parseOperand())
+        return error;
+    std::optional<Open> next = takeOperator();
+    reduce(next ? next->precedence : 1);
+    if (next) {
+      open.push_back(*next);
+    } else if (open.empty()) {
+      if (!rest.empty())
+        return expected("an operator");
+      return std::move(steps);
+    } else if (!take(open.back().end)) {
+      return expected("'" + open.back().end + "'");
+    } else if (std::exchange(open.back().end, ")") == ")") {
+      needsOperand = false;
+      if (std::optional<Kind> call = open.pop_back_val().kind)
+        steps.push_back({*call});
+    }
   }
 }
 

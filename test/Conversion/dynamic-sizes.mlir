@@ -58,6 +58,32 @@ func.func @one_name(%x: !rows, %y: !rows) -> (!rows, !rows) attributes {rock.siz
 
 // -----
 
+// Names or a 0 in `dims` keep a reshape from pairing its lengths in order.
+// CHECK:       #rock.dynamic<sizes[#m, #n]
+// CHECK-LABEL: func @swapped
+!t = !migraphx.shaped<?x?xf32, ?x1>
+func.func @swapped(%x: !t) -> !t attributes {rock.size_hints = {
+    arg0_length0 = {name = "m"}, arg0_length1 = {name = "n"}, arg0 = "packed",
+    result0_length0 = {name = "n"}, result0_length1 = {name = "m"}, result0 = "packed"}} {
+  %0 = migraphx.reshape %x {dims = [-1, -1]} : !t -> !t
+  return %0 : !t
+}
+
+// -----
+
+// CHECK:       #[[RESULT:.*]] = #rock.lengths<{#n, #m} (1, n, m)>
+// CHECK:       result = true, lengths = #[[RESULT]]
+// CHECK-LABEL: func @copied
+!from = !migraphx.shaped<?x?x1xf32, ?x1x1>
+!to = !migraphx.shaped<1x?x?xf32, ?x?x1>
+func.func @copied(%x: !from) -> !to attributes {rock.size_hints = {
+    arg0_length0 = {name = "m"}, arg0_length1 = {name = "n"}}} {
+  %0 = migraphx.reshape %x {dims = [1, 0, -1]} : !from -> !to
+  return %0 : !to
+}
+
+// -----
+
 // CHECK-NOT: #rock.{{size|lengths|dynamic}}
 // CHECK:     func @static
 // CHECK-NOT: #rock.{{size|lengths|dynamic}}

@@ -97,3 +97,61 @@ func.func @two_values(%x: !t, %a: !four, %b: !five) -> (!four, !five) {
   %1 = migraphx.add %x, %b : !t, !five -> !five
   return %0, %1 : !four, !five
 }
+
+// -----
+
+!t = !migraphx.shaped<?xf32, 1>
+// expected-error @below {{the hints name one length both 'a' and 'b'}}
+func.func @two_names(%x: !t) -> !t attributes {rock.size_hints = {
+    arg0_length0 = {name = "a"}, result0_length0 = {name = "b"}}} {
+  return %x : !t
+}
+
+// -----
+
+!t = !migraphx.shaped<?x?xf32, ?x1>
+// expected-error @below {{has the name "arg0_length1", which is that of another place}}
+func.func @shadow(%x: !t) -> !t attributes {rock.size_hints = {
+    arg0_length0 = {name = "arg0_length1"}}} {
+  return %x : !t
+}
+
+// -----
+
+!t = !migraphx.shaped<?x?xf32, ?x1>
+// expected-error @below {{'arg0_stride0' in rock.size_hints is no dynamic length or stride}}
+func.func @packed_has_no_stride(%x: !t) -> !t attributes {rock.size_hints = {
+    arg0 = "packed", arg0_stride0 = {divisor = 8}}} {
+  return %x : !t
+}
+
+// -----
+
+!t = !migraphx.shaped<?xf32, 1>
+// expected-remark @below {{so it is typically 1024 and not 100; hint at what it follows from}}
+func.func @derived(%x: !t) -> !t attributes {rock.size_hints = {
+    result0_length0 = {typical = 100}}} {
+  %0 = migraphx.concat %x, %x {axis = 0} : !t, !t -> !t
+  return %0 : !t
+}
+
+// -----
+
+!t = !migraphx.shaped<?xf32, 1>
+!rows = !migraphx.shaped<?x3xf32, 3x1>
+// expected-remark @below {{no launch can have the typical sizes, as the reshape}}
+func.func @impossible(%x: !t) -> !rows attributes {rock.size_hints = {
+    arg0_length0 = {typical = 8}}} {
+  %0 = migraphx.reshape %x {dims = [-1, 3]} : !t -> !rows
+  return %0 : !rows
+}
+
+// -----
+
+!t = !migraphx.shaped<4xf32, 1>
+!wide = !migraphx.shaped<?x4x4xf32, ?x1x0>
+func.func @lost_axis(%x: !t) -> !wide {
+  // expected-error @below {{has zero strides that place the input's axes otherwise}}
+  %0 = migraphx.multibroadcast %x {out_lens = [-1, 4, 4]} : !t -> !wide
+  return %0 : !wide
+}

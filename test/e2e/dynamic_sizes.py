@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from graph import Value, apply, concat, in_order, reduce, swap_last
+from graph import Value, apply, concat, cut, in_order, reduce, reshape, swap_last
 from harness import (
     MAIN_TARGETS,
     SPLIT_K,
@@ -24,7 +24,7 @@ from harness import (
     pumice,
     verify,
 )
-from ops import arg, attend, conv, dot, matmul, with_bias
+from ops import arg, attend, channels_last, conv, dot, matmul, with_bias
 
 # In a module that `dynamic` writes, these lengths are `?`.
 M, N, K = 101, 103, 107
@@ -156,6 +156,56 @@ def a_convolutions_result_follows_from_its_image():
     y = conv(arg([1, 1, M], "f32"), arg([1, 1, 3], "f32"), [1, 1], [2])
     [y] = run(dynamic(y, lengths=(M, y.shape[2])), x, w)
     assert np.array_equal(y[0, 0], np.correlate(x[0, 0], w[0, 0], "same")[::2])
+
+
+def pad_the_same(y, mode, strides):
+    """As MIGraphX writes ONNX's SAME_LOWER and SAME_UPPER on a dynamic image."""
+    y.attributes["padding_mode"] = mode
+    y.shape[2:] = [
+        -(-n // s) for n, s in zip(y.operands[0].shape[2:], strides, strict=True)
+    ]
+    y = apply("relu", y)
+    return dynamic(y, lengths=(M, N, *y.shape[2:]))
+
+
+@case
+def same_padding_follows_the_image():
+    w = integers(1, 1, 4)
+    for mode in (1, 2):
+        path = pad_the_same(
+            conv(arg([1, 1, M], "f32"), arg([1, 1, 4], "f32"), stride=[3]), mode, [3]
+        )
+        for length, total in [(9, 1), (10, 3), (11, 2)]:
+            x, low = integers(1, 1, length), (total + (mode == 1)) // 2
+            padded = np.pad(x[0, 0], (low, total - low))
+            expected = np.correlate(padded, w[0, 0])[::3].clip(0)
+            assert np.array_equal(run(path, x, w)[0][0, 0], expected), (mode, length)
+    sizes = [f"arg0_length2={h},arg0_length3={w}" for h, w in [(1, 2), (18, 33)]]
+    for layout in (channels_last, lambda x: x):
+        for groups, stride in [(1, 1), (1, 2), (32, 2)]:
+            x, w = layout(arg([1, 32, M, N])), layout(arg([32, 32 // groups, 3, 3]))
+            y = conv(x, w, stride=[stride] * 2, group=groups)
+            configs = [None, gemm(64, 32, 144 if groups == 1 else 9)]
+            at_sizes(pad_the_same(y, 2, [stride] * 2), sizes, configs=configs)
+
+
+@case
+def a_length_that_no_array_shows_must_be_given():
+    y = reshape(reshape(arg([M, N], "f32"), [M * N]), [M, N])
+    path, x = dynamic(y, lengths=(M, N, M * N)), integers(2, 256)
+    np.save("x.npy", x)
+    said = pumice("run", path, "--input=x.npy", status=1)
+    assert "no array shows the size 'result0_length0'" in said, said
+    hints = 'arg0_length0 = {name = "batch"}, result0_length0 = {name = "batch"}'
+    assert np.array_equal(run(dynamic(y, hints, lengths=(M, N, M * N)), x)[0], x)
+
+
+@case
+def the_default_sizes_can_be_launched_and_are_not_empty():
+    thirds = reshape(arg([M, 3 * N], "f32"), [M * N, 3])
+    verify(dynamic(thirds, lengths=(M, 3 * N, M * N)), ["gfx942"])
+    tail = cut(arg([1000 + M], "f32"), 0, 1000, M)
+    assert "empty" not in pumice("run", dynamic(tail, lengths=(M, 1000 + M)))
 
 
 @case

@@ -62,6 +62,10 @@ struct NamedSize {
 llvm::Expected<std::vector<NamedSize>>
 parseSizes(llvm::ArrayRef<std::string> words);
 
+/// For a name such as `arg0_length1`, the size of a dynamic `file` that it is,
+/// or else its formula. Any other name stays as it is.
+llvm::StringRef getSizeName(const LaunchFile &file, llvm::StringRef name);
+
 /// Those that `file` describes the launch at.
 std::vector<int64_t> getSizes(const LaunchFile &file);
 

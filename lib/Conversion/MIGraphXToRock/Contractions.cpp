@@ -45,15 +45,16 @@ getConvolutionFactors(Operation *conv, const ConvGeometry &geometry,
       {},
       {}};
   Factor filter{{conv->getOperand(1), {coordinates[1], channel}}, {}, {}};
-  for (auto [axis, output] : enumerate(coordinates.drop_front(2))) {
+  for (auto [axis, output, padding] :
+       enumerate(coordinates.drop_front(2), sizes.getPadding(conv, geometry))) {
     IndexExpr tap = newDimension(filterShape[2 + axis]);
     IndexExpr input = output * geometry.strides[axis] +
-                      tap * geometry.dilations[axis] - geometry.padLow[axis];
+                      tap * geometry.dilations[axis] - padding[0];
     // The ranges of dynamic lengths may not show that no window sticks out.
-    image.validity = image.validity &
-                     (geometry.padHigh[axis] || imageShape[2 + axis].isStatic()
-                          ? Validity::within(input, imageShape[2 + axis])
-                          : Bound::notNegative(input));
+    image.validity =
+        image.validity & (padding[1] != 0 || imageShape[2 + axis].isStatic()
+                              ? Validity::within(input, imageShape[2 + axis])
+                              : Bound::notNegative(input));
     image.element.coordinates.push_back(input);
     filter.element.coordinates.push_back(tap);
   }

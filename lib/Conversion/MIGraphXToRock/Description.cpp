@@ -87,6 +87,9 @@ describe(Operation *conv, const ConvGeometry &geometry, const Sizes &sizes) {
   }
   SmallVector<int64_t> shape = sizes.getLengths(image).getTypical();
   ArrayRef<int64_t> filterShape = getShapedType(filter).getShape();
+  auto padLow = llvm::map_to_vector(
+      sizes.getPadding(conv, geometry),
+      [](const auto &sides) { return sides[0].evaluate({}); });
   auto list = [&](ArrayRef<int64_t> values) {
     return DenseI64ArrayAttr::get(conv->getContext(), values);
   };
@@ -94,7 +97,7 @@ describe(Operation *conv, const ConvGeometry &geometry, const Sizes &sizes) {
       conv->getContext(), isBackward, getOrder(getLoadStrides(filter), 0),
       input, output, shape[0], shape[1], filterShape[0], geometry.groups,
       list(ArrayRef(shape).drop_front(2)), list(filterShape.drop_front(2)),
-      list(geometry.padLow), list(geometry.strides), list(geometry.dilations));
+      list(padLow), list(geometry.strides), list(geometry.dilations));
 }
 
 void migraphx::recordConvolution(func::FuncOp original, func::FuncOp kernel,

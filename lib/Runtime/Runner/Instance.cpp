@@ -15,16 +15,28 @@ using llvm::Expected;
 /// Other faults of the arrays are left to those who convert them.
 static Error readSizes(const LaunchFile &launch, ArrayRef<std::string> paths,
                        std::vector<NamedSize> &sizes) {
+  bool isWhole = !paths.empty() && paths.size() < launch.args.size() &&
+                 launch.args[paths.size()].role != LaunchArgument::Role::Input;
   for (auto [path, arg, buffer] :
        zip(paths, launch.args, launch.dynamic->buffers)) {
     Expected<NpyArray> array = readNpy(path);
     if (!array)
       return array.takeError();
+    isWhole &= array->shape.size() == buffer.lengths.size();
     if (array->shape.size() == buffer.lengths.size())
       for (auto [axis, length] : enumerate(array->shape))
         sizes.push_back({llvm::formatv("{0}_length{1}", arg.name, axis), length,
                          llvm::formatv("axis {0} of {1}", axis, path)});
   }
+  // With real data, a typical length would be a guess at the result's shape.
+  for (const SizeRules::Size &size : launch.dynamic->sizes)
+    if (isWhole && !size.packed && none_of(sizes, [&](const NamedSize &given) {
+          return getSizeName(launch, given.name) == size.name;
+        }))
+      return invalid(llvm::formatv(
+          "no array shows the size '{0}'; add --size {0}=N, or give it and an "
+          "argument's length one name in rock.size_hints",
+          size.name));
   return Error::success();
 }
 

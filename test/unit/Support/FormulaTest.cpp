@@ -50,7 +50,7 @@ TEST(Formula, NamesThePlaceOfAFault) {
   }
 }
 
-TEST(Formula, RefusesNestingThatWouldOverflowTheStack) {
-  EXPECT_EQ(takeFailure(parse(std::string(1 << 20, '(')).takeError()).kind,
-            FailureKind::Unsupported);
+TEST(Formula, NestsAsDeeplyAsItsTextIsLong) {
+  std::string open(1 << 20, '('), close(open.size(), ')');
+  EXPECT_EQ(evaluate(open + "m" + close + " * 2"), 14);
 }

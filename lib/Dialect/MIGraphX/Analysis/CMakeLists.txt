@@ -5,9 +5,11 @@ add_pumice_library(PumiceMIGraphXAnalysis MLIR
   Solver.cpp
   Specialize.cpp
   Strides.cpp
+  Typical.cpp
 
   LINK
   PumiceAlgebra
   PumiceDiagnostics
   PumiceMIGraphX
+  PumiceSupport
 )

@@ -65,19 +65,29 @@ void Solver::addReshape(ReshapeOp op) {
   };
   keep(inputs, axes[op.getInput()], from);
   keep(outputs, axes[op], to);
-  // One that only regroups static axes leaves the others as they are.
-  if (getStaticRuns(from) == getStaticRuns(to))
+  auto isCopy = [&](size_t axis) {
+    return op.getDims().size() == to.size() && axis < from.size() &&
+           ShapedType::isDynamic(to[axis]) && !getInteger(op.getDims()[axis]);
+  };
+  Relation products{op, axes[op.getInput()], axes[op], nullptr};
+  // One that only regroups static axes leaves the others as they are, unless
+  // its `dims` or the names of the hints say otherwise.
+  bool isRegrouping = getStaticRuns(from) == getStaticRuns(to);
+  for (auto [input, output] : zip(inputs, outputs)) {
+    StringRef before = find(input).hint.name, after = find(output).hint.name;
+    size_t axis = output - products.outputs[0];
+    isRegrouping &= (before.empty() || after.empty() || before == after) &&
+                    (!isCopy(axis) || input == products.inputs[axis]);
+  }
+  if (isRegrouping)
     return equate(inputs, outputs, op);
 
-  Relation products{op, axes[op.getInput()], axes[op], nullptr};
-  if (op.getDims().size() == to.size()) {
-    for (size_t axis = std::min(from.size(), to.size()); axis-- > 0;) {
-      if (ShapedType::isStatic(to[axis]) || getInteger(op.getDims()[axis]))
-        continue;
-      equate(products.inputs[axis], products.outputs[axis], op);
-      products.inputs.erase(products.inputs.begin() + axis);
-      products.outputs.erase(products.outputs.begin() + axis);
-    }
+  for (size_t axis : reverse(llvm::seq(to.size()))) {
+    if (!isCopy(axis))
+      continue;
+    equate(products.inputs[axis], products.outputs[axis], op);
+    products.inputs.erase(products.inputs.begin() + axis);
+    products.outputs.erase(products.outputs.begin() + axis);
   }
   // A product is cheaper to derive than its factors.
   if (inputs.size() < outputs.size())
@@ -169,6 +179,13 @@ void Solver::addConvolution(Operation *op, const ConvGeometry &geometry) {
     return;
   }
   bool isBackward = isa<BackwardsDataConvolutionOp>(op);
+  if (isBackward && hasAutoPadding(op)) {
+    hasFailed = true;
+    emitUnsupported(op->getLoc())
+        << "a backward convolution has no 'padding_mode' that a dynamic image "
+           "could follow; set it to 0, and give the padding";
+    return;
+  }
   Axes image = axes[op->getOperand(0)], result = axes[op->getResult(0)];
   equate(image[0], result[0], op);
   settle((isBackward ? result : image)[1], Length(filter[1]) * geometry.groups,
@@ -177,6 +194,8 @@ void Solver::addConvolution(Operation *op, const ConvGeometry &geometry) {
   for (auto [axis, stride] : enumerate(geometry.strides)) {
     int64_t excess = (filter[axis + 2] - 1) * geometry.dilations[axis] + 1 -
                      geometry.padLow[axis] - geometry.padHigh[axis];
+    if (hasAutoPadding(op))
+      excess = 1;
     relate({op,
             {image[axis + 2]},
             {result[axis + 2]},
@@ -208,7 +227,7 @@ void Solver::addEquations(Operation *op) {
       })
       .Case<BroadcastOp, MultiBroadcastOp>(
           [&](auto view) { addBroadcast(op, view.getAlignedLengths()); })
-      .Case([&](ReshapeOp reshape) { addReshape(reshape); })
+      .Case([](ReshapeOp) {})
       .Case([&](TransposeOp transpose) {
         for (auto [to, from] : zip(result, transpose.getInputAxes()))
           equate(input[from], to, op);

@@ -4,6 +4,7 @@
 
 #include "pumice/Support/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 #include <numeric>
 
@@ -52,6 +53,11 @@ LogicalResult Hints::readEntry(StringRef key, Attribute value) {
                << "has the name " << field.getValue() << "; use up to 64 "
                << "letters, digits and '_' in quotes, other than a word of "
                << "index maps such as \"max\" or \"d0\"";
+      if (text != key &&
+          llvm::Regex("^(arg|result|op)[0-9]+(_(length|stride)[0-9]+)?$")
+              .match(text))
+        return complain(key) << "has the name " << text << ", which is that "
+                             << "of another place; choose a different one";
       hint.name = text.str();
       continue;
     }
@@ -142,6 +148,9 @@ FailureOr<Length> Hints::give(StringRef key, const Hint &hint, int64_t typical,
       std::min(llvm::divideCeilSigned(typical, hint.divisor),
                max / hint.divisor) *
       hint.divisor);
+  // Strides follow the lengths.
+  if (!hint.typical && limit == Size::kMaxLength)
+    guessed.insert(name);
   if (given.size() < overrides.size())
     typical = overrides[given.size()];
   return getLength(

@@ -44,6 +44,11 @@ public:
   FailureOr<Length> give(StringRef key, const Hint &hint, int64_t typical,
                          int64_t max, int64_t limit,
                          SmallVectorImpl<SizeRef> &given);
+  /// Whether no hint gave the typical value of the size with this name.
+  bool isGuessed(StringRef name) const { return guessed.contains(name); }
+
+  /// On hints that have no effect.
+  SmallVector<std::string> remarks;
 
 private:
   explicit Hints(Location loc) : loc(loc) {}
@@ -52,7 +57,7 @@ private:
 
   Location loc;
   llvm::StringMap<Hint> hints;
-  llvm::StringSet<> packed;
+  llvm::StringSet<> packed, guessed;
   SmallVector<std::string> asked;
   ArrayRef<int64_t> overrides;
 };

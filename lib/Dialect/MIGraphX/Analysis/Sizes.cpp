@@ -23,6 +23,16 @@ FailureOr<Sizes> Sizes::infer(func::FuncOp function,
       failed(addBuffers(function, *hints, sizes)) ||
       failed(hints->checkAllTaken()))
     return failure();
+  if (typical.empty())
+    if (SmallVector<int64_t> better = improveGuesses(sizes, *hints);
+        !better.empty())
+      return infer(function, better);
+  for (const std::string &remark : hints->remarks)
+    emitRemark(function.getLoc(), remark);
+  for (const Condition &condition : sizes.conditions)
+    if (!condition.holdsTypically())
+      emitRemark(function.getLoc(), "no launch can have the typical sizes, as ")
+          << condition.reason << "; hint at others in " << kSizeHintsAttr;
   return sizes;
 }
 
@@ -58,4 +68,37 @@ SmallVector<IndexExpr> Sizes::getOffsets(SliceOp op) const {
                               : std::min(start, lengths[axis].getMax());
   }
   return offsets;
+}
+
+static int64_t getPaddingMode(Operation *conv) {
+  auto mode = conv->getAttrOfType<IntegerAttr>("padding_mode");
+  return mode ? mode.getInt() : 0;
+}
+
+bool migraphx::hasAutoPadding(Operation *conv) {
+  return getPaddingMode(conv) &&
+         !ShapedType::isStaticShape(
+             getShapedType(conv->getOperand(0)).getShape().drop_front(2));
+}
+
+SmallVector<std::array<IndexExpr, 2>, 0>
+Sizes::getPadding(Operation *conv, const ConvGeometry &geometry) const {
+  constexpr int64_t kSameLower = 1;
+  Lengths image = getLengths(conv->getOperand(0));
+  ArrayRef<int64_t> filter = getShapedType(conv->getOperand(1)).getShape();
+  SmallVector<std::array<IndexExpr, 2>, 0> padding;
+  for (auto [axis, stride] : enumerate(geometry.strides)) {
+    if (!hasAutoPadding(conv)) {
+      padding.push_back({geometry.padLow[axis], geometry.padHigh[axis]});
+      continue;
+    }
+    // How far the last window would stick out of the image.
+    IndexExpr total = Length::clamp(
+        IndexExpr((filter[axis + 2] - 1) * geometry.dilations[axis]) -
+            (IndexExpr(image[axis + 2]) + (stride - 1)).mod(stride),
+        0);
+    IndexExpr low = (total + (getPaddingMode(conv) == kSameLower)).floorDiv(2);
+    padding.push_back({low, total - low});
+  }
+  return padding;
 }

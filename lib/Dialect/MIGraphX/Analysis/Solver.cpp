@@ -50,6 +50,13 @@ Solver::Class &Solver::find(Axis axis) {
   return classes[axis];
 }
 
+void Solver::reportNames(StringRef a, StringRef b, Operation *op) {
+  if (!std::exchange(hasFailed, true))
+    emitError(op->getLoc())
+        << "the hints name one length both '" << a << "' and '" << b
+        << "', as the ops make the two equal; give it one name";
+}
+
 /// This comes before any size is given, so the lengths are static or unknown.
 void Solver::equate(Axis a, Axis b, Operation *op) {
   Class &first = find(a), &second = find(b);
@@ -61,14 +68,18 @@ void Solver::equate(Axis a, Axis b, Operation *op) {
         << first.length->getFactor() << " and " << second.length->getFactor()
         << " by the rest of the function; a '?' has one value, and never "
            "stretches as a 1 does";
+  if (!first.hint.name.empty() && !second.hint.name.empty() &&
+      first.hint.name != second.hint.name)
+    reportNames(first.hint.name, second.hint.name, op);
   second.parent = first.parent;
   if (!first.length)
     first.length = second.length;
-  if (first.key.empty())
-    first.key = second.key;
+  if (second.place < first.place)
+    std::tie(first.key, first.place) = std::tie(second.key, second.place);
   first.hint.merge(second.hint);
   first.typical = std::min(first.typical, second.typical);
   first.isDerivable |= second.isDerivable;
+  first.isComputed |= second.isComputed;
 }
 
 void Solver::equate(ArrayRef<Axis> a, ArrayRef<Axis> b, Operation *op) {
@@ -160,8 +171,10 @@ bool Solver::apply(const Relation &relation) {
 void Solver::relate(Relation relation) {
   if (apply(relation))
     return;
-  for (Axis axis : relation.outputs)
+  for (Axis axis : relation.outputs) {
     find(axis).isDerivable = true;
+    find(axis).isComputed |= relation.formula != nullptr;
+  }
   pending.push_back(std::move(relation));
 }
 
@@ -191,6 +204,7 @@ static int64_t getRoom(MIXRShapedType type, unsigned axis) {
 std::array<Solver::Axes, 3> Solver::takeHints() {
   std::array<Axes, 3> order;
   llvm::StringMap<Axis> named;
+  size_t places = 0;
   auto add = [&](Value value, const Twine &prefix, Axes &rank) {
     bool isInMemory = &rank != &order[2];
     MIXRShapedType type = getShapedType(value);
@@ -205,9 +219,12 @@ std::array<Solver::Axes, 3> Solver::takeHints() {
         equate(named.try_emplace(hint.name, axis).first->second, axis,
                function);
       Class &own = find(axis);
+      if (!hint.name.empty() && !own.hint.name.empty() &&
+          hint.name != own.hint.name)
+        reportNames(own.hint.name, hint.name, function);
       own.hint.merge(hint);
       if (own.key.empty())
-        own.key = key;
+        std::tie(own.key, own.place) = std::pair(key, places++);
       if (isInMemory)
         own.typical = std::min(own.typical, getRoom(type, number));
       rank.push_back(axis);
@@ -278,6 +295,12 @@ void Solver::checkHints(Class &derived) {
   Hint hint = std::exchange(derived.hint, {});
   IndexExpr length = *derived.length;
   std::string name = derived.key.empty() ? "a literal's length" : derived.key;
+  if (int64_t typical = derived.length->getTypical();
+      hint.typical.value_or(typical) != typical)
+    hints.remarks.push_back(llvm::formatv(
+        "{0} is {1}, so it is typically {2} and not {3}; hint at what it "
+        "follows from",
+        name, toFormula(length), typical, *hint.typical));
   if (hint.max)
     require(length, {0, *hint.max}, function,
             llvm::formatv("{0} is {1}, and must be at most {2}", name,
@@ -317,13 +340,28 @@ LogicalResult Solver::run() {
     addAxes(op.getResult(0));
     addEquations(&op);
   }
-  std::array<Axes, 3> order = takeHints();
+  auto [arguments, results, others] = takeHints();
+  for (ReshapeOp reshape : body.getOps<ReshapeOp>())
+    addReshape(reshape);
   propagate();
-  for (const Axes &rank : order)
-    for (bool isLastResort : {false, true})
-      for (Axis axis : rank)
-        if (isLastResort || !find(axis).isDerivable)
-          give(axis);
+
+  auto giveEach = [&](ArrayRef<Axis> rank, auto isWanted) {
+    for (Axis axis : rank)
+      if (isWanted(find(axis)))
+        give(axis);
+  };
+  auto isFree = [](const Class &own) { return !own.isDerivable; };
+  auto isAny = [](const Class &) { return true; };
+  giveEach(arguments, isFree);
+  giveEach(arguments, isAny);
+  giveEach(results, isFree);
+  giveEach(results, [](const Class &own) { return !own.isComputed; });
+  giveEach(others, [&](const Class &own) {
+    return isFree(own) && (own.hint.typical || !own.hint.name.empty());
+  });
+  giveEach(others, isFree);
+  giveEach(others, isAny);
+  sizes.numLengths = sizes.given.size();
   if (!hasFailed)
     finish();
   return failure(hasFailed);

@@ -35,6 +35,10 @@ private:
     /// What it is taken to be if no hint says.
     int64_t typical = INT64_MAX;
     bool isDerivable = false;
+    /// Of `key`, among all: the arguments' come first.
+    size_t place = SIZE_MAX;
+    /// Whether it is the output of a formula, which cannot be solved backward.
+    bool isComputed = false;
   };
   struct Relation {
     Operation *op;
@@ -47,6 +51,7 @@ private:
   void addEquations(Operation *op);
   void addElementwise(Operation *op);
   void addBroadcast(Operation *op, ArrayRef<int64_t> aligned);
+  /// Needs the names of the hints.
   void addReshape(ReshapeOp op);
   void addSlice(SliceOp op);
   void addConcat(ConcatOp op);
@@ -57,6 +62,7 @@ private:
   // Solver.cpp
   void addAxes(Value value);
   Class &find(Axis axis);
+  void reportNames(StringRef a, StringRef b, Operation *op);
   void equate(Axis a, Axis b, Operation *op);
   void equate(ArrayRef<Axis> a, ArrayRef<Axis> b, Operation *op);
   void relate(Relation relation);
@@ -85,6 +91,13 @@ private:
 /// Where a slice that is bounded by `bound` starts or ends on an axis of this
 /// length.
 Length locateSliceBound(int64_t bound, const Length &length);
+
+/// Whether a convolution's `padding_mode` takes the place of its `padding`.
+bool hasAutoPadding(Operation *conv);
+
+/// Typical lengths that suit the function better than those of `sizes` may.
+/// Empty if those have no fault.
+SmallVector<int64_t> improveGuesses(const Sizes &sizes, const Hints &hints);
 
 /// Adds the buffers to `sizes`, which has all lengths.
 LogicalResult addBuffers(func::FuncOp function, Hints &hints, Sizes &sizes);

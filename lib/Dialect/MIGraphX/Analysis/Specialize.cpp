@@ -9,6 +9,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
 #include "pumice/Support/Diagnostics.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
 using namespace pumice::migraphx;
@@ -135,6 +136,15 @@ FailureOr<Value> Specializer::convert(Operation *op) {
   Operation *clone = builder.clone(*op);
   clone->setOperands(operands);
   clone->getResult(0).setType(type);
+  TypeSwitch<Operation *>(clone).Case<ConvolutionOp, QuantConvolutionOp>(
+      [&](auto conv) {
+        auto padding = sizes.getPadding(op, conv.getGeometry());
+        SmallVector<int64_t> sides;
+        for (size_t side : {0, 1})
+          for (const std::array<IndexExpr, 2> &axis : padding)
+            sides.push_back(axis[side].evaluate({}));
+        conv.setPaddingAttr(builder.getI64ArrayAttr(sides));
+      });
   if (failed(verify(clone)))
     return failure();
   return clone->getResult(0);

@@ -51,12 +51,13 @@ FailureOr<Length> StrideFinder::give(const std::string &key,
   if (auto known = named.find(hint.name); known != named.end()) {
     const Length &stride = known->second;
     if (hint.max || hint.divisor > 1)
-      sizes.conditions.append({{stride,
-                                {0, hint.max.value_or(INT64_MAX)},
-                                key + " is above its max"},
-                               {IndexExpr(stride).mod(hint.divisor),
-                                {0, 0},
-                                key + " is no multiple of its divisor"}});
+      sizes.conditions.append(
+          {{stride,
+            {0, hint.max.value_or(INT64_MAX)},
+            key + " must be at most " + std::to_string(hint.max.value_or(0))},
+           {IndexExpr(stride).mod(hint.divisor),
+            {0, 0},
+            key + " must be a multiple of " + std::to_string(hint.divisor)}});
     return stride;
   }
   FailureOr<Length> stride = hints.give(
@@ -98,9 +99,9 @@ LogicalResult StrideFinder::addBuffer(Value value, const std::string &key) {
     const Length &length = buffer.lengths[axis];
     std::string name = key + "_stride" + std::to_string(axis);
     FailureOr<Length> stride = next;
-    if (isPacked || length == 1)
+    if (length == 1)
       hints.take(name);
-    else
+    else if (!isPacked)
       stride = give(name, next,
                     std::clamp(reach / std::max<int64_t>(length.getMax(), 1),
                                std::min(most, Length::kMax), Length::kMax));

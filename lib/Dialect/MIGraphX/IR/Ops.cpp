@@ -343,12 +343,19 @@ LogicalResult MultiBroadcastOp::verify() {
     return success();
   if (failed(verifyAlignment(*this, getNumNewAxes(*this))))
     return failure();
-  if (hasDynamicLengths(*this) || getNumNewAxes(*this) == 0)
+  if (getNumNewAxes(*this) == 0)
     return success();
   SmallVector<int64_t> from = getVaryingLengths(getInput().getType());
   SmallVector<int64_t> to = getVaryingLengths(getType());
-  if (ShapedType::getNumElements(from) == ShapedType::getNumElements(to) &&
-      ArrayRef(to).take_back(from.size()) != ArrayRef(from))
+  ArrayRef<int64_t> last = ArrayRef(to).take_back(from.size());
+  auto isLost = [](auto pair) {
+    return std::get<0>(pair) != 1 && std::get<1>(pair) == 1;
+  };
+  if (hasDynamicLengths(*this)
+          ? any_of(zip(from, last), isLost) && count(to, 1) != std::ssize(to)
+          : ShapedType::getNumElements(from) ==
+                    ShapedType::getNumElements(to) &&
+                last != ArrayRef(from))
     return emitOpError("has zero strides that place the input's axes otherwise "
                        "than NumPy's rule; reshape the input to the result's "
                        "rank first");

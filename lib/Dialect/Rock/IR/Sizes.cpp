@@ -62,11 +62,12 @@ LogicalResult SizeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult BufferAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  Type element, bool, LengthsAttr lengths,
                                  LengthsAttr strides, LengthsAttr packed) {
-  if (!element.isIntOrFloat() ||
+  constexpr size_t kMaxRank = 16;
+  if (!element.isIntOrFloat() || lengths.getValue().size() > kMaxRank ||
       !llvm::all_equal({lengths.getValue().size(), strides.getValue().size(),
                         packed.getValue().size()}))
     return emitError() << "a buffer needs a number type, and a stride and a "
-                          "packed stride for each length";
+                          "packed stride for each of up to 16 lengths";
   return success();
 }
 

@@ -36,12 +36,14 @@ struct Sizes {
     std::string reason;
     /// Whether other values are valid, but unsupported.
     bool isLimit = false;
+
+    bool holdsTypically() const;
   };
 
   /// For a function that verifies, and has only `!migraphx.shaped` values.
   /// Reports lengths that no sizes could reconcile, and faulty hints.
-  /// `typical`, unless empty, has a value for each given size in place of that
-  /// of its hint.
+  /// `typical`, unless empty, has values for the first given sizes in place of
+  /// those of their hints.
   static FailureOr<Sizes> infer(func::FuncOp function,
                                 ArrayRef<int64_t> typical = {});
 
@@ -49,9 +51,13 @@ struct Sizes {
   /// As the ops' own methods, with lengths for their `?`.
   Lengths getAlignedLengths(Operation *broadcast) const;
   SmallVector<IndexExpr> getOffsets(SliceOp op) const;
+  /// Of a convolution: before and after each spatial axis.
+  SmallVector<std::array<IndexExpr, 2>, 0>
+  getPadding(Operation *conv, const ConvGeometry &geometry) const;
 
   /// The lengths, and then the strides.
   SmallVector<SizeRef> given;
+  size_t numLengths = 0;
   /// The arguments, and then the results.
   SmallVector<Buffer, 0> buffers;
   SmallVector<Condition, 0> conditions;

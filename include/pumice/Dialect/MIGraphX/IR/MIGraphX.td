@@ -299,10 +299,14 @@ def MIGraphX_ConvolutionOp
   let description = [{
     `[N, C, ...]` with `[K, C / group, ...]` gives `[N, K, ...]`, in any number
     of spatial dimensions and whatever the strides. `padding` lists all the
-    low sides, then all the high ones, and pads with zeros; `padding_mode` is
-    ignored. Each spatial length is
+    low sides, then all the high ones, and pads with zeros. Each spatial length
+    is
 
         (in + low + high - dilation * (taps - 1) - 1) / stride + 1
+
+    `padding_mode` is ignored unless a spatial length of the input is `?`. Then
+    1 and 2 pad each axis just enough to give `in / stride` results, rounded up.
+    An odd element goes before the image under 1, and after it under 2.
   }];
 }
 
