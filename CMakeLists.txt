@@ -6,6 +6,7 @@ option(PUMICE_SANITIZE "Build with ASan and UBSan, and link libFuzzer" OFF)
 # The name is rocMLIR's, and MIGraphX's requirements.txt sets it.
 option(BUILD_FAT_LIBROCKCOMPILER
   "Build a static library and a tool that have LLVM and MLIR inside them" OFF)
+set(PUMICE_PYTHON "" CACHE FILEPATH "A Python with nanobind, to build the package for")
 # The suite runs in an ordinary build, and makes a self-contained one from that.
 include(CMakeDependentOption)
 cmake_dependent_option(PUMICE_BUILD_TESTS "Build the test suite"
@@ -28,6 +29,9 @@ add_subdirectory(tools)
 add_subdirectory(bench)
 add_subdirectory(docs)
 include(cmake/Install.cmake)
+if(SKBUILD OR PUMICE_PYTHON)
+  add_subdirectory(python)
+endif()
 if(PUMICE_BUILD_TESTS)
   add_subdirectory(test)
 endif()

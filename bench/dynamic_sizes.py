@@ -63,7 +63,7 @@ class Gpu:
             for kernel, own in zip(kernels, times, strict=True):
                 self.call("pumiceKernelTime", self.device, kernel, 9, timing)
                 own.append(timing[0] / 1000)
-        return list(map(statistics.median, times))
+        return [statistics.median(own) for own in times]
 
 
 class Measurer:

@@ -4,6 +4,7 @@
 add_library(PumiceCApi OBJECT
   lib/BadAlloc.cpp
   lib/Binary.cpp
+  lib/Compile.cpp
   lib/Environment.cpp
   lib/Launch.cpp
   lib/Lds.cpp
@@ -17,7 +18,7 @@ add_library(PumiceCApi OBJECT
   lib/WaveSize.cpp
 )
 target_include_directories(PumiceCApi PRIVATE include)
-pumice_configure_target(PumiceCApi ON PumiceDevice PumiceDriver)
+pumice_configure_target(PumiceCApi ON PumiceDevice PumiceDriver PumiceExplain)
 set_source_files_properties(lib/BadAlloc.cpp PROPERTIES
   COMPILE_OPTIONS -fexceptions SKIP_PRECOMPILE_HEADERS ON)
 

@@ -129,6 +129,17 @@ get_build_conda_prefix() {
   [[ ! -f $prefix/pumice-packages ]] || echo "$prefix"
 }
 
+# The package is built for PUMICE_PYTHON, or else for the Python of
+# python/install-tools, if that has been run.
+use_python() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/pumice/python python=${PUMICE_PYTHON:-}
+  if [[ -z $python && $preset == default && -f $prefix/pumice-packages ]]; then
+    python=$prefix/bin/python
+  fi
+  [[ $python == "$(get_cached PUMICE_PYTHON)" ]] ||
+    cmake -S "$root" -B "$build" --log-level=WARNING -DPUMICE_PYTHON="$python" >&2
+}
+
 # build_targets TARGET...
 #
 # The system's toolchain comes first, but a build that started with
@@ -139,5 +150,6 @@ build_targets() {
     : "${prefix:=${XDG_CACHE_HOME:-$HOME/.cache}/pumice/llvm-$conda_llvm}"
     use_conda_toolchain "$(realpath -ms "$prefix")" || exit
   fi
+  use_python || exit
   ninja -C "$build" "$@" >&2
 }

@@ -24,7 +24,7 @@ struct AbandonedContext {
 /// other takes the address of one.
 static std::atomic<AbandonedContext *> abandoned;
 
-static bool isAbandoned(MLIRContext *context) {
+bool pumice::isAbandoned(MLIRContext *context) {
   for (AbandonedContext *entry = abandoned; entry; entry = entry->next)
     if (entry->context == context)
       return true;

@@ -16,6 +16,7 @@ inline constexpr llvm::StringLiteral kOutOfMemory = "out of memory";
 /// A context in which memory ran out is abandoned, since its tables may be half
 /// changed: no other action runs in it, and nothing of it is destroyed.
 bool guardMemory(mlir::Operation *op, llvm::function_ref<void()> action);
+bool isAbandoned(mlir::MLIRContext *context);
 
 } // namespace pumice
 

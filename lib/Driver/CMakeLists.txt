@@ -6,6 +6,7 @@ add_pumice_library(PumiceDriver MLIR
   Fit.cpp
   Input.cpp
   Launch.cpp
+  ModuleInput.cpp
   Pipelines.cpp
   PrintSchedule.cpp
   SelectKernel.cpp

@@ -78,7 +78,11 @@ Expected<File> pumice::readTextFile(StringRef path, StringRef what,
   Expected<File> file = readInputFile(path, what, maxMiB);
   if (!file)
     return file;
-  StringRef text = (*file)->getBuffer(), name = (*file)->getBufferIdentifier();
+  return decodeText(std::move(*file), what);
+}
+
+Expected<File> pumice::decodeText(File file, StringRef what) {
+  StringRef text = file->getBuffer(), name = file->getBufferIdentifier();
   if (text.consume_front("\xef\xbb\xbf"))
     return MemoryBuffer::getMemBufferCopy(text, name);
   // Windows PowerShell writes UTF-16 when it redirects output.
@@ -87,7 +91,7 @@ Expected<File> pumice::readTextFile(StringRef path, StringRef what,
     return file;
   std::string converted;
   if (!convertUTF16ToUTF8String(bytes, converted))
-    return invalid("the " + what + " '" + path +
+    return invalid("the " + what + " '" + name +
                    "' starts as UTF-16, but is not; save it as UTF-8");
   return MemoryBuffer::getMemBufferCopy(converted, name);
 }

@@ -6,7 +6,8 @@ if(PUMICE_HIP_INCLUDE_DIR AND PUMICE_ENABLE_HIP)
   target_include_directories(PumiceStandInHip PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime/Device)
   target_include_directories(PumiceStandInHip SYSTEM PRIVATE ${PUMICE_HIP_INCLUDE_DIR})
   target_compile_definitions(PumiceStandInHip PRIVATE __HIP_PLATFORM_AMD__)
-  target_link_options(PumiceStandInHip PRIVATE LINKER:--exclude-libs,ALL)
+  target_link_options(PumiceStandInHip PRIVATE LINKER:--exclude-libs,ALL
+    LINKER:-soname,libamdhip64.so.6)
   set_target_properties(PumiceStandInHip PROPERTIES OUTPUT_NAME amdhip64
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-in)
   add_dependencies(pumice-test-depends PumiceStandInHip)

@@ -4,7 +4,7 @@ add_pumice_executable(pumice-planted MLIR
   $<TARGET_OBJECTS:pumice>
 
   LINK
-  $<TARGET_PROPERTY:pumice,LINK_LIBRARIES>
+  PumiceCommands
 )
 target_link_options(pumice-planted PRIVATE
   LINKER:--wrap=_ZN6pumice4tile20createInsertBarriersEv)

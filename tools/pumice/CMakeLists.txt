@@ -1,11 +1,12 @@
-add_pumice_executable(pumice MLIR
+# Objects, since each command registers itself.
+add_library(PumiceCommands OBJECT
   Batch.cpp
+  Commands.cpp
   Compile.cpp
   DeviceFlag.cpp
   Explain.cpp
   Gen.cpp
-  Main.cpp
-  ModuleInput.cpp
+  ModuleFlags.cpp
   ProgressBar.cpp
   Run.cpp
   Selftest/Problems.cpp
@@ -16,8 +17,8 @@ add_pumice_executable(pumice MLIR
   Targets.cpp
   Tune.cpp
   WaitStates.cpp
-
-  LINK
+)
+pumice_configure_target(PumiceCommands ON
   PumiceExplain
   PumiceGenerator
   PumiceDriver
@@ -25,5 +26,7 @@ add_pumice_executable(pumice MLIR
   PumiceRuntime
   PumiceSupport
 )
-set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE Commands.cpp PROPERTY COMPILE_DEFINITIONS
   PUMICE_VERSION="${PROJECT_VERSION}")
+
+add_pumice_executable(pumice Main.cpp LINK PumiceCommands)

@@ -41,6 +41,9 @@ private:
 /// `arguments` start with the tool's name. Returns the exit status.
 int runCommandLine(llvm::SmallVectorImpl<const char *> &arguments);
 
+/// The words that start the tool in another process.
+llvm::ArrayRef<std::string> getOwnCommand();
+
 /// What `pumice batch` prints after each command, before its exit status.
 inline constexpr llvm::StringRef kBatchStatus = "pumice: exit status ";
 

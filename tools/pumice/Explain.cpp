@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "ModuleInput.h"
+#include "ModuleFlags.h"
 
 #include "pumice/Driver/Explain/Explanation.h"
 #include "pumice/Support/OutputFile.h"

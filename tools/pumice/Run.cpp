@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "DeviceFlag.h"
-#include "ModuleInput.h"
+#include "ModuleFlags.h"
 #include "ProgressBar.h"
 
 #include "pumice/Runtime/Runner/Instance.h"

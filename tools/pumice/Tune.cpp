@@ -3,7 +3,7 @@
 // `pumice tune`: compiles a tuning space, times each kernel and names the best.
 
 #include "DeviceFlag.h"
-#include "ModuleInput.h"
+#include "ModuleFlags.h"
 #include "ProgressBar.h"
 
 #include "mlir/Parser/Parser.h"

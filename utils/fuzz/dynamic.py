@@ -9,6 +9,7 @@ literals stay long enough.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from choices import Choices
 from graph import Value, in_order
@@ -45,6 +46,18 @@ def _numbers(x: Value, name: str) -> list[int]:
 
 def _long(axes: Iterable[Axis]) -> list[Axis]:
     return [axis for axis in axes if _length(axis) > 1]
+
+
+def _shorten(dropped: int, lengths: list[int]) -> int:
+    return max(lengths[0] - dropped, 0)
+
+
+def _count_windows(stride: int, excess: int, lengths: list[int]) -> int:
+    return (lengths[0] - excess) // stride + 1
+
+
+def _spread(stride: int, excess: int, lengths: list[int]) -> int:
+    return (lengths[0] - 1) * stride + excess
 
 
 def _slice_bounds(x: Value) -> list[tuple[int, int]]:
@@ -110,7 +123,7 @@ class Equations:
             if source[1] not in starts:
                 self.equate([source], [result])
             else:
-                self.relate([source], result, lambda n, d=dropped: max(n[0] - d, 0))
+                self.relate([source], result, partial(_shorten, dropped))
 
     def add_convolution(self, x: Value) -> None:
         image, weights = x.operands
@@ -120,13 +133,8 @@ class Equations:
         for i, stride in enumerate(_numbers(x, "stride")):
             window = _numbers(x, "dilation")[i] * (weights.shape[i + 2] - 1) + 1
             excess = window - sum(padding[i :: len(padding) // 2])
-            self.relate(
-                [(image, i + 2)],
-                (x, i + 2),
-                (lambda n, s=stride, e=excess: (n[0] - 1) * s + e)
-                if x.op.startswith("backwards")
-                else (lambda n, s=stride, e=excess: (n[0] - e) // s + 1),
-            )
+            formula = _spread if x.op.startswith("backwards") else _count_windows
+            self.relate([(image, i + 2)], (x, i + 2), partial(formula, stride, excess))
 
     def relate(
         self, inputs: list[Axis], output: Axis, formula: Callable[..., int]
@@ -253,6 +261,9 @@ class Dynamic:
         """Whether the buffers' lengths tell what each reshape gives."""
         dynamic = self.dynamic_axes(runs)
         for x in (x for x in self.values if self.is_ambiguous(x, dynamic)):
+            # Beside a length of 0, the count of elements settles no other.
+            if any(run.get(self.find(a)) == 0 for run in runs for a in _axes(x)):
+                return False
             known = {*self.keys, *map(self.find, _axes(x.operands[0]))}
             if sum(a in dynamic and self.find(a) not in known for a in _axes(x)) > 1:
                 return False

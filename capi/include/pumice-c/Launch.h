@@ -86,8 +86,9 @@ MLIR_CAPI_EXPORTED int pumiceKernelLaunch(PumiceDevice *device,
 
 /// As `pumiceKernelLaunch`, but the buffers are in the GPU's memory and used in
 /// place. The work is queued on `stream`, a `hipStream_t` or `CUstream`, and
-/// nothing waits for it, so a graph can capture the call. If the kernel has a
-/// workspace, the caller must keep its launches from overlapping.
+/// nothing waits for it, so a graph can capture the call. A kernel with a
+/// workspace is loaded once more for each stream and each captured graph, so
+/// their launches may overlap. It must outlive the graphs that captured it.
 MLIR_CAPI_EXPORTED int pumiceKernelEnqueue(PumiceDevice *device,
                                            PumiceKernel *kernel,
                                            const PumiceBuffer *buffers,

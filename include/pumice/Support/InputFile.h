@@ -16,8 +16,11 @@ namespace pumice {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readInputFile(llvm::StringRef path, llvm::StringRef what, uint64_t maxMiB);
 
-/// The same, but a file that starts with a byte order mark comes back as UTF-8
-/// without one.
+/// A `file` that starts with a byte order mark comes back as UTF-8 without one.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+decodeText(std::unique_ptr<llvm::MemoryBuffer> file, llvm::StringRef what);
+
+/// Both of the above.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readTextFile(llvm::StringRef path, llvm::StringRef what, uint64_t maxMiB);
 

@@ -93,6 +93,18 @@ public:
   Error launch(void *function, const LaunchFile &file,
                MutableArrayRef<uint8_t> arguments, void *stream) const override;
 
+  Expected<std::optional<uint64_t>> getCapture(void *stream) const override {
+    int status = 0;
+    uint64_t id = 0;
+    if (Error error = PUMICE_CUDA(cuStreamGetCaptureInfo_v2, stream, &status, &id, nullptr, nullptr, nullptr))
+      return error;
+    return status == kIsCapturing ? std::optional<uint64_t>(id) : std::nullopt;
+  }
+  int exchangeCaptureMode(int mode) const override {
+    cuda.cuThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+  }
+
   Expected<GpuHandle> allocate(size_t bytes) const override {
     GpuHandle memory(cuda.cuMemFree_v2);
     if (Error error = PUMICE_CUDA(cuMemAlloc_v2, &memory.value, bytes))

@@ -8,6 +8,8 @@
 #include "pumice/Support/Error.h"
 
 #include <atomic>
+#include <map>
+#include <thread>
 
 using namespace llvm;
 using namespace pumice;
@@ -21,6 +23,16 @@ struct Allocations {
   Error add(const GpuDriver &driver, size_t size, uint32_t misalignment = 0);
 };
 
+/// One load of a code object, and so one workspace.
+struct Copy {
+  GpuHandle module = GpuHandle();
+  void *function = nullptr;
+};
+
+/// Launches that cannot overlap: those on one stream, or those that one graph
+/// has captured from it.
+using Queue = std::tuple<uintptr_t, std::optional<uint64_t>, std::thread::id>;
+
 class GpuKernel final : public LoadedKernel {
 public:
   GpuKernel(const Device &device, const LaunchFile &file,
@@ -28,14 +40,14 @@ public:
       : LoadedKernel(device, file), driver(driver), image(codeObject) {}
   ~GpuKernel() override {
     consumeError(driver.withGpu([&] {
-      module = GpuHandle();
+      first = {};
+      others.clear();
       return Error::success();
     }));
   }
 
   Error load() {
-    return driver.withGpu(
-        [&] { return driver.load(image, file, module).moveInto(function); });
+    return driver.withGpu([&] { return load(first); });
   }
 
 private:
@@ -50,6 +62,8 @@ private:
                                      unsigned repeats) override;
   bool mayHaveStarted() const override { return isRunning; }
 
+  Error load(Copy &copy);
+  Expected<void *> getFunction(void *stream);
   /// Prefills and launches.
   Error enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
               void *stream, function_ref<void()> beforeLaunch = {});
@@ -59,8 +73,10 @@ private:
 
   const GpuDriver &driver;
   std::string image;
-  GpuHandle module;
-  void *function = nullptr;
+  /// For the default stream, or for all if the kernel has no workspace.
+  Copy first;
+  /// Threads take turns at a kernel that needs these.
+  std::map<Queue, Copy> others;
   /// From a launch until the driver has said that it ended well.
   std::atomic<bool> isRunning = false;
 };
@@ -97,6 +113,30 @@ Error Allocations::add(const GpuDriver &driver, size_t size,
   return Error::success();
 }
 
+Error GpuKernel::load(Copy &copy) {
+  // A load may allocate, which would otherwise spoil any capture under way.
+  int mode = driver.exchangeCaptureMode(kRelaxedCapture);
+  Error error = driver.load(image, file, copy.module).moveInto(copy.function);
+  driver.exchangeCaptureMode(mode);
+  return error;
+}
+
+Expected<void *> GpuKernel::getFunction(void *stream) {
+  if (!file.workspaceBytes || !stream)
+    return first.function;
+  Expected<std::optional<uint64_t>> capture = driver.getCapture(stream);
+  if (!capture)
+    return capture.takeError();
+  auto handle = reinterpret_cast<uintptr_t>(stream);
+  Copy &copy = others[{handle, *capture,
+                       handle == kPerThreadStream ? std::this_thread::get_id()
+                                                  : std::thread::id()}];
+  if (!copy.function)
+    if (Error error = load(copy))
+      return error;
+  return copy.function;
+}
+
 Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
                        void *stream, function_ref<void()> beforeLaunch) {
   for (auto [arg, buffer] : zip(bound.getBuffers(), buffers))
@@ -104,6 +144,9 @@ Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
       return invalid("'" + arg.name + "' is not aligned to " +
                      Twine(driver.getAlignment()) + " bytes, which " +
                      file.arch + " needs; copy it to a buffer that is");
+  Expected<void *> function = getFunction(stream);
+  if (!function)
+    return function.takeError();
   std::vector<uint8_t> arguments = describeLaunch(bound, {}).kernarg;
   for (auto [arg, buffer] : zip(bound.getBuffers(), buffers)) {
     arguments.resize(std::max(arguments.size(), arg.offset + sizeof(void *)));
@@ -121,7 +164,7 @@ Error GpuKernel::enter(const LaunchFile &bound, ArrayRef<DeviceBuffer> buffers,
   }
   if (beforeLaunch)
     beforeLaunch();
-  return driver.launch(function, bound, arguments, stream);
+  return driver.launch(*function, bound, arguments, stream);
 }
 
 Expected<double> GpuKernel::run(const LaunchFile &bound,

@@ -31,6 +31,10 @@ private:
   int (*release)(void *);
 };
 
+// HIP and CUDA agree on these.
+inline constexpr uintptr_t kPerThreadStream = 2;
+inline constexpr int kIsCapturing = 1, kRelaxedCapture = 2;
+
 class GpuDriver {
 public:
   virtual ~GpuDriver() = default;
@@ -56,6 +60,12 @@ public:
   virtual llvm::Error launch(void *function, const LaunchFile &file,
                              llvm::MutableArrayRef<uint8_t> arguments,
                              void *stream) const = 0;
+
+  /// The capture of a graph that `stream` is part of, if any.
+  virtual llvm::Expected<std::optional<uint64_t>>
+  getCapture(void *stream) const = 0;
+  /// Sets what this thread may do during a capture, and returns the mode before.
+  virtual int exchangeCaptureMode(int mode) const = 0;
 
   virtual llvm::Expected<GpuHandle> allocate(size_t bytes) const = 0;
   virtual llvm::Error upload(void *to, llvm::ArrayRef<uint8_t> from) const = 0;

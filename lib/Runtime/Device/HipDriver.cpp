@@ -90,6 +90,18 @@ public:
                       extra);
   }
 
+  Expected<std::optional<uint64_t>> getCapture(void *stream) const override {
+    int status = 0;
+    unsigned long long id = 0;
+    if (Error error = PUMICE_HIP(hipStreamGetCaptureInfo, stream, &status, &id))
+      return error;
+    return status == kIsCapturing ? std::optional<uint64_t>(id) : std::nullopt;
+  }
+  int exchangeCaptureMode(int mode) const override {
+    hip.hipThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+  }
+
   Expected<GpuHandle> allocate(size_t bytes) const override {
     GpuHandle memory(hip.hipFree);
     if (Error error = PUMICE_HIP(hipMalloc, &memory.value, bytes))

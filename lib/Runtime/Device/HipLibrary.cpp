@@ -16,11 +16,13 @@ static std::variant<Library, std::string> loadLibrary() {
 #if PUMICE_ENABLE_HIP
   // RTLD_LOCAL, since HIP brings an LLVM of its own.
   void *handle = nullptr;
-  for (const char *name :
-       {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
-        "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"})
-    if ((handle = dlopen(name, RTLD_NOW | RTLD_LOCAL)))
-      break;
+  // PyTorch brings a copy too, and its streams mean nothing to another.
+  for (int flags : {RTLD_NOLOAD, 0})
+    for (const char *name :
+         {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
+          "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"})
+      if (!handle)
+        handle = dlopen(name, RTLD_NOW | RTLD_LOCAL | flags);
   if (!handle)
     return "libamdhip64 cannot be loaded; install ROCm's HIP runtime, or add "
            "its folder to LD_LIBRARY_PATH";

@@ -93,6 +93,11 @@ int cuLaunchKernel(void *, unsigned grid, unsigned, unsigned, unsigned block,
          toNumber(*static_cast<void **>(parameters[0])));
   return kSuccess;
 }
+int cuStreamGetCaptureInfo_v2(void *, int *status, uint64_t *, void **,
+                              const void **, size_t *) {
+  return give(status, 0);
+}
+int cuThreadExchangeStreamCaptureMode(int *) { return kSuccess; }
 
 // Queuing a kernel must need none of the rest.
 int cuMemAlloc_v2(void **, size_t) { abort(); }

@@ -14,7 +14,9 @@
 //                      and the wait for it fails; "crash": it ends the process
 //   STANDIN_LINGER     the milliseconds that a kernel runs on for, unless
 //                      another launch of its module comes to overlap it
+//   STANDIN_CAPTURE    the number of a capture that every stream is part of
 
+#include "GpuDriver.h"
 #include "HipLibrary.h"
 #include "pumice/Support/Error.h"
 #include "pumice/Verify/Simulator/ChipInfo.h"
@@ -46,7 +48,7 @@ struct Erased {
 };
 template <typename T>
 struct Erased<T *> {
-  using Type = std::conditional_t<std::is_class_v<T>, void *, T *>;
+  using Type = std::conditional_t<std::is_class_v<T>, void *, std::conditional_t<std::is_enum_v<T>, int *, T *>>;
 };
 template <typename T>
 struct Erased<T **> {
@@ -77,6 +79,7 @@ static_assert(kWarpSize == hipDeviceAttributeWarpSize &&
               kMultiprocessorCount == hipDeviceAttributeMultiprocessorCount);
 static_assert(kHostToDevice == hipMemcpyHostToDevice &&
               kDeviceToHost == hipMemcpyDeviceToHost);
+static_assert(kIsCapturing == hipStreamCaptureStatusActive && kRelaxedCapture == hipStreamCaptureModeRelaxed);
 static_assert(offsetof(hipDeviceProp_t, name) == 0 &&
               sizeof(hipDeviceProp_t::name) == kNameBytes &&
               sizeof(hipDeviceProp_t) <= kPropertiesBytes);
@@ -96,6 +99,8 @@ struct ihipModule_t {
   sim::Workspace workspace = {};
   /// The launches that have not been waited for.
   int running = 0;
+  /// The stream and the capture of the last of them.
+  std::pair<hipStream_t, std::string> queue = {};
   bool hasOverlapped = false;
 };
 struct ihipEvent_t {
@@ -198,7 +203,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                  unsigned gridY, unsigned gridZ,
                                  unsigned blockX, unsigned blockY,
                                  unsigned blockZ, unsigned ldsBytes,
-                                 hipStream_t, void **parameters, void **extra) {
+                                 hipStream_t stream, void **parameters, void **extra) {
   if (getStatus() != hipSuccess || getSetting("STANDIN_FAULT") == "launch")
     return hipErrorNoDevice;
   if (getSetting("STANDIN_FAULT") == "crash")
@@ -240,11 +245,27 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
   }
   now += stats->modelledCycles;
   launched = module;
+  // Launches that are queued on one stream run in order.
+  std::pair queue(stream, getSetting("STANDIN_CAPTURE").str());
+  if (stream && std::exchange(module->queue, queue) == queue)
+    return hipSuccess;
   if (++module->running > 1 && !std::exchange(module->hasOverlapped, true)) {
     errs() << "stand-in: two launches of one module overlap\n";
     overlap.notify_all();
   }
   return hipSuccess;
+}
+
+hipError_t hipStreamGetCaptureInfo(hipStream_t, hipStreamCaptureStatus *status,
+                                   unsigned long long *id) {
+  *status = getSetting("STANDIN_CAPTURE").getAsInteger(10, *id)
+                ? hipStreamCaptureStatusNone
+                : hipStreamCaptureStatusActive;
+  return getStatus();
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *) {
+  return getStatus();
 }
 
 hipError_t hipMalloc(void **address, size_t size) {

@@ -34,10 +34,12 @@ Supervisor::runSome(ArrayRef<CommandLine> commands) const {
   if (Error error = writeOutputFile(log, ""))
     return error;
 
-  std::string tool = sys::fs::getMainExecutable("pumice", nullptr), problem;
+  std::string tool = getOwnCommand().front(), problem;
+  auto words = to_vector_of<StringRef>(getOwnCommand());
+  words.push_back("batch");
   bool didNotStart = false;
   auto start = std::chrono::steady_clock::now();
-  int status = sys::ExecuteAndWait(tool, {tool, "batch"}, std::nullopt,
+  int status = sys::ExecuteAndWait(tool, words, std::nullopt,
                                    {script, log, log}, seconds,
                                    /*MemoryLimit=*/0, &problem, &didNotStart);
   if (didNotStart)

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+# REQUIRES: pytorch
+# RUN: %package %s
+"""Whole networks under torch.compile give what they do in eager mode."""
+
+import unittest
+
+import torch
+from checking import Case
+from networks import Cnn, Decoder, Encoder
+
+
+def sentences(batch, length):
+    mask = torch.arange(length) < torch.randint(1, length, (batch, 1))
+    return torch.randint(50, (batch, length)), mask
+
+
+class Models(Case):
+    def test_cnn(self):
+        self.check(Cnn().eval(), torch.randn(2, 3, 40, 36))
+
+    def test_cnn_in_halves_with_channels_last(self):
+        model = Cnn().eval().to(torch.half, memory_format=torch.channels_last)
+        self.check(model, torch.randn(1, 3, 33, 33).half(), arch="gfx1201")
+
+    def test_encoder(self):
+        self.check(Encoder().half(), *sentences(2, 24), left=["embedding"])
+
+    def test_attention_that_is_spelt_out_is_one_kernel(self):
+        summary = self.check(Encoder(True), *sentences(2, 24), left=["embedding"])
+        self.assertTrue(any(ops.count("bmm") == 2 for ops in summary.fused), summary)
+
+    def test_decoder(self):
+        model = Decoder().bfloat16()
+        x, angles = torch.randn(2, 20, 64).bfloat16(), torch.randn(20, 32).bfloat16()
+        self.check(model, x, angles)
+        self.check(model, x[:, :1], angles[:1], model(x, angles)[1], dynamic=False)
+
+    def test_symbolic_sizes_compile_once(self):
+        model = Encoder().half()
+        compiled = self.compile(model, dynamic=True)
+        for batch, length in [(3, 24), (5, 9), (2, 70)]:
+            self.compare(model, compiled, *sentences(batch, length))
+        (summary,) = self.summaries
+        self.assertNotIn("refused", str(summary))
+        self.assertTrue(all("?" in module for module in summary.modules))
+
+    def test_a_cache_grows_with_no_new_kernel(self):
+        model = Decoder()
+        compiled = self.compile(model)
+        x, angles = torch.randn(1, 1, 64), torch.randn(1, 32)
+        for length in (5, 6, 7, 90):
+            past = torch.randn(1, 2, length, 32), torch.randn(1, 2, length, 32)
+            self.compare(model, compiled, x, angles, past)
+        self.assertEqual(len(self.summaries), 2)
+        self.assertNotIn("refused", str(self.summaries[1]))
+
+    def test_images_of_any_size(self):
+        model = Cnn().eval()
+        compiled = self.compile(model, dynamic=True)
+        for shape in [(2, 3, 40, 36), (4, 3, 50, 47)]:
+            self.compare(model, compiled, torch.randn(shape))
+        (summary,) = self.summaries
+        self.assertNotIn("refused", str(summary))
+
+
+unittest.main()
