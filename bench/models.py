@@ -6,6 +6,7 @@ first call. Its latency is the median replay of a CUDA graph of one call.
 """
 
 import argparse
+import copy
 import itertools
 import json
 import os
@@ -19,8 +20,8 @@ from typing import Any
 
 import torch
 from measuring import geometric_mean
-from networks import NETWORKS
-from torch.utils._pytree import tree_leaves
+from model_zoo import NETWORKS
+from torch.utils._pytree import tree_leaves, tree_map
 
 SIDES: dict[str, dict[str, Any] | None] = {
     "pumice": {"backend": "pumice"},
@@ -29,8 +30,9 @@ SIDES: dict[str, dict[str, Any] | None] = {
     "max-autotune": {"mode": "max-autotune-no-cudagraphs"},
 }
 CACHES = "PUMICE_CACHE_DIR TORCHINDUCTOR_CACHE_DIR TRITON_CACHE_DIR CUDA_CACHE_PATH"
-# Of the norm of the difference, over that of eager mode's result.
-MOST_ERROR = 0.03
+# Each side is compared with the model in f32, and may be this much further from it than
+# eager mode in f16 is.
+MOST_ERROR = 1.5
 Job = tuple[str, int, str]
 
 
@@ -62,7 +64,16 @@ def list_kernels(graph: Any) -> list[tuple[str, float]]:
         graph.replay()
         torch.cuda.synchronize()
     events = [x for x in profile.events() if x.device_type.name == "CUDA"]
-    return [(x.name, x.device_time) for x in sorted(events, key=lambda x: x.time_range.start)]
+    return [
+        (x.name, x.device_time)
+        for x in sorted(events, key=lambda x: x.time_range.start)
+    ]
+
+
+def find_error(results: Any, exact: Any) -> float:
+    """The norm of the difference over that of the exact value, in the worst result."""
+    pairs = zip(tree_leaves(results), tree_leaves(exact), strict=True)
+    return float(torch.stack([(x - y).norm() / y.norm() for x, y in pairs]).max())
 
 
 def run_side(name: str, batch: int, side: str, profile: bool) -> None:
@@ -71,21 +82,25 @@ def run_side(name: str, batch: int, side: str, profile: bool) -> None:
     torch.set_grad_enabled(False)
     torch.backends.cudnn.benchmark = side == "eager"
     with torch.device("cuda"):
-        model, inputs = NETWORKS[name].make(batch)
+        model, inputs, call = NETWORKS[name].make(batch)
     settings, summaries = SIDES[side], list[Any]()
     if side == "pumice":
         settings = {"backend": "pumice", "options": {"summary": summaries.append}}
     torch.cuda.synchronize()
     start = time.perf_counter()
     compiled = model if settings is None else torch.compile(model, **settings)
-    compiled(*inputs)
+    call(compiled, *inputs)
     torch.cuda.synchronize()
     row: dict[str, Any] = {"cold": time.perf_counter() - start}
-    graph, results = capture(lambda: compiled(*inputs))
+    graph, results = capture(lambda: call(compiled, *inputs))
     graph.replay()
-    pairs = zip(tree_leaves(results), tree_leaves(model(*inputs)), strict=True)
-    errors = [(x.float() - y.float()).norm() / y.float().norm() for x, y in pairs]
-    row["error"] = float(torch.stack(errors).max())
+    torch.backends.cudnn.benchmark = torch.backends.cudnn.allow_tf32 = False
+    wide = tree_map(lambda x: x.float() if x.is_floating_point() else x, inputs)
+    exact = call(copy.deepcopy(model).float(), *wide)
+    row["error"] = find_error(results, exact)
+    row["eager error"] = find_error(call(model, *inputs), exact)
+    del wide, exact
+    torch.cuda.empty_cache()
     print("ready", flush=True)
     sys.stdin.readline()
     row["latency"] = time_replays(graph)
@@ -101,7 +116,13 @@ def run_together(jobs: Sequence[Job], profile: bool) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         children = [
             subprocess.Popen(
-                [sys.executable, __file__, "--child", json.dumps([*job, profile])],
+                [
+                    sys.executable,
+                    "-Xfaulthandler",
+                    __file__,
+                    "--child",
+                    json.dumps([*job, profile]),
+                ],
                 env=os.environ | {key: f"{folder}/{i}/{key}" for key in CACHES.split()},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -123,20 +144,40 @@ def run_together(jobs: Sequence[Job], profile: bool) -> list[dict[str, Any]]:
 
 
 def report(rows: list[dict[str, Any]], sides: Sequence[str]) -> None:
-    print("| Model | Batch |", " | ".join(f"{side}, µs / cold s" for side in sides), "| Error |")
+    print(
+        "| Model | Batch |",
+        " | ".join(f"{side}, µs / cold s" for side in sides),
+        "| Error, Pumice / eager |",
+    )
     print("|---" * (len(sides) + 3) + "|")
     table: dict[tuple[str, int], dict[str, Any]] = {}
     for row in (row for row in rows if "latency" in row):
         table.setdefault((row["model"], row["batch"]), {})[row["side"]] = row
     for (name, batch), own in table.items():
-        cells = ["{latency:.0f} / {cold:.1f}".format(**own[x]) if x in own else "" for x in sides]
-        error = f"{own['pumice']['error']:.1e}" if "pumice" in own else ""
+        cells = [
+            "{latency:.0f} / {cold:.1f}".format(**own[x]) if x in own else ""
+            for x in sides
+        ]
+        error = (
+            "{error:.1e} / {eager error:.1e}".format(**own["pumice"])
+            if "pumice" in own
+            else ""
+        )
         print(f"| {name} | {batch} |", " | ".join(cells), f"| {error} |")
     for side in sides[1:]:
-        pairs = [(x[side], x[sides[0]]) for x in table.values() if {side, sides[0]} <= x.keys()]
+        pairs = [
+            (x[side], x[sides[0]])
+            for x in table.values()
+            if {side, sides[0]} <= x.keys()
+        ]
         if pairs:
-            latency, cold = (geometric_mean([a[key] / b[key] for a, b in pairs]) for key in ("latency", "cold"))
-            print(f"{side} over {sides[0]}, in {len(pairs)} rows: {latency:.2f}x the latency, {cold:.2f}x the cold time")
+            latency, cold = (
+                geometric_mean([a[key] / b[key] for a, b in pairs])
+                for key in ("latency", "cold")
+            )
+            print(
+                f"{side} over {sides[0]}, in {len(pairs)} rows: {latency:.2f}x the latency, {cold:.2f}x the cold time"
+            )
 
 
 def main() -> None:
@@ -153,7 +194,9 @@ def main() -> None:
         return run_side(*json.loads(args.child))
     jobs = [
         (name, 1 if batch == "one" else NETWORKS[name].large_batch, side)
-        for name, batch, side in itertools.product(args.models, args.batches, args.sides)
+        for name, batch, side in itertools.product(
+            args.models, args.batches, args.sides
+        )
     ]
     rows: list[dict[str, Any]] = []
     for first in range(0, len(jobs), args.jobs):
@@ -163,8 +206,12 @@ def main() -> None:
                 json.dump(rows, file)
     report(rows, args.sides)
     for row in rows:
-        if not row.get("error", 1) <= MOST_ERROR:
-            sys.exit("{side} failed on {model} at batch {batch}, or differs from eager mode".format(**row))
+        if not row.get("error", 1) <= MOST_ERROR * row.get("eager error", 0):
+            sys.exit(
+                "{side} failed on {model} at batch {batch}, or differs from eager mode".format(
+                    **row
+                )
+            )
 
 
 if __name__ == "__main__":

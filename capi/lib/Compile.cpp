@@ -27,11 +27,11 @@ static Error openAndRun(const PumiceSource &source, raw_ostream &log,
   if (source.module.length > ModuleInput::kMaxMiB << 20)
     return unsupported("a module may have at most " +
                        Twine(ModuleInput::kMaxMiB) + " MiB");
-  auto file = decodeText(
-      llvm::MemoryBuffer::getMemBufferCopy(
-          unwrap(source.module),
-          source.name.length ? unwrap(source.name) : "<module>"),
-      "module");
+  auto file =
+      decodeText(llvm::MemoryBuffer::getMemBufferCopy(
+                     unwrap(source.module),
+                     source.name.length ? unwrap(source.name) : "<module>"),
+                 "module");
   if (!file)
     return file.takeError();
   auto input = ModuleInput::open(
@@ -45,7 +45,8 @@ static Error openAndRun(const PumiceSource &source, raw_ostream &log,
         auto function = dyn_cast<func::FuncOp>(op);
         return function && function.getNumResults();
       }))
-    return invalid("the module must be a function with results, in the migraphx dialect; give the one that this was lowered from");
+    return invalid("the module must be a function with results, in the "
+                   "migraphx dialect; give the one that this was lowered from");
   if (isWorkspaceForbidden() && failed(forbidWorkspace(module)))
     return invalid("");
   std::optional<Error> result;
@@ -63,8 +64,8 @@ static Error withModule(const PumiceSource *source, const void *answer,
                         std::string &log, Action action) {
   auto isNull = [](MlirStringRef text) { return text.length && !text.data; };
   if (!source || !answer ||
-      any_of(ArrayRef({source->module, source->name, source->arch,
-                       source->config}),
+      any_of(ArrayRef(
+                 {source->module, source->name, source->arch, source->config}),
              isNull))
     return invalid("the source, a part of it or the place for the answer is "
                    "null");

@@ -13,7 +13,8 @@
 using namespace pumice;
 
 ModuleInput::ModuleInput(raw_ostream &log)
-    : context(MLIRContext::Threading::DISABLED), handler(sources, &context, log) {
+    : context(MLIRContext::Threading::DISABLED),
+      handler(sources, &context, log) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
@@ -46,7 +47,8 @@ llvm::Error ModuleInput::parse() {
 }
 
 llvm::Expected<std::unique_ptr<ModuleInput>>
-ModuleInput::open(std::unique_ptr<llvm::MemoryBuffer> file, StringRef kernel, CompileOptions options, raw_ostream &log) {
+ModuleInput::open(std::unique_ptr<llvm::MemoryBuffer> file, StringRef kernel,
+                  CompileOptions options, raw_ostream &log) {
   if (file->getBufferSize() == 0)
     return invalid(file->getBufferIdentifier() +
                    " is empty; give a module, such as 'pumice gen' prints");

@@ -18,8 +18,14 @@ FailureOr<Kernel> Kernel::get(func::FuncOp function) {
 }
 
 const Graph &Kernel::getLeading() const {
-  return *llvm::max_element(graphs, [](const Graph &a, const Graph &b) {
-    return a.contractions.size() < b.contractions.size();
+  // A contraction's size must not count, or stored tuning keys would change.
+  auto getRank = [](const Graph &graph) {
+    return std::pair(
+        graph.contractions.size(),
+        graph.contractions.empty() ? graph.getExtent(graph.parallel) : 0);
+  };
+  return *llvm::max_element(graphs, [&](const Graph &a, const Graph &b) {
+    return getRank(a) < getRank(b);
   });
 }
 

@@ -16,7 +16,9 @@ _MAX_BYTES = 512 << 20
 class Kernel:
     """A compiled module. Threads may share one."""
 
-    def __init__(self, module: bytes, name: bytes, arch: str | None, config: str) -> None:
+    def __init__(
+        self, module: bytes, name: bytes, arch: str | None, config: str
+    ) -> None:
         self._module, self._name, self._config = module, name, config
         self._is_pinned = arch is not None
         self._arch = find_default_arch() if arch is None else arch

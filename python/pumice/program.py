@@ -36,7 +36,9 @@ def read_arguments(arrays: Sequence[Any]) -> Arguments:
         if index == 0:
             first = place
         elif place != first:
-            own, other = (f"{x.name}'s, on {gpu or 'the CPU'}" for x, gpu in (place, first))
+            own, other = (
+                f"{x.name}'s, on {gpu or 'the CPU'}" for x, gpu in (place, first)
+            )
             raise InvalidError(
                 f"argument {index} is {own}, but argument 0 is {other}; "
                 "put all on one device, in one package's arrays"

@@ -108,4 +108,6 @@ class Signature:
         if "dtype" not in entry:
             # No array has elements of 4 bits, so those come as their bytes.
             return Buffer(Layout("uint8", (size,), (1,)), size)
-        return Buffer(Layout(entry["dtype"], tuple(shape or ()), tuple(strides or ())), size)
+        return Buffer(
+            Layout(entry["dtype"], tuple(shape or ()), tuple(strides or ())), size
+        )

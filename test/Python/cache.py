@@ -62,7 +62,9 @@ class Cache(unittest.TestCase):
         Path("file").touch()
         with mock.patch.dict(os.environ, PUMICE_CACHE_DIR="file/cache"):
             with self.assertWarnsRegex(UserWarning, "PUMICE_CACHE_DIR"):
-                self.assertEqual(cache.compile_cached(TEXT, "gfx942")[0].code, self.code)
+                self.assertEqual(
+                    cache.compile_cached(TEXT, "gfx942")[0].code, self.code
+                )
 
 
 unittest.main()

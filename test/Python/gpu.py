@@ -40,7 +40,9 @@ class Streams(unittest.TestCase):
 
     def test_numpy_arrays_still_use_the_simulator(self):
         arguments = linear_arguments()
-        np.testing.assert_array_equal(pumice.compile(LINEAR)(*arguments), linear(*arguments))
+        np.testing.assert_array_equal(
+            pumice.compile(LINEAR)(*arguments), linear(*arguments)
+        )
 
     def test_streams_and_graphs_overlap_with_a_workspace(self):
         kernel = pumice.compile(LONG, config=SPLIT)
@@ -53,7 +55,9 @@ class Streams(unittest.TestCase):
                 results.append([kernel(x, x.T) for _ in range(100)])
         streams = [torch.cuda.Stream() for _ in inputs]
         for turn in range(100):
-            for stream, graph, x, own in zip(streams, graphs, inputs, results, strict=True):
+            for stream, graph, x, own in zip(
+                streams, graphs, inputs, results, strict=True
+            ):
                 with torch.cuda.stream(stream):
                     own.append(kernel(x, x.T))
                     if turn % 20 == 0:

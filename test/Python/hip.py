@@ -89,7 +89,9 @@ class OnTheGpu(unittest.TestCase):
 
     def test_an_array_on_another_device_is_named(self):
         kernel, (x, w, b) = pumice.compile(LINEAR), linear_arguments()
-        message = "argument 1 is NumPy's, on the CPU, but argument 0 is CuPy's, on GPU 0"
+        message = (
+            "argument 1 is NumPy's, on the CPU, but argument 0 is CuPy's, on GPU 0"
+        )
         with self.assertRaisesRegex(pumice.InvalidError, message):
             kernel(upload(x), w, upload(b))
 

@@ -27,7 +27,9 @@ class Rules(Case):
             *(getattr(torch, name) for name in unary),
             *(F.silu, F.gelu, F.hardswish, F.hardsigmoid, F.relu6, F.leaky_relu),
             lambda x: F.gelu(x, approximate="tanh"),
-            lambda x: (x.abs() + 1).log() + (x * x + 1).log2() + (x * x + 2).reciprocal(),
+            lambda x: (
+                (x.abs() + 1).log() + (x * x + 1).log2() + (x * x + 2).reciprocal()
+            ),
             lambda x: x.abs().sqrt() + (x**2 + 1) ** -0.5 + x**3 + x.abs() ** 1.5,
             lambda x: torch.sub(1 - x, x.clamp(max=0.5), alpha=3) / 7,
             lambda x: torch.minimum(x, -x).maximum(x * 0.1).clamp_min(-1).half(),
@@ -36,7 +38,10 @@ class Rules(Case):
 
     def test_comparisons_and_nans(self):
         model = after_product(
-            *(lambda x, f=f: f(x, 0.1) for f in (torch.lt, torch.le, torch.eq, torch.ne, torch.ge, torch.gt)),
+            *(
+                lambda x, f=f: f(x, 0.1)
+                for f in (torch.lt, torch.le, torch.eq, torch.ne, torch.ge, torch.gt)
+            ),
             lambda x: torch.where(~(x > 0), x.bool().half(), x.relu()),
             lambda x: x.relu().masked_fill(x < 0, -math.inf),
         )
@@ -60,15 +65,27 @@ class Rules(Case):
     def test_reductions_and_norms(self):
         def model(x, w):
             return [
-                *(x.sum((0, 2)), x.mean(), x.amax(-1, True), x.softmax(1), x.log_softmax(-1)),
-                *(F.layer_norm(x, (6, 10)), F.group_norm(x, 3, w, w), F.rms_norm(x, (10,))),
+                *(
+                    x.sum((0, 2)),
+                    x.mean(),
+                    x.amax(-1, True),
+                    x.softmax(1),
+                    x.log_softmax(-1),
+                ),
+                *(
+                    F.layer_norm(x, (6, 10)),
+                    F.group_norm(x, 3, w, w),
+                    F.rms_norm(x, (10,)),
+                ),
             ]
 
         self.check(model, randn(4, 6, 10), randn(6))
 
     def test_products(self):
         def model(a, b, c):
-            return torch.baddbmm(c, a, b, beta=2, alpha=3), torch.addmm(c / 0, a[0], b[0], beta=0)
+            return torch.baddbmm(c, a, b, beta=2, alpha=3), torch.addmm(
+                c / 0, a[0], b[0], beta=0
+            )
 
         self.check(model, randn(2, 5, 8), randn(2, 8, 3), randn(3))
 
@@ -152,10 +169,15 @@ class Leftovers(Case):
 
     def test_random_numbers_come_in_the_same_order(self):
         def model(a):
-            torch.manual_seed(1)
-            return (torch.rand_like(a @ a) + torch.rand(8, 8)) @ a - torch.rand(8, 8)
+            return (
+                torch.rand_like(a @ a) + torch.rand_like(a) * 2
+            ) @ a - torch.rand_like(a)
 
-        self.compare(model, self.compile(model), randn(8, 8))
+        a, results = randn(8, 8), []
+        for function in (model, self.compile(model)):
+            torch.manual_seed(1)
+            results.append(function(a))
+        torch.testing.assert_close(*results)
 
     def test_gradients_are_left_to_pytorch_with_one_warning(self):
         with torch.enable_grad(), warnings.catch_warnings(record=True) as caught:
@@ -175,7 +197,9 @@ class Leftovers(Case):
 
     def test_an_unknown_option_is_named(self):
         compiled = torch.compile(torch.relu, backend="pumice", options={"sumary": True})
-        self.assertRaisesRegex(Exception, "no option or mode 'sumary'", compiled, randn(3))
+        self.assertRaisesRegex(
+            Exception, "no option or mode 'sumary'", compiled, randn(3)
+        )
 
     def test_a_kernel_takes_tensors(self):
         kernel = pumice.compile("""
@@ -187,7 +211,9 @@ class Leftovers(Case):
         x = randn(4, 4).bfloat16()
         torch.testing.assert_close(kernel(x.T), -x.T, check_stride=True)
         self.assertRaisesRegex(pumice.InvalidError, "argument 0 has the str", kernel, x)
-        self.assertRaisesRegex(pumice.InvalidError, "0 is on 'meta'", kernel, x.to("meta"))
+        self.assertRaisesRegex(
+            pumice.InvalidError, "0 is on 'meta'", kernel, x.to("meta")
+        )
 
 
 unittest.main()

@@ -101,7 +101,8 @@ static std::vector<std::string> ownCommand;
 
 ArrayRef<std::string> pumice::getOwnCommand() { return ownCommand; }
 
-int pumice::runTool(int argc, const char **argv, std::vector<std::string> self) {
+int pumice::runTool(int argc, const char **argv,
+                    std::vector<std::string> self) {
   ownCommand = std::move(self);
   if (ownCommand.empty())
     ownCommand = {sys::fs::getMainExecutable("pumice", nullptr)};

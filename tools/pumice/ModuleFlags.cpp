@@ -47,7 +47,8 @@ ModuleFlags::open(StringRef defaultArch) const {
       ModuleInput::open(std::move(*file), kernel,
                         {{layoutPolicy, !noNarrowLoads},
                          arch.empty() ? defaultArch.str() : arch.getValue(),
-                         perfConfig}, llvm::errs());
+                         perfConfig},
+                        llvm::errs());
   if (!input)
     return input;
   ModuleOp module = (*input)->getModule();

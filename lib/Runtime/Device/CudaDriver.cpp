@@ -96,7 +96,8 @@ public:
   Expected<std::optional<uint64_t>> getCapture(void *stream) const override {
     int status = 0;
     uint64_t id = 0;
-    if (Error error = PUMICE_CUDA(cuStreamGetCaptureInfo_v2, stream, &status, &id, nullptr, nullptr, nullptr))
+    if (Error error = PUMICE_CUDA(cuStreamGetCaptureInfo_v2, stream, &status,
+                                  &id, nullptr, nullptr, nullptr))
       return error;
     return status == kIsCapturing ? std::optional<uint64_t>(id) : std::nullopt;
   }

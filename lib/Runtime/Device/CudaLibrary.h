@@ -32,8 +32,9 @@
     unsigned, unsigned, void *, void **, void **)                              \
   X(cuTensorMapEncodeTiled, void *, int, uint32_t, void *, const uint64_t *,   \
     const uint64_t *, const uint32_t *, const uint32_t *, int, int, int, int)  \
-  X(cuStreamGetCaptureInfo_v2, void *, int *, uint64_t *, void **, const void **, size_t *) \
-  X(cuThreadExchangeStreamCaptureMode, int *) \
+  X(cuStreamGetCaptureInfo_v2, void *, int *, uint64_t *, void **,             \
+    const void **, size_t *)                                                   \
+  X(cuThreadExchangeStreamCaptureMode, int *)                                  \
   X(cuMemAlloc_v2, void **, size_t)                                            \
   X(cuMemFree_v2, void *)                                                      \
   X(cuMemcpyHtoD_v2, void *, const void *, size_t)                             \

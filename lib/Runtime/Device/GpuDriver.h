@@ -64,7 +64,8 @@ public:
   /// The capture of a graph that `stream` is part of, if any.
   virtual llvm::Expected<std::optional<uint64_t>>
   getCapture(void *stream) const = 0;
-  /// Sets what this thread may do during a capture, and returns the mode before.
+  /// Sets what this thread may do during a capture, and returns the mode
+  /// before.
   virtual int exchangeCaptureMode(int mode) const = 0;
 
   virtual llvm::Expected<GpuHandle> allocate(size_t bytes) const = 0;

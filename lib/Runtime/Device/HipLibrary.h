@@ -24,8 +24,8 @@
   X(hipModuleGetFunction, void **, void *, const char *)                       \
   X(hipModuleLaunchKernel, void *, unsigned, unsigned, unsigned, unsigned,     \
     unsigned, unsigned, unsigned, void *, void **, void **)                    \
-  X(hipStreamGetCaptureInfo, void *, int *, unsigned long long *) \
-  X(hipThreadExchangeStreamCaptureMode, int *) \
+  X(hipStreamGetCaptureInfo, void *, int *, unsigned long long *)              \
+  X(hipThreadExchangeStreamCaptureMode, int *)                                 \
   X(hipMalloc, void **, size_t)                                                \
   X(hipFree, void *)                                                           \
   X(hipMemcpy, void *, const void *, size_t, int)                              \

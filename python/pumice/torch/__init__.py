@@ -66,5 +66,7 @@ def backend(
         _warn_of_gradients()
         return module.forward
     # A graph that changes an input then returns the new value, and has no effects.
-    trace = aot_autograd(fw_compiler=compile_graph, keep_inference_input_mutations=False)
+    trace = aot_autograd(
+        fw_compiler=compile_graph, keep_inference_input_mutations=False
+    )
     return trace(module, inputs)

@@ -15,6 +15,7 @@ from pumice.cache import compile_cached, identify_build
 from pumice.devices import Gpu, get_arch
 from pumice.errors import InvalidError, UnsupportedError
 from pumice.program import Program
+from pumice.torch.filters import stage_filters
 from pumice.torch.grouping import Group, Plan, is_covered, plan
 from pumice.torch.launcher import Launcher, get_op_name
 from pumice.torch.layouts import choose_strides
@@ -36,6 +37,7 @@ class Compiler:
         self.module, self.simulated_arch = module, simulated_arch
         self.graph = fx_graph_cse(module.graph)
         self.graph.eliminate_dead_code()
+        self.staged = stage_filters(self.graph)
         self.symbols = Symbols(self.graph)
         self.summary = Summary()
         self.ops: dict[Node, Op] = {}
@@ -53,8 +55,11 @@ class Compiler:
         """A clone is a view to a kernel, but must be made if PyTorch is to see it."""
         ops, seen = dict(self.ops), set()
         for node in reversed(self.ops):
-            users = [y for x in node.users for y in (x.users if is_covered(x, ops) else [x])]
-            if not ops[node].kind.is_view or all(x in ops and x not in seen for x in users):
+            users = [
+                y for x in node.users for y in (x.users if is_covered(x, ops) else [x])
+            ]
+            is_private = all(x in ops and x not in seen for x in users)
+            if not ops[node].kind.is_view or (is_private and node not in self.staged):
                 continue
             if node.target == aten.clone.default:
                 ops[node] = ops[node]._replace(kind=Kind.POINTWISE)
@@ -66,7 +71,9 @@ class Compiler:
         """A program, or why there is none; and whether the cache had it."""
         text, gpu = job
         try:
-            program, was_cached = compile_cached(text, get_arch(gpu) if gpu else self.simulated_arch)
+            program, was_cached = compile_cached(
+                text, get_arch(gpu) if gpu else self.simulated_arch
+            )
             # On NVIDIA's GPUs, loading is where most of the compile happens.
             program.load(gpu)
         except (InvalidError, UnsupportedError) as error:
@@ -94,7 +101,9 @@ class Compiler:
         jobs.sort(key=lambda job: -len(job[0]))
         identify_build()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            for job, (program, was_cached) in zip(jobs, pool.map(self.compile_job, jobs), strict=True):
+            for job, (program, was_cached) in zip(
+                jobs, pool.map(self.compile_job, jobs), strict=True
+            ):
                 self.programs[job] = program
                 self.summary.num_cached += was_cached
         for launcher in launchers:
@@ -144,9 +153,13 @@ class Compiler:
             self.summary.add_kernel(names or ["clone"], launcher.text)
         for node in current.left:
             target: Any = node.target
-            is_view = getattr(target, "is_view", True) or target == aten._unsafe_view.default
+            is_view = (
+                getattr(target, "is_view", True) or target == aten._unsafe_view.default
+            )
             if not is_view:
-                causes = [self.reasons.get(x) for x in node.users if get_call(x) is node] or [self.reasons.get(node)]
+                causes = [
+                    self.reasons.get(x) for x in node.users if get_call(x) is node
+                ] or [self.reasons.get(node)]
                 cause = next(filter(None, causes), "there is nothing to fuse it with")
                 self.summary.add_leftover(get_op_name(node), cause)
 

@@ -19,12 +19,15 @@ import torch
 from torch.fx import Graph, Node
 
 from pumice.torch.lowering import Kind, Op
+from pumice.torch.module import is_static
 from pumice.torch.tensors import count_elements, get_fake, get_shape
 
 aten = torch.ops.aten
 
 # These keep a module far within Pumice's limits, and quick to compile.
 _MAX_MEMBERS, _MAX_FLOATING, _MAX_RESULTS = 64, 32, 16
+# With more rows, each product fills the chip and is better off with its own tiles.
+_MAX_SHARED_ROWS = 512
 
 
 @dataclass(eq=False)
@@ -48,7 +51,11 @@ class Plan:
 
 def is_covered(node: Node, ops: dict[Node, Op]) -> bool:
     """Whether it has several results, and kernels can give all that are used."""
-    return isinstance(get_fake(node), tuple | list) and bool(node.users) and all(x in ops for x in node.users)
+    return (
+        isinstance(get_fake(node), tuple | list)
+        and bool(node.users)
+        and all(x in ops for x in node.users)
+    )
 
 
 class _Planner:
@@ -96,7 +103,9 @@ class _Planner:
             node = pending.pop()
             if node in self.homes:
                 self.homes[node].is_open &= self.homes[node] is group
-            elif node in self.ops and (node not in self.first_users or self.is_view(node)):
+            elif node in self.ops and (
+                node not in self.first_users or self.is_view(node)
+            ):
                 self.first_users.setdefault(node, user)
                 pending += self.ops[node].operands
 
@@ -124,6 +133,24 @@ class _Planner:
             node = user
         return False
 
+    def find_sibling(self, node: Node) -> Group | None:
+        """Small products of the same rows, such as Q, K and V, share a launch."""
+        op, rows = self.ops[node], get_shape(node)[0]
+        if not is_static(rows) or rows > _MAX_SHARED_ROWS:
+            return None
+        for user in op.stored[0].users:
+            group = self.homes.get(user)
+            if (
+                group
+                and group.anchor is user
+                and group.is_open
+                and self.ops[user].stored[:1] == op.stored[:1]
+                and not any(group in self.roots[x] for x in op.operands)
+                and group.size < _MAX_MEMBERS
+            ):
+                return group
+        return None
+
     def find_home(self, node: Node) -> Group | None:
         op = self.ops[node]
         sources = [self.homes.get(self.get_source(x)) for x in op.operands]
@@ -131,6 +158,8 @@ class _Planner:
         if op.kind is Kind.POINTWISE:
             groups = [g for g in groups if g.anchor and self.can_join(node, g)]
             return max(groups, key=lambda g: g.anchor or node, default=None)
+        if op.target in (aten.mm.default, aten.addmm.default):
+            return self.find_sibling(node)
         if not groups or not groups[0].anchor:
             return None
         group, anchor = groups[0], self.ops[groups[0].anchor]
@@ -151,7 +180,9 @@ class _Planner:
             return
         op = self.ops.get(node)
         operands = op.operands if op else node.all_input_nodes
-        if node.op == "placeholder" or (op and not op.kind.is_anchor and self.early.issuperset(operands)):
+        if node.op == "placeholder" or (
+            op and not op.kind.is_anchor and self.early.issuperset(operands)
+        ):
             self.early.add(node)
         home = self.find_home(node) if op and not op.kind.is_view else None
         if op and not home:
@@ -189,7 +220,9 @@ class _Planner:
     def find_floating_home(self, node: Node) -> Group:
         user = None if node in self.early else self.first_users.get(node, node)
         key = user, get_fake(node).device
-        if key not in self.floating or len(self.floating[key].results) == _MAX_RESULTS:
+        last = self.floating.get(key)
+        # A group that needs the node would compute it again, for each of its elements.
+        if not last or last in self.needs[node] or len(last.results) == _MAX_RESULTS:
             self.floating[key] = Group()
             self.floating_groups.append(self.floating[key])
         return self.floating[key]
@@ -199,7 +232,11 @@ class _Planner:
         is_wanted = node in self.wanted
         if not op:
             # Attention counts as random, even with no dropout.
-            if is_wanted or needs or (node.is_impure() and not is_covered(node, self.ops)):
+            if (
+                is_wanted
+                or needs
+                or (node.is_impure() and not is_covered(node, self.ops))
+            ):
                 self.leave(node)
             return
         home = self.homes.get(node)
@@ -209,9 +246,12 @@ class _Planner:
             if is_wanted:
                 self.leave(node)
         elif is_wanted or any(others) or is_shared:
-            is_alone = not home and not any(self.get_base(x) in self.ops for x in op.operands)
+            is_alone = not home and not any(
+                self.get_base(x) in self.ops for x in op.operands
+            )
             if is_alone and not others:
-                return self.leave(node)
+                self.leave(node)
+                return
             home = home or self.find_floating_home(node)
             home.results.insert(0, node)
             needs = {home: False}

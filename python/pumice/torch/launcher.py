@@ -30,14 +30,18 @@ def get_op_name(node: Node) -> str:
 
 def _copy(tensor: Any, strides: Numbers) -> Any:
     """With these strides, of which some may be 0."""
-    shape = [n if stride else 1 for n, stride in zip(tensor.shape, strides, strict=True)]
+    shape = [
+        n if stride else 1 for n, stride in zip(tensor.shape, strides, strict=True)
+    ]
     source = tensor[tuple(slice(n) for n in shape)]
     copy = torch.empty_strided(shape, strides, dtype=tensor.dtype, device=tensor.device)
     return copy.copy_(source).expand(tensor.shape)
 
 
 class Launcher:
-    def __init__(self, group: Group, strides: dict[Node, Shape], symbols: Symbols) -> None:
+    def __init__(
+        self, group: Group, strides: dict[Node, Shape], symbols: Symbols
+    ) -> None:
         self.group, self.module = group, Module()
         self.inputs: list[Node] = []
         values: dict[Node, Value] = {}
@@ -45,7 +49,9 @@ class Launcher:
         def get(node: Node) -> Value:
             if node not in values:
                 own = strides.get(node) or get_strides(node)
-                values[node] = self.module.add_argument(get_shape(node), get_element(node), own)
+                values[node] = self.module.add_argument(
+                    get_shape(node), get_element(node), own
+                )
                 self.inputs.append(node)
             return values[node]
 
@@ -57,7 +63,10 @@ class Launcher:
         self.name = re.sub(r"\W", "_", get_op_name(group.anchor or group.results[0]))
         self.text = self.module.print(f"pumice_{self.name}", symbols.describe)
 
-        self.symbols = symbols.find(list(self.module.sizes.values()) + [s for x in self.module.arguments for s in x.strides])
+        self.symbols = symbols.find(
+            list(self.module.sizes.values())
+            + [s for x in self.module.arguments for s in x.strides]
+        )
         self.symbol_inputs = [symbols.inputs[symbol] for symbol in self.symbols]
         self.gpu = PYTORCH.get_gpu(get_fake(group.results[0]))
 
@@ -80,7 +89,8 @@ class Launcher:
             # One of PyTorch's own ops may give other strides than tracing foresaw.
             tensors = [
                 x
-                if is_laid_out(x.shape, x.stride(), own) and not x.data_ptr() % _ALIGNMENT
+                if is_laid_out(x.shape, x.stride(), own)
+                and not x.data_ptr() % _ALIGNMENT
                 else _copy(x, own)
                 for x, own in zip(operands[len(symbols) :], strides, strict=True)
             ]

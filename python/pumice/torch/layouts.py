@@ -39,5 +39,7 @@ def choose_strides(ops: dict[Node, Op], plan: Plan) -> dict[Node, Shape]:
     strides = {}
     for node in (node for group in plan.groups for node in group.results):
         is_private = node in orders and plan.left.isdisjoint(node.users)
-        strides[node] = pack(get_shape(node), orders[node]) if is_private else get_strides(node)
+        strides[node] = (
+            pack(get_shape(node), orders[node]) if is_private else get_strides(node)
+        )
     return strides

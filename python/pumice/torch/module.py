@@ -74,11 +74,15 @@ class Module:
 
     def add_argument(self, shape: Shape, element: str, strides: Shape) -> Value:
         strides = tuple(1 if n == 1 else x for n, x in zip(shape, strides, strict=True))
-        self.arguments.append(Value(f"%arg{len(self.arguments)}", shape, element, strides))
+        self.arguments.append(
+            Value(f"%arg{len(self.arguments)}", shape, element, strides)
+        )
         return self.arguments[-1]
 
     def add_result(self, x: Value, strides: Shape) -> None:
-        strides = tuple(1 if n == 1 else s for n, s in zip(x.shape, strides, strict=True))
+        strides = tuple(
+            1 if n == 1 else s for n, s in zip(x.shape, strides, strict=True)
+        )
         dims = [-1] * len(x.shape)
         self.results.append(self.add("reshape", [x], strides=strides, dims=dims))
 
@@ -94,7 +98,9 @@ class Module:
         """The result is like the last operand, but for what is given."""
         shape = tuple(map(simplify, operands[-1].shape if shape is None else shape))
         strides = strides or pack(shape, range(len(shape)))
-        result = Value(f"%{len(self._ops)}", shape, element or operands[-1].element, strides)
+        result = Value(
+            f"%{len(self._ops)}", shape, element or operands[-1].element, strides
+        )
         text = f"migraphx.{op} {', '.join(x.name for x in operands)}"
         if attributes:
             fields = (
@@ -120,7 +126,9 @@ class Module:
 
     def constant(self, number: float, shape: Shape, element: str = "f32") -> Value:
         bits = ctypes.c_uint32.from_buffer(ctypes.c_float(number)).value
-        text, own = (f"0x{bits:08X}", "f32") if "f" in element else (int(number), element)
+        text, own = (
+            (f"0x{bits:08X}", "f32") if "f" in element else (int(number), element)
+        )
         literal = self.add(f"literal(dense<{text}> : tensor<1x{own}>)", [], (1,), own)
         scalar = self.reshape(self.convert(literal, element), (1,) * len(shape))
         return self.broadcast(scalar, shape)
@@ -158,7 +166,9 @@ class Module:
         shape = replace(parts[0].shape, axis, sum(x.shape[axis] for x in parts))
         for part in parts:
             self.equate(replace(shape, axis), replace(part.shape, axis))
-        return parts[0] if len(parts) == 1 else self.add("concat", parts, shape, axis=axis)
+        return (
+            parts[0] if len(parts) == 1 else self.add("concat", parts, shape, axis=axis)
+        )
 
     def pad(self, x: Value, axis: int, low: int, high: int, number: float) -> Value:
         before, after = (
@@ -201,12 +211,18 @@ class Module:
                 continue
             for axis, stride in dynamic.items():
                 self.sizes[f"{key}_stride{axis}"] = stride
-                hints.append(f"{key}_stride{axis} = {{divisor = {_get_divisor(stride)}}}")
+                hints.append(
+                    f"{key}_stride{axis} = {{divisor = {_get_divisor(stride)}}}"
+                )
         return ", ".join(hints)
 
-    def print(self, name: str, describe: Callable[[Length], tuple[int, int | None]]) -> str:
+    def print(
+        self, name: str, describe: Callable[[Length], tuple[int, int | None]]
+    ) -> str:
         """`describe` gives a dynamic length's typical value, and its maximum if any."""
-        arguments = ", ".join(f"{x.name}: !migraphx.shaped{x.type}" for x in self.arguments)
+        arguments = ", ".join(
+            f"{x.name}: !migraphx.shaped{x.type}" for x in self.arguments
+        )
         types = ", ".join(f"!migraphx.shaped{x.type}" for x in self.results)
         attributes = "rock.kernel, rock.allow_workspace = true"
         if hints := self._write_hints(describe):

@@ -27,7 +27,11 @@ class Symbols:
         self.inputs: dict[Length, Node] = {}
         for node in graph.find_nodes(op="placeholder"):
             size = get_fake(node)
-            if isinstance(size, torch.SymInt) and size.node.expr.is_Symbol and size.node.hint is not None:
+            if (
+                isinstance(size, torch.SymInt)
+                and size.node.expr.is_Symbol
+                and size.node.hint is not None
+            ):
                 self.inputs.setdefault(size.node.expr, node)
 
     def find(self, lengths: Sequence[Length]) -> list[Length]:

@@ -48,7 +48,9 @@ struct Erased {
 };
 template <typename T>
 struct Erased<T *> {
-  using Type = std::conditional_t<std::is_class_v<T>, void *, std::conditional_t<std::is_enum_v<T>, int *, T *>>;
+  using Type =
+      std::conditional_t<std::is_class_v<T>, void *,
+                         std::conditional_t<std::is_enum_v<T>, int *, T *>>;
 };
 template <typename T>
 struct Erased<T **> {
@@ -79,7 +81,8 @@ static_assert(kWarpSize == hipDeviceAttributeWarpSize &&
               kMultiprocessorCount == hipDeviceAttributeMultiprocessorCount);
 static_assert(kHostToDevice == hipMemcpyHostToDevice &&
               kDeviceToHost == hipMemcpyDeviceToHost);
-static_assert(kIsCapturing == hipStreamCaptureStatusActive && kRelaxedCapture == hipStreamCaptureModeRelaxed);
+static_assert(kIsCapturing == hipStreamCaptureStatusActive &&
+              kRelaxedCapture == hipStreamCaptureModeRelaxed);
 static_assert(offsetof(hipDeviceProp_t, name) == 0 &&
               sizeof(hipDeviceProp_t::name) == kNameBytes &&
               sizeof(hipDeviceProp_t) <= kPropertiesBytes);
@@ -203,7 +206,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                  unsigned gridY, unsigned gridZ,
                                  unsigned blockX, unsigned blockY,
                                  unsigned blockZ, unsigned ldsBytes,
-                                 hipStream_t stream, void **parameters, void **extra) {
+                                 hipStream_t stream, void **parameters,
+                                 void **extra) {
   if (getStatus() != hipSuccess || getSetting("STANDIN_FAULT") == "launch")
     return hipErrorNoDevice;
   if (getSetting("STANDIN_FAULT") == "crash")

@@ -21,7 +21,9 @@ class Case(unittest.TestCase):
 
     def compile(self, model, arch="gfx942", **settings):
         options = {"summary": self.summaries.append, "arch": arch}
-        return torch.compile(model, backend="pumice", options=options, **settings)
+        return torch.compile(
+            model, backend="pumice", options=options, fullgraph=True, **settings
+        )
 
     def compare(self, model, compiled, *inputs):
         expected, results = tree_leaves(model(*inputs)), tree_leaves(compiled(*inputs))

@@ -10,7 +10,9 @@ def conv_norm(channels, filters, taps, stride=1, groups=1):
     norm = nn.BatchNorm2d(filters)
     for tensor in (norm.running_mean, norm.running_var, norm.weight, norm.bias):
         tensor.data.uniform_(0.5, 1.5)
-    conv = nn.Conv2d(channels, filters, taps, stride, taps // 2, groups=groups, bias=False)
+    conv = nn.Conv2d(
+        channels, filters, taps, stride, taps // 2, groups=groups, bias=False
+    )
     return nn.Sequential(conv, norm)
 
 
@@ -19,13 +21,21 @@ class Cnn(nn.Module):
 
     def __init__(self):
         super().__init__()
-        self.stem = nn.Sequential(conv_norm(3, 16, 7, 2), nn.ReLU(True), nn.MaxPool2d(3, 2, 1))
-        self.block = nn.Sequential(conv_norm(16, 16, 3, 2), nn.ReLU(), conv_norm(16, 32, 1))
+        self.stem = nn.Sequential(
+            conv_norm(3, 16, 7, 2), nn.ReLU(True), nn.MaxPool2d(3, 2, 1)
+        )
+        self.block = nn.Sequential(
+            conv_norm(16, 16, 3, 2), nn.ReLU(), conv_norm(16, 32, 1)
+        )
         self.shortcut = conv_norm(16, 32, 1, 2)
         self.depthwise = nn.Sequential(conv_norm(32, 32, 5, groups=32), nn.Hardswish())
-        self.gate = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(32, 32, 1), nn.Hardsigmoid())
+        self.gate = nn.Sequential(
+            nn.AdaptiveAvgPool2d(1), nn.Conv2d(32, 32, 1), nn.Hardsigmoid()
+        )
         self.mixer = nn.Conv2d(32, 32, 7, padding=3, groups=32)
-        self.mlp = nn.Sequential(nn.LayerNorm(32), nn.Linear(32, 64), nn.GELU(), nn.Linear(64, 32))
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(32), nn.Linear(32, 64), nn.GELU(), nn.Linear(64, 32)
+        )
         self.head = nn.Linear(32, 10)
 
     def forward(self, x):
@@ -74,18 +84,31 @@ class Decoder(nn.Module):
 
     def __init__(self):
         super().__init__()
-        widths = [(64, 128), (64, 64), (64, 64), (128, 64), (64, 96), (64, 96), (96, 64)]
+        widths = [
+            (64, 128),
+            (64, 64),
+            (64, 64),
+            (128, 64),
+            (64, 96),
+            (64, 96),
+            (96, 64),
+        ]
         layers = [nn.Linear(*each, bias=False) for each in widths]
         self.q, self.k, self.v, self.out, self.gate, self.up, self.down = layers
         self.weight = nn.Parameter(torch.rand(64))
 
     def forward(self, x, angles, past=None):
         y = rms_norm(x, self.weight)
-        q, k, v = (f(y).view(*x.shape[:2], -1, 32).transpose(1, 2) for f in (self.q, self.k, self.v))
+        q, k, v = (
+            f(y).view(*x.shape[:2], -1, 32).transpose(1, 2)
+            for f in (self.q, self.k, self.v)
+        )
         q, k = rotate(q, angles), rotate(k, angles)
-        if past:
+        if past is not None:
             k, v = torch.cat([past[0], k], 2), torch.cat([past[1], v], 2)
-        y = F.scaled_dot_product_attention(q, k, v, is_causal=not past, enable_gqa=True)
+        y = F.scaled_dot_product_attention(
+            q, k, v, is_causal=past is None, enable_gqa=True
+        )
         x = x + self.out(y.transpose(1, 2).flatten(2))
         y = rms_norm(x, self.weight)
         return x + self.down(F.silu(self.gate(y)) * self.up(y)), (k, v)

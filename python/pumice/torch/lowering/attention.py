@@ -23,7 +23,12 @@ def _share_heads(c: Context, x: Value) -> Value:
 
 
 def _attend(
-    c: Context, operands: tuple[Node, ...], mask: Any, dropout: float, is_causal: bool, scale: Any
+    c: Context,
+    operands: tuple[Node, ...],
+    mask: Any,
+    dropout: float,
+    is_causal: bool,
+    scale: Any,
 ) -> Value:
     require_numbers(dropout, is_causal, scale)
     require(not dropout, "it has dropout")
@@ -39,7 +44,9 @@ def _attend(
     elif mask is not None:
         scores = c.apply("add", scores, mask)
     if is_causal:
-        rows, columns = (m.add("iota", [], scores.shape, "si32", axis=n) for n in (2, 3))
+        rows, columns = (
+            m.add("iota", [], scores.shape, "si32", axis=n) for n in (2, 3)
+        )
         is_later = m.convert(m.add("greater", [columns, rows]), "si8")
         scores = m.add("where", [is_later, hidden, scores])
     weights, peak = softmax(c, scores, 3)

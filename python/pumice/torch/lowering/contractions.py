@@ -22,7 +22,9 @@ def _matmul(c: Context, a: Node, b: Node) -> Value:
 
 
 @rule(Kind.MATMUL, "addmm", "baddbmm")
-def _matmul_add(c: Context, bias: Node, a: Node, b: Node, beta: Any, alpha: Any) -> Value:
+def _matmul_add(
+    c: Context, bias: Node, a: Node, b: Node, beta: Any, alpha: Any
+) -> Value:
     require_numbers(beta, alpha)
     product = _matmul(c, a, b)
     product = product if alpha == 1 else c.apply("mul", product, alpha)
@@ -63,7 +65,9 @@ def _convolution(c: Context, x: Node, weight: Node, bias: Any, *geometry: Any) -
 
 def _pool(c: Context, x: Node, op: str, filler: float, *geometry: list[int]) -> Value:
     """Combines the taps of each window by `op`. The last windows may stick out."""
-    taps, stride, padding, dilation = (_for_each_axis(n or geometry[0], 2) for n in geometry)
+    taps, stride, padding, dilation = (
+        _for_each_axis(n or geometry[0], 2) for n in geometry
+    )
     views = [c.get_stored(x)]
     require(all(map(is_static, views[0].shape[-2:])), "its image has a symbolic length")
     require(math.prod(taps) <= _MAX_TAPS, f"its window has over {_MAX_TAPS} elements")
@@ -73,7 +77,9 @@ def _pool(c: Context, x: Node, op: str, filler: float, *geometry: list[int]) -> 
         high = max(reach - padding[i] - length, 0)
         views = [
             take(c, padded, axis, tap * dilation[i], count, stride[i])
-            for padded in (c.module.pad(v, axis, padding[i], high, filler) for v in views)
+            for padded in (
+                c.module.pad(v, axis, padding[i], high, filler) for v in views
+            )
             for tap in range(taps[i])
         ]
     return functools.reduce(functools.partial(c.apply, op), views)

@@ -96,10 +96,11 @@ def _gelu(c: Context, x: Node, approximate: str) -> Value:
         scale = math.sqrt(8 / math.pi)
         slope = c.apply("mul", c.apply("mul", x, x), 0.044715 * scale)
         weight = c.apply("sigmoid", c.apply("mul", x, c.apply("add", slope, scale)))
-    else:
-        erf = c.apply("erf", c.apply("mul", x, math.sqrt(0.5)))
-        weight = c.apply("add", c.apply("mul", erf, 0.5), 0.5)
-    return c.apply("mul", x, weight)
+        return c.apply("mul", x, weight)
+    # In 16 bits, Pumice has a much quicker erf. It still computes in f32.
+    scaled = c.module.convert(c.apply("mul", x, math.sqrt(0.5)), c.element)
+    half = c.apply("mul", x, 0.5)
+    return c.apply("add", c.apply("mul", half, c.module.add("erf", [scaled])), half)
 
 
 @_pointwise("masked_fill.Scalar", "masked_fill.Tensor")
@@ -117,8 +118,12 @@ def _compare(name: str, test: Callable[[Context, Value, Value], Value]) -> None:
     @_pointwise(f"{name}.Scalar", f"{name}.Tensor")
     def compare(c: Context, *operands: Any) -> Value:
         # Both sides are rounded as PyTorch's are, or equal values could differ.
-        dtype = torch.result_type(*(get_fake(x) if isinstance(x, Node) else x for x in operands))
-        sides = [c.module.convert(c.get_f32(x), ELEMENTS.get(dtype, "f32")) for x in operands]
+        dtype = torch.result_type(
+            *(get_fake(x) if isinstance(x, Node) else x for x in operands)
+        )
+        sides = [
+            c.module.convert(c.get_f32(x), ELEMENTS.get(dtype, "f32")) for x in operands
+        ]
         return test(c, *sides)
 
 
@@ -144,7 +149,9 @@ def _convert(c: Context, x: Node, *_: Any) -> Value:
 @_pointwise("scalar_tensor")
 def _fill(c: Context, number: Any, *_: Any) -> Value:
     require(isinstance(number, int | float), "its value is symbolic")
-    return c.module.constant(number if "f" in c.element else bool(number), (), c.element)
+    return c.module.constant(
+        number if "f" in c.element else bool(number), (), c.element
+    )
 
 
 _pointwise("full", "full_like")(lambda c, _, number, *rest: _fill(c, number))
@@ -154,7 +161,14 @@ _pointwise("ones", "ones_like")(lambda c, *_: _fill(c, 1))
 
 @_pointwise("_native_batch_norm_legit_no_training")
 def _batch_norm(
-    c: Context, x: Node, weight: Any, bias: Any, mean: Node, var: Node, _: Any, eps: float
+    c: Context,
+    x: Node,
+    weight: Any,
+    bias: Any,
+    mean: Node,
+    var: Node,
+    _: Any,
+    eps: float,
 ) -> Value:
     scale = c.apply("rsqrt", c.apply("add", var, eps))
     if weight is not None:

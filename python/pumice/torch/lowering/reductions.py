@@ -51,6 +51,16 @@ def _layer_norm(
     return _apply_affine(c, _normalize(c, c.get_f32(x), axes, eps), weight, bias)
 
 
+@rule(Kind.REDUCTION, "_fused_rms_norm")
+def _rms_norm(c: Context, x: Node, lengths: list[int], weight: Any, eps: Any) -> Value:
+    require_numbers(eps)
+    axes = range(len(c.shape) - len(lengths), len(c.shape))
+    mean = c.module.reduce("reduce_mean", c.apply("mul", x, x), axes)
+    # PyTorch's default is the epsilon of the type that it sums in.
+    scale = c.apply("rsqrt", c.apply("add", mean, 2**-23 if eps is None else eps))
+    return _apply_affine(c, c.apply("mul", x, scale), weight, None)
+
+
 @rule(Kind.REDUCTION, "native_group_norm")
 def _group_norm(c: Context, x: Node, weight: Any, bias: Any, *others: Any) -> Value:
     *_, groups, eps = others

@@ -56,7 +56,9 @@ class Op(NamedTuple):
 class Context:
     """One node, while its rule runs."""
 
-    def __init__(self, module: Module, node: Node, get: Callable[[Node], Value]) -> None:
+    def __init__(
+        self, module: Module, node: Node, get: Callable[[Node], Value]
+    ) -> None:
         self.module, self._get = module, get
         self.element, self.shape = get_element(node), get_shape(node)
         # Which of the op's results the node is.
@@ -79,10 +81,16 @@ class Context:
 
     def apply(self, op: str, *operands: Any) -> Value:
         """An elementwise op in f32, on operands that broadcast to each other."""
-        values = [x if isinstance(x, int | float) else self.get_f32(x) for x in operands]
+        values = [
+            x if isinstance(x, int | float) else self.get_f32(x) for x in operands
+        ]
         shape: Shape = ()
         for own in (x.shape for x in values if isinstance(x, Value)):
-            pairs = zip((1,) * (len(own) - len(shape)) + shape, (1,) * (len(shape) - len(own)) + own, strict=True)
+            pairs = zip(
+                (1,) * (len(own) - len(shape)) + shape,
+                (1,) * (len(shape) - len(own)) + own,
+                strict=True,
+            )
             shape = tuple(b if a == 1 else a for a, b in pairs)
         values = [self.get_f32(x, shape) for x in values]
         if op == "where":

@@ -8,9 +8,10 @@ import torch
 
 
 class Instance(NamedTuple):
-    # It gives the tensors that a user would look at.
-    function: Callable[..., Any]
+    model: Any
     inputs: tuple[Any, ...]
+    # It calls the model, or a compiled one, and gives the tensors to compare.
+    call: Callable[..., Any] = lambda model, *inputs: model(*inputs)
 
 
 class Network(NamedTuple):
@@ -52,7 +53,7 @@ def _bert(batch: int) -> Instance:
     model = transformers.BertModel(transformers.BertConfig()).eval().half()
     tokens = torch.randint(30000, (batch, 128))
     mask = torch.arange(128) < torch.randint(64, 128, (batch, 1))
-    return Instance(lambda *x: tuple(model(*x).values()), (tokens, mask.long()))
+    return Instance(model, (tokens, mask.long()))
 
 
 def _whisper(batch: int) -> Instance:
@@ -66,7 +67,7 @@ def _whisper(batch: int) -> Instance:
         decoder_layers=0,
     )
     encoder = transformers.WhisperModel(base).encoder.eval().half()
-    return Instance(lambda x: encoder(x)[0], (torch.randn(batch, 80, 3000).half(),))
+    return Instance(encoder, (torch.randn(batch, 80, 3000).half(),))
 
 
 def _make_llama() -> Any:
@@ -95,15 +96,12 @@ def _step(model: Any, tokens: Any, past: Any = ()) -> Any:
 
 
 def _prefill(batch: int) -> Instance:
-    model = _make_llama()
-    return Instance(lambda x: _step(model, x), (torch.randint(32000, (batch, 512)),))
+    return Instance(_make_llama(), (torch.randint(32000, (batch, 512)),), _step)
 
 
 def _decode(batch: int) -> Instance:
-    model = _make_llama()
-    past = [tuple(torch.randn(2, batch, 4, 512, 64).half().unbind()) for _ in range(8)]
-    past = [tuple(x.clone() for x in layer) for layer in past]
-    return Instance(lambda *x: _step(model, *x), (torch.randint(32000, (batch, 1)), past))
+    past = [[torch.randn(batch, 4, 512, 64).half() for _ in "kv"] for _ in range(8)]
+    return Instance(_make_llama(), (torch.randint(32000, (batch, 1)), past), _step)
 
 
 NETWORKS = {
