@@ -46,7 +46,8 @@ def capture(call: Callable[[], Any]) -> tuple[Any, Any]:
 
 def time_replays(graph: Any) -> float:
     """In microseconds, after a fifth of a second to let the clocks settle."""
-    times, stop = [], time.perf_counter() + 0.4
+    times: list[float] = []
+    stop = time.perf_counter() + 0.4
     while time.perf_counter() < stop or len(times) < 10:
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         graph.replay()
@@ -66,7 +67,7 @@ def list_kernels(graph: Any) -> list[tuple[str, float]]:
     events = [x for x in profile.events() if x.device_type.name == "CUDA"]
     return [
         (x.name, x.device_time)
-        for x in sorted(events, key=lambda x: x.time_range.start)
+        for x in sorted(events, key=lambda x: float(x.time_range.start))
     ]
 
 
@@ -176,7 +177,8 @@ def report(rows: list[dict[str, Any]], sides: Sequence[str]) -> None:
                 for key in ("latency", "cold")
             )
             print(
-                f"{side} over {sides[0]}, in {len(pairs)} rows: {latency:.2f}x the latency, {cold:.2f}x the cold time"
+                f"{side} over {sides[0]}, in {len(pairs)} rows: "
+                f"{latency:.2f}x the latency, {cold:.2f}x the cold time"
             )
 
 
@@ -191,7 +193,8 @@ def main() -> None:
     add("--child", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.child:
-        return run_side(*json.loads(args.child))
+        run_side(*json.loads(args.child))
+        return
     jobs = [
         (name, 1 if batch == "one" else NETWORKS[name].large_batch, side)
         for name, batch, side in itertools.product(
@@ -208,9 +211,7 @@ def main() -> None:
     for row in rows:
         if not row.get("error", 1) <= MOST_ERROR * row.get("eager error", 0):
             sys.exit(
-                "{side} failed on {model} at batch {batch}, or differs from eager mode".format(
-                    **row
-                )
+                "{side} failed on {model} at batch {batch}, or is wrong".format(**row)
             )
 
 

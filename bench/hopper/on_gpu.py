@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 from measuring import ROOT, run  # noqa: E402
 
 try:
-    import torch as torch  # type: ignore[import]
+    import torch as torch
 except ImportError:
     torch = None
 

@@ -18,11 +18,15 @@ FailureOr<Kernel> Kernel::get(func::FuncOp function) {
 }
 
 const Graph &Kernel::getLeading() const {
-  // A contraction's size must not count, or stored tuning keys would change.
-  auto getRank = [](const Graph &graph) {
-    return std::pair(
-        graph.contractions.size(),
-        graph.contractions.empty() ? graph.getExtent(graph.parallel) : 0);
+  // With a reduction, the choice decides a tuning key and what a stored config
+  // splits, so sizes must not change it.
+  auto isElementwise = [](const Graph &graph) {
+    return none_of(graph.steps, std::mem_fn(&Step::reduced));
+  };
+  bool bySize = graphs.size() > 1 && all_of(graphs, isElementwise);
+  auto getRank = [&](const Graph &graph) {
+    return std::pair(graph.contractions.size(),
+                     bySize ? graph.getExtent(graph.parallel) : 0);
   };
   return *llvm::max_element(graphs, [&](const Graph &a, const Graph &b) {
     return getRank(a) < getRank(b);

@@ -54,6 +54,8 @@ class NumPy(Library):
         dtype, size = array.dtype, array.itemsize or 1
         if any(stride % size for stride in array.strides):
             raise InvalidError("has strides that are no whole elements; copy it")
+        if hasattr(array, "mask"):
+            raise InvalidError("is masked; fill it first")
         name = dtype.name if dtype.isnative else f"byte-swapped {dtype.name}"
         return Layout(name, array.shape, tuple(x // size for x in array.strides))
 
@@ -117,7 +119,10 @@ class PyTorch(Library):
     def get_stream(self, gpu: Gpu) -> tuple[int, bool]:
         cuda = sys.modules["torch"].cuda
         stream = cuda.current_stream(gpu.ordinal).cuda_stream
-        return stream, bool(stream and cuda.is_current_stream_capturing())
+        if not stream:
+            return stream, False
+        with cuda.device(gpu.ordinal):
+            return stream, cuda.is_current_stream_capturing()
 
 
 NUMPY, PYTORCH = NumPy(), PyTorch()

@@ -3,7 +3,7 @@
 
 import os
 import threading
-from typing import Any
+from typing import Any, SupportsIndex
 
 from pumice import _core
 from pumice.devices import find_default_arch, get_arch
@@ -77,6 +77,9 @@ class Kernel:
         Those on a GPU are used in place, on the current stream. Others run on the
         simulator. `sizes` are the dynamic sizes that no array shows.
         """
+        for name, value in sizes.items():
+            if not isinstance(value, SupportsIndex):
+                raise InvalidError(f"the size {name} is {value!r}; give a whole number")
         arguments, program = read_arguments(arrays), self._program
         if not self._is_pinned and arguments.gpu:
             program = self._compile(get_arch(arguments.gpu))
@@ -117,4 +120,6 @@ def compile(
         raise InvalidError(
             f"the module is a {type(module).__name__}; give its text, or a path"
         )
+    if not isinstance(arch, str | None) or not isinstance(config, str | None):
+        raise InvalidError('arch and config must be strings, such as arch="gfx942"')
     return Kernel(module, name, arch, config or "")

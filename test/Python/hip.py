@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 # REQUIRES: hip-headers
-# RUN: %package %s 2>%t.log || (cat %t.log; false)
-# RUN: not grep overlap %t.log
+# RUN: %package %s 2>&1 | FileCheck %s --implicit-check-not=overlap
+# CHECK: OK
 """Arrays on an AMD GPU, with stand-ins for HIP and for CuPy.
 
 The stand-in's memory is the host's, and it says when two launches of one loaded

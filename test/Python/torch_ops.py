@@ -179,6 +179,36 @@ class Leftovers(Case):
             results.append(function(a))
         torch.testing.assert_close(*results)
 
+    def test_equal_random_ops_and_equal_results_stay_apart(self):
+        def model(x):
+            draws = [torch.empty_like(x).exponential_() for _ in range(2)]
+            return *draws, (x @ x).T, (x @ x).T
+
+        a, b, c, d = self.compile(model)(randn(8, 8))
+        self.assertFalse(torch.equal(a, b))
+        self.assertNotEqual(c.data_ptr(), d.data_ptr())
+
+    def test_long_chains_of_small_ops(self):
+        def model(x, v):
+            for _ in range(20):
+                x, v = x * 0.9 - v * 0.1, x * 0.1 + v * 0.9
+            for _ in range(12):
+                x = torch.cat([x[1:], x[:1] * 0.5])
+            x = x @ v
+            for _ in range(700):
+                x = x.t()
+            return torch.stack([x, v], -1), x
+
+        self.check(model, randn(8, 8), randn(8, 8))
+
+    def test_odd_scalars_and_tensors(self):
+        def model(x, z):
+            wide = (x + 1 == 1j), x.sum(-1, dtype=torch.half), z.conj().imag * 2 + 1
+            return *wide, (x.half() * math.inf).abs() <= 1e5
+
+        x, z = torch.tensor([[1000.2, -1000]]), randn(4, dtype=torch.cfloat)
+        self.compare(model, self.compile(model), x, z)
+
     def test_gradients_are_left_to_pytorch_with_one_warning(self):
         with torch.enable_grad(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")

@@ -140,4 +140,14 @@ def group_norm_statistics_take_one_atomic_for_each_group_of_a_tile():
         assert tiles > 1 and 0 < written <= tiles * 2 * 4 * 4, (tiles, written)
 
 
+@case
+def a_small_result_does_not_choose_the_tiles_of_a_large_one():
+    small, large = (apply("abs", arg([n])) for n in (64, 1 << 22))
+    configs = [
+        emit(results, "schedule", "gfx942").splitlines()[0]
+        for results in ([small, large], [large])
+    ]
+    assert configs[0] == configs[1], configs
+
+
 main()

@@ -5,16 +5,15 @@ import operator
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import torch
-from torch._functorch.compile_utils import fx_graph_cse
 from torch.fx import Graph, GraphModule, Node
 
 from pumice.cache import compile_cached, identify_build
 from pumice.devices import Gpu, get_arch
 from pumice.errors import InvalidError, UnsupportedError
 from pumice.program import Program
+from pumice.torch.duplicates import is_alias, merge_duplicates
 from pumice.torch.filters import stage_filters
 from pumice.torch.grouping import Group, Plan, is_covered, plan
 from pumice.torch.launcher import Launcher, get_op_name
@@ -35,8 +34,9 @@ def _get_cause(error: Exception) -> str:
 class Compiler:
     def __init__(self, module: GraphModule, simulated_arch: str) -> None:
         self.module, self.simulated_arch = module, simulated_arch
-        self.graph = fx_graph_cse(module.graph)
+        self.graph = module.graph
         self.graph.eliminate_dead_code()
+        merge_duplicates(self.graph)
         self.staged = stage_filters(self.graph)
         self.symbols = Symbols(self.graph)
         self.summary = Summary()
@@ -120,20 +120,32 @@ class Compiler:
         made: dict[Node, Node] = {}
         sources = {node: x for x in launchers for node in x.group.results}
 
-        def get(node: Node) -> Node:
-            if node in made:
-                return made[node]
+        def list_inputs(node: Node) -> list[Node]:
             if node not in sources:
-                made[node] = graph.node_copy(node, get)
-                return made[node]
+                return list(node.all_input_nodes)
+            return sources[node].symbol_inputs + sources[node].inputs
+
+        def emit(node: Node) -> None:
+            if node not in sources:
+                made[node] = graph.node_copy(node, made.__getitem__)
+                return
             launcher = sources[node]
             program = self.programs[launcher.text, launcher.gpu]
             assert isinstance(program, Program)
-            operands = tuple(map(get, launcher.symbol_inputs + launcher.inputs))
+            operands = tuple(made[x] for x in list_inputs(node))
             call = graph.call_function(launcher.bind(program), operands)
             for index, result in enumerate(launcher.group.results):
                 made[result] = graph.call_function(operator.getitem, (call, index))
-            return made[node]
+
+        def get(node: Node) -> None:
+            path = [node]
+            while path:
+                missing = [x for x in list_inputs(path[-1]) if x not in made]
+                assert len(path) <= len(self.graph.nodes), "the groups form a cycle"
+                if missing:
+                    path.append(missing[0])
+                elif (last := path.pop()) not in made:
+                    emit(last)
 
         # Views and floating nodes wait for their first user, as their groups may
         # still be open here.
@@ -152,11 +164,11 @@ class Compiler:
             names = [get_op_name(x) for x in nodes if not self.ops[x].kind.is_view]
             self.summary.add_kernel(names or ["clone"], launcher.text)
         for node in current.left:
-            target: Any = node.target
-            is_view = (
-                getattr(target, "is_view", True) or target == aten._unsafe_view.default
-            )
-            if not is_view:
+            if (
+                node.op == "call_function"
+                and hasattr(node.target, "tags")
+                and not is_alias(node)
+            ):
                 causes = [
                     self.reasons.get(x) for x in node.users if get_call(x) is node
                 ] or [self.reasons.get(node)]

@@ -12,6 +12,7 @@ contraction. Floating nodes that must be stored share a kernel with all that are
 needed at the same place. What no kernel gives, PyTorch does.
 """
 
+import operator
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -157,7 +158,7 @@ class _Planner:
         groups = [g for g in sources if g and g.is_open and g.size < _MAX_MEMBERS]
         if op.kind is Kind.POINTWISE:
             groups = [g for g in groups if g.anchor and self.can_join(node, g)]
-            return max(groups, key=lambda g: g.anchor or node, default=None)
+            return max(groups, key=operator.attrgetter("anchor"), default=None)
         if op.target in (aten.mm.default, aten.addmm.default):
             return self.find_sibling(node)
         if not groups or not groups[0].anchor:
@@ -180,9 +181,7 @@ class _Planner:
             return
         op = self.ops.get(node)
         operands = op.operands if op else node.all_input_nodes
-        if node.op == "placeholder" or (
-            op and not op.kind.is_anchor and self.early.issuperset(operands)
-        ):
+        if node.op == "placeholder":
             self.early.add(node)
         home = self.find_home(node) if op and not op.kind.is_view else None
         if op and not home:
@@ -190,6 +189,8 @@ class _Planner:
             if not op.kind.is_anchor and (depth < _MAX_FLOATING or op.kind.is_view):
                 self.roots[node] = set().union(*(self.roots[x] for x in operands))
                 self.depths[node] = depth
+                if self.early.issuperset(operands):
+                    self.early.add(node)
                 return
             home = Group(node if op.kind.is_anchor else None)
         for operand in operands:

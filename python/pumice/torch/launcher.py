@@ -90,7 +90,7 @@ class Launcher:
             tensors = [
                 x
                 if is_laid_out(x.shape, x.stride(), own)
-                and not x.data_ptr() % _ALIGNMENT
+                and not (x.data_ptr() % _ALIGNMENT or x.is_neg())
                 else _copy(x, own)
                 for x, own in zip(operands[len(symbols) :], strides, strict=True)
             ]

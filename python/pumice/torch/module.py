@@ -56,7 +56,7 @@ def _is_packed(x: Value) -> bool:
     """Whether the hint "packed" gives just its dynamic strides."""
     axes = [axis for axis, length in enumerate(x.shape) if length != 1]
     inner = [axis for axis in axes if is_static(x.strides[axis])]
-    inner.sort(key=lambda axis: -x.strides[axis])
+    inner.sort(key=x.strides.__getitem__, reverse=True)
     packed = pack(x.shape, [axis for axis in axes if axis not in inner] + inner)
     return all(packed[axis] == x.strides[axis] for axis in axes)
 
@@ -229,7 +229,8 @@ class Module:
             attributes += f", rock.size_hints = {{{hints}}}"
         return "\n".join(
             [
-                f"func.func @{name}({arguments}) -> ({types}) attributes {{{attributes}}} {{",
+                f"func.func @{name}({arguments}) -> ({types})",
+                f"    attributes {{{attributes}}} {{",
                 *(f"  {x.name} = {text}" for (text, _, _), x in self._ops.items()),
                 f"  return {', '.join(x.name for x in self.results)} : {types}",
                 "}\n",

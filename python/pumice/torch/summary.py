@@ -26,8 +26,9 @@ class Summary:
 
     def __str__(self) -> str:
         lines = [
-            f"Pumice runs {self.fused.total()} launches of {len(self.modules)} kernels. "
-            f"Compiling took {self.seconds:.1f} s, with {self.num_cached} from the cache."
+            f"Pumice runs {self.fused.total()} launches of {len(self.modules)} "
+            f"kernels. Compiling took {self.seconds:.1f} s, with {self.num_cached} "
+            "from the cache."
         ]
         lines += [f"{n:5} x {', '.join(ops)}" for ops, n in self.fused.most_common()]
         lines.append(f"PyTorch runs {self.left.total()} ops.")

@@ -11,12 +11,14 @@ using namespace pumice::rock;
 // Parsing
 //===----------------------------------------------------------------------===//
 
-/// How large the numbers in `expr` are. The ranges of atoms saturate, so each
-/// counts only through its coefficient.
-static double getMagnitude(const IndexExpr &expr) {
+/// How large the numbers in `expr` are. The greatest sizes need not occur
+/// together, so beside any an atom counts only through its coefficient.
+static double getMagnitude(const IndexExpr &expr, bool hasSizes) {
   int64_t magnitude = std::abs(expr.getConstant());
   for (const IndexExpr::Term &term : expr.getTerms())
     magnitude = std::max(magnitude, std::abs(term.coefficient));
+  if (IndexRange range = expr.getRange(); !hasSizes)
+    magnitude = std::max({magnitude, -range.lo, range.hi});
   return static_cast<double>(magnitude);
 }
 
@@ -38,13 +40,14 @@ FailureOr<IndexExpr> MapParser::convert(AffineExpr expr) const {
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return IndexExpr(Length(sizes[symbol.getPosition()].second));
 
+  bool hasSizes = !sizes.empty();
   auto binary = cast<AffineBinaryOpExpr>(expr);
   FailureOr<IndexExpr> lhs = convert(binary.getLHS());
   FailureOr<IndexExpr> rhs = convert(binary.getRHS());
   if (failed(lhs) || failed(rhs))
     return failure();
   if (expr.getKind() == AffineExprKind::Add) {
-    if (isTooLarge(getMagnitude(*lhs) + getMagnitude(*rhs)))
+    if (isTooLarge(getMagnitude(*lhs, hasSizes) + getMagnitude(*rhs, hasSizes)))
       return failure();
     return *lhs + *rhs;
   }
@@ -55,7 +58,7 @@ FailureOr<IndexExpr> MapParser::convert(AffineExpr expr) const {
   if (!length)
     return failure();
   if (multiplies) {
-    if (isTooLarge(getMagnitude(*lhs) * getMagnitude(*rhs)))
+    if (isTooLarge(getMagnitude(*lhs, hasSizes) * getMagnitude(*rhs, hasSizes)))
       return failure();
     return *lhs * *length;
   }

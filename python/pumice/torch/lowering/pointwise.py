@@ -121,6 +121,13 @@ def _compare(name: str, test: Callable[[Context, Value, Value], Value]) -> None:
         dtype = torch.result_type(
             *(get_fake(x) if isinstance(x, Node) else x for x in operands)
         )
+        number = operands[1]
+        if isinstance(number, int | float) and dtype == torch.float16:
+            # The dialect's conversion may stop at the largest finite value.
+            operands = (
+                operands[0],
+                number * math.inf if abs(number) >= 65520 else number,
+            )
         sides = [
             c.module.convert(c.get_f32(x), ELEMENTS.get(dtype, "f32")) for x in operands
         ]

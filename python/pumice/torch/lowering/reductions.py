@@ -9,6 +9,7 @@ from torch.fx import Node
 
 from pumice.torch.lowering.rules import Context, Kind, require, require_numbers, rule
 from pumice.torch.module import Value
+from pumice.torch.tensors import get_element
 
 
 def _get_axes(x: Value, axes: Sequence[int] | None) -> list[int]:
@@ -21,7 +22,9 @@ def _reduction(op: str, *names: str) -> None:
     @rule(Kind.REDUCTION, *names)
     def reduce(c: Context, x: Node, axes: Any = None, *_: Any) -> Value:
         require("f" in c.element, "it reduces bools")
-        value = c.get_f32(x)
+        # A `dtype` applies to the elements, and not only to their sum.
+        is_converted = get_element(x) != c.element
+        value = c.get_f32(c.module.convert(c.get(x), c.element) if is_converted else x)
         axes = _get_axes(value, axes if isinstance(axes, list) else None)
         return c.module.reshape(c.module.reduce(op, value, axes), c.shape)
 

@@ -92,10 +92,10 @@ class Context:
                 strict=True,
             )
             shape = tuple(b if a == 1 else a for a, b in pairs)
-        values = [self.get_f32(x, shape) for x in values]
+        wide = [self.get_f32(x, shape) for x in values]
         if op == "where":
-            values[0] = self.module.convert(values[0], "si8")
-        return self.module.add(op, values)
+            wide[0] = self.module.convert(wide[0], "si8")
+        return self.module.add(op, wide)
 
 
 Rule = Callable[..., Value]
@@ -130,6 +130,10 @@ def get_call(node: Node) -> Node:
     return node.args[0] if node.target is operator.getitem else node
 
 
+def has_rule(node: Node) -> bool:
+    return get_call(node).target in _RULES
+
+
 def _apply(node: Node, context: Context) -> Value:
     call = get_call(node)
     _, function, any_result = _RULES[call.target]
@@ -138,6 +142,7 @@ def _apply(node: Node, context: Context) -> Value:
         call.args[i] if i < len(call.args) else call.kwargs.get(x.name, x.default_value)
         for i, x in enumerate(call.target._schema.arguments)
     ]
+    require(not any(isinstance(x, complex) for x in arguments), "it takes a complex")
     value = context.module.broadcast(function(context, *arguments), context.shape)
     return value if "f" in context.element else context.module.convert(value, "si8")
 
@@ -149,7 +154,7 @@ def lower(node: Node, module: Module, get: Callable[[Node], Value]) -> Value:
 def try_lowering(node: Node) -> Op:
     """Raises the reason why `node` must stay with PyTorch, if there is one."""
     target = get_call(node).target
-    require(target in _RULES, "Pumice has no rule for it")
+    require(has_rule(node), "Pumice has no rule for it")
     module = Module()
     operands: dict[Node, Value] = {}
 

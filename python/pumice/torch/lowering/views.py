@@ -89,6 +89,14 @@ def _cat(c: Context, parts: list[Node], axis: int) -> Value:
     return c.module.concat(values, axis % len(c.shape))
 
 
+@rule(Kind.JOIN, "stack")
+def _stack(c: Context, parts: list[Node], axis: int) -> Value:
+    axis %= len(c.shape)
+    values = [c.module.convert(c.get(x), c.element) for x in parts]
+    shape = replace(c.shape, axis, 1)
+    return c.module.concat([c.module.reshape(x, shape) for x in values], axis)
+
+
 @rule(Kind.JOIN, "constant_pad_nd")
 def _pad(c: Context, x: Node, padding: list[int], number: float) -> Value:
     require_numbers(*padding, number)
