@@ -39,6 +39,10 @@ class Library(abc.ABC):
     def allocate(self, layout: Layout, size: int, gpu: Gpu | None) -> Any:
         """`size` is the bytes that the layout spans."""
 
+    def holds(self, array: Any, size: int) -> bool:
+        """Whether the memory behind `array` has not been cut short of these bytes."""
+        return True
+
     def get_stream(self, gpu: Gpu) -> tuple[int, bool]:
         """The current stream, and whether a graph is capturing it."""
         raise InvalidError(f"{self.name} has no streams")
@@ -108,6 +112,10 @@ class PyTorch(Library):
 
     def get_address(self, array: Any) -> int:
         return int(array.data_ptr())
+
+    def holds(self, array: Any, size: int) -> bool:
+        end = array.storage_offset() * array.itemsize + size
+        return not size or bool(end <= array.untyped_storage().nbytes())
 
     def allocate(self, layout: Layout, size: int, gpu: Gpu | None) -> Any:
         torch = sys.modules["torch"]

@@ -74,6 +74,11 @@ class Program:
                 [*arrays, *results], launch.inputs + launch.results, strict=True
             )
         ]
+        for index, (array, buffer) in enumerate(
+            zip(arrays, launch.inputs, strict=True)
+        ):
+            if not library.holds(array, buffer.size):
+                raise InvalidError(f"argument {index} is longer than its storage")
         if gpu is None:
             kernel.launch(buffers, launch.sizes)
             return results

@@ -30,6 +30,20 @@ class Models(Case):
         summary = self.check(Encoder(True), *sentences(2, 24), left=["embedding"])
         self.assertTrue(any(ops.count("bmm") == 2 for ops in summary.fused), summary)
 
+    def test_pytorchs_own_encoder_layer(self):
+        x, padding = torch.randn(2, 9, 32), torch.arange(9) > torch.tensor([[3], [6]])
+        causal = torch.ones(9, 9, dtype=torch.bool).triu(1)
+        for activation, norms_first, masks in [
+            ("relu", False, ()),
+            ("gelu", True, (None, padding)),
+            ("gelu", False, (causal, padding)),
+        ]:
+            layer = torch.nn.TransformerEncoderLayer(
+                32, 2, 48, 0, activation, batch_first=True, norm_first=norms_first
+            ).eval()
+            self.compare(layer, self.compile(layer), x, *masks)
+            self.assertGreaterEqual(self.summaries[-1].fused.total(), 7)
+
     def test_decoder(self):
         model = Decoder().bfloat16()
         x, angles = torch.randn(2, 20, 64).bfloat16(), torch.randn(20, 32).bfloat16()

@@ -244,6 +244,9 @@ class Leftovers(Case):
         self.assertRaisesRegex(
             pumice.InvalidError, "0 is on 'meta'", kernel, x.to("meta")
         )
+        view = x.T
+        x.untyped_storage().resize_(16)
+        self.assertRaisesRegex(pumice.InvalidError, "0 is longer than", kernel, view)
 
 
 unittest.main()

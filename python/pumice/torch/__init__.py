@@ -15,6 +15,7 @@ from torch.fx import GraphModule
 from pumice import _core
 from pumice.errors import InvalidError
 from pumice.torch.compiler import Compiler
+from pumice.torch.fast_paths import expand_fast_paths
 from pumice.torch.summary import Summary
 
 __all__ = ["Summary", "backend"]
@@ -65,6 +66,7 @@ def backend(
     ):
         _warn_of_gradients()
         return module.forward
+    expand_fast_paths(module)
     # A graph that changes an input then returns the new value, and has no effects.
     trace = aot_autograd(
         fw_compiler=compile_graph, keep_inference_input_mutations=False
