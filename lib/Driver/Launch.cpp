@@ -9,7 +9,6 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
-using llvm::Error;
 using llvm::Expected;
 
 static std::optional<DataType> getDataType(Type element) {
