@@ -167,6 +167,37 @@ class Leftovers(Case):
         torch.testing.assert_close(self.compile(model)(a, b), model(copy, b))
         torch.testing.assert_close(a, copy)
 
+    def test_effects_and_modes_are_kept(self):
+        @torch.library.custom_op("test::double", mutates_args=["x"])
+        def double(x: torch.Tensor) -> None:
+            x.mul_(2)
+
+        def assigns(a):
+            y = a @ a
+            row = y[1]
+            y[:, 2] = 3
+            return row.relu_() + 1, y.t_() @ a
+
+        def calls_own_op(a):
+            y = a @ a
+            double(y)
+            return y @ a
+
+        def leaves_autocast(a):
+            with torch.autocast(a.device.type, enabled=False):
+                return a @ a @ a.cumsum(0)
+
+        a = randn(8, 8)
+        for model in (assigns, calls_own_op):
+            self.compare(model, self.compile(model), a)
+        with torch.autocast(a.device.type):
+            self.compare(leaves_autocast, self.compile(leaves_autocast), a)
+        with torch.inference_mode():
+            self.compare(assigns, self.compile(assigns), a.clone())
+        norms = [torch.nn.BatchNorm1d(8) for _ in range(2)]
+        torch.testing.assert_close(self.compile(norms[0])(a), norms[1](a))
+        torch.testing.assert_close(norms[0].state_dict(), norms[1].state_dict())
+
     def test_random_numbers_come_in_the_same_order(self):
         def model(a):
             return (

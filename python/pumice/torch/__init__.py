@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from functorch.compile import make_boxed_func
-from torch._dynamo.backends.common import aot_autograd
 from torch.fx import GraphModule
 
 from pumice import _core
@@ -17,6 +15,7 @@ from pumice.errors import InvalidError
 from pumice.torch.compiler import Compiler
 from pumice.torch.fast_paths import expand_fast_paths
 from pumice.torch.summary import Summary
+from pumice.torch.tracing import compile_aten
 
 __all__ = ["Summary", "backend"]
 
@@ -52,14 +51,14 @@ def backend(
     arch, report = str(settings["arch"]), settings["summary"]
     _core.Device.open_simulator(arch)
 
-    def compile_graph(graph: GraphModule, _: Sequence[Any]) -> Any:
+    def compile_graph(graph: GraphModule) -> GraphModule:
         compiler = Compiler(graph, arch)
         result = compiler.run()
         if callable(report):
             report(compiler.summary)
         elif report:
             print(compiler.summary, file=sys.stderr)
-        return make_boxed_func(result.forward)
+        return result
 
     if torch.is_grad_enabled() and any(
         isinstance(x, torch.Tensor) and x.requires_grad for x in inputs
@@ -67,8 +66,4 @@ def backend(
         _warn_of_gradients()
         return module.forward
     expand_fast_paths(module)
-    # A graph that changes an input then returns the new value, and has no effects.
-    trace = aot_autograd(
-        fw_compiler=compile_graph, keep_inference_input_mutations=False
-    )
-    return trace(module, inputs)
+    return compile_aten(module, inputs, compile_graph)
