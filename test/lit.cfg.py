@@ -7,8 +7,8 @@ import lit.formats
 
 config.name = "Pumice"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".test", ".s"]
-config.excludes = ["Inputs", "corpus"]
+config.suffixes = [".mlir", ".test", ".s", ".py"]
+config.excludes = ["Inputs", "corpus", "lit.cfg.py"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.pumice_binary_dir, "test")
 
@@ -19,6 +19,12 @@ tools = [
     os.path.join(os.path.dirname(config.llvm_tools_dir), "libexec", "llvm"),
 ]
 config.environment["PATH"] = os.pathsep.join([*tools, config.environment["PATH"]])
+# For pumice_tool.py, the fuzzer's graph builder and wary.py. A folder with helpers of
+# its own appends to this. lit's own `cat` and `diff` replace it for the rest of a test.
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    os.path.join(config.pumice_source_dir, folder)
+    for folder in ("utils", "utils/fuzz", "test/Inputs")
+)
 config.substitutions += [
     ("%corpus", os.path.join(config.test_source_root, "corpus")),
     ("%root", config.pumice_source_dir),

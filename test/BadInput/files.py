@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from tool import passes, refuses
+from pumice_tool import INVALID, UNSUPPORTED
+from wary import passes, refuses
 
 FUNCTION = """\
 func.func @layer(%a: !migraphx.shaped<2x3x4xf16, 12x4x1>,
@@ -61,14 +62,14 @@ assert passes("pumice", "compile", "-", "-o", "-", text=bytecode) == expected
 # MIGraphX dumps a module before it knows the target.
 save(CLEAN.replace('"gfx942"', '"", rock.num_cu = 0, rock.num_chiplets = 0'))
 for command in (COMPILE, *(("pumice", c, module) for c in ("run", "tune", "explain"))):
-    refuses(1, "pass --arch", *command)
+    refuses(INVALID, "pass --arch", *command)
 assert passes(*COMPILE, "--arch", "gfx942") == expected
 
 save(bytecode[: len(bytecode) // 2])
-refuses(1, "error: ", *COMPILE)
+refuses(INVALID, "error: ", *COMPILE)
 save(CLEAN.encode("utf-16")[:-1])
-refuses(1, "starts as UTF-16, but is not", *COMPILE)
-refuses(1, "Is a directory", "pumice", "compile", folder, "-o", "-")
+refuses(INVALID, "starts as UTF-16, but is not", *COMPILE)
+refuses(INVALID, "Is a directory", "pumice", "compile", folder, "-o", "-")
 
 # Launch files.
 save(CLEAN)
@@ -100,13 +101,13 @@ for array, version in [
     assert np.array_equal(np.load(folder / "y.npy"), np.maximum(a @ b, 0)), array.dtype
 
 for status, cause, array in [
-    (1, "which f16 cannot hold", a.astype("f8") * 1e9),
-    (2, "convert the array", a.astype(np.longdouble)),
-    (2, "convert the array", a.astype([("x", "f2")])),
-    (2, "convert the array", a.astype(object)),
+    (INVALID, "which f16 cannot hold", a.astype("f8") * 1e9),
+    (UNSUPPORTED, "convert the array", a.astype(np.longdouble)),
+    (UNSUPPORTED, "convert the array", a.astype([("x", "f2")])),
+    (UNSUPPORTED, "convert the array", a.astype(object)),
 ]:
     np.save(folder / "a.npy", array)
     refuses(status, cause, *RUN)
 with open(folder / "a.npy", "wb") as file:
     np.savez(file, a)
-refuses(1, "not a .npy file; write it with numpy.save", *RUN)
+refuses(INVALID, "not a .npy file; write it with numpy.save", *RUN)

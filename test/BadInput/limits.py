@@ -9,7 +9,8 @@ from pathlib import Path
 
 import harness
 import numpy as np
-from tool import passes, refuses
+from pumice_tool import INVALID, UNSUPPORTED
+from wary import passes, refuses
 
 folder = Path(sys.argv[1])
 COMPILE = ("pumice", "compile", "-", "-o", "-")
@@ -33,36 +34,49 @@ def hollow(name, size):
 
 # Files, and streams that never end.
 big = hollow("big", 1 << 36)
-refuses(2, "has over 512 MiB", "pumice", "compile", big, "-o", "-")
-refuses(2, "has over 513 MiB", "pumice", "run", "-", "--input", big, text=relu(1, 1))
-refuses(2, "has over 1 MiB", "pumice", "sim", big)
+refuses(UNSUPPORTED, "has over 512 MiB", "pumice", "compile", big, "-o", "-")
+refuses(
+    UNSUPPORTED,
+    "has over 513 MiB",
+    "pumice",
+    "run",
+    "-",
+    "--input",
+    big,
+    text=relu(1, 1),
+)
+refuses(UNSUPPORTED, "has over 1 MiB", "pumice", "sim", big)
 with open("/dev/zero") as endless:
-    refuses(2, "has over 512 MiB", *COMPILE, stdin=endless)
+    refuses(UNSUPPORTED, "has over 512 MiB", *COMPILE, stdin=endless)
 
 # Text. One bracket is open around the attribute.
 passes(*COMPILE, text=relu(1, 1, "[" * 511 + "]" * 511))
 passes(*COMPILE, text=relu(1, 1, '"\\"' + "[" * (17 << 20) + '\\\\"'))
 for depth in (512, 10**6):
     nested = relu(1, 1, "[" * depth + "]" * depth)
-    refuses(2, "line 4: brackets nest over 512", *COMPILE, text=nested)
-refuses(2, "brackets nest over 512", "pumice", "sim", "-", text="[" * 10**6)
+    refuses(UNSUPPORTED, "line 4: brackets nest over 512", *COMPILE, text=nested)
+refuses(UNSUPPORTED, "brackets nest over 512", "pumice", "sim", "-", text="[" * 10**6)
 decimal = f"dense<[{'1,' * (9 << 20)}2]> : tensor<{(9 << 20) + 1}xi8>"
-refuses(2, "outside strings passes 16 MiB", *COMPILE, text=relu(1, 1, decimal))
+refuses(
+    UNSUPPORTED, "outside strings passes 16 MiB", *COMPILE, text=relu(1, 1, decimal)
+)
 
 # Rank and size.
 passes(*COMPILE, text=relu("x".join("1" * 16), "x".join("1" * 16)))
 for rank in (17, 10**4):
     ones = "x".join("1" * rank)
-    refuses(2, "over 16 axes", *COMPILE, text=relu(ones, ones))
-refuses(2, "over 2^44 elements", *COMPILE, text=relu(2, 2**44))
+    refuses(UNSUPPORTED, "over 16 axes", *COMPILE, text=relu(ones, ones))
+refuses(UNSUPPORTED, "over 2^44 elements", *COMPILE, text=relu(2, 2**44))
 
 # Simulated memory.
 RUN = ("pumice", "run", "-")
-refuses(2, "at most 512 MiB of arrays", *RUN, text=relu(2**26 + 1, 1))
-refuses(2, "span at most 64 GiB", *RUN, text=relu(2, 2**34))
-refuses(2, "at most 4 GiB of pages", *RUN, text=relu(2**20, 2**12))
-refuses(2, "at most 4 GiB of pages", *RUN, text=relu(2, 2**26 - 1, results=20))
-refuses(2, "the reference would hold", *RUN, "--verify", text=relu(2**26, 1))
+refuses(UNSUPPORTED, "at most 512 MiB of arrays", *RUN, text=relu(2**26 + 1, 1))
+refuses(UNSUPPORTED, "span at most 64 GiB", *RUN, text=relu(2, 2**34))
+refuses(UNSUPPORTED, "at most 4 GiB of pages", *RUN, text=relu(2**20, 2**12))
+refuses(
+    UNSUPPORTED, "at most 4 GiB of pages", *RUN, text=relu(2, 2**26 - 1, results=20)
+)
+refuses(UNSUPPORTED, "the reference would hold", *RUN, "--verify", text=relu(2**26, 1))
 
 code = harness.assemble("", "gfx942")
 path = harness.write_launch(folder, code, "gfx942", [harness.Output((4,))])
@@ -82,7 +96,7 @@ for cause, shape, strides in [
     ("4 GiB of pages", [2**21], [2**12]),
 ]:
     describe_output(shape, strides)
-    refuses(2, cause, *SAVE)
+    refuses(UNSUPPORTED, cause, *SAVE)
 describe_output([2, 3], [2**20, 2])
 passes(*SAVE)
 assert np.load(folder / "arg0.npy").shape == (2, 3)
@@ -95,8 +109,8 @@ passes("pumice", "sim", path, "--sample")
 damaged = bytearray(code)
 struct.pack_into("<QQQQ", damaged, table + 56 + 16, 2**30, 0, 0, 2**30)
 (folder / GOOD["hsaco"]).write_bytes(damaged)
-refuses(1, "a segment has an impossible size", "pumice", "sim", path)
+refuses(INVALID, "a segment has an impossible size", "pumice", "sim", path)
 code = harness.assemble(".fill 2100000, 4, 0", "gfx942")
 (folder / GOOD["hsaco"]).write_bytes(code)
-refuses(2, "over 8 MiB of instructions", "pumice", "sim", path)
+refuses(UNSUPPORTED, "over 8 MiB of instructions", "pumice", "sim", path)
 big.unlink()

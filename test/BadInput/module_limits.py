@@ -2,7 +2,8 @@
 #
 # RUN: %python %s
 
-from tool import passes, refuses
+from pumice_tool import UNSUPPORTED
+from wary import passes, refuses
 
 LOWER = ("pumice", "compile", "-", "--emit", "rock")
 
@@ -47,15 +48,22 @@ def shuffles(count, are_after_dot):
 
 for are_after_dot in (False, True):
     passes("pumice", "run", "-", "--verify", text=shuffles(8, are_after_dot))
-    refuses(2, "over 10,000 terms", *LOWER, text=shuffles(200, are_after_dot))
+    refuses(UNSUPPORTED, "over 10,000 terms", *LOWER, text=shuffles(200, are_after_dot))
 
 passes(*LOWER, text=module(ops=2048))
 for ops in (2049, 200_000):
-    refuses(2, ":2051:", *LOWER, text=module(ops=ops))
-refuses(2, "over 2048 ops", *LOWER, text=module(ops=2049))
+    refuses(UNSUPPORTED, ":2051:", *LOWER, text=module(ops=ops))
+refuses(UNSUPPORTED, "over 2048 ops", *LOWER, text=module(ops=2049))
 
 passes(*LOWER, text=module(arguments=255))
-refuses(2, "over 256 arguments and results", *LOWER, text=module(arguments=256))
+refuses(
+    UNSUPPORTED, "over 256 arguments and results", *LOWER, text=module(arguments=256)
+)
 
 passes(*LOWER, text=literal(2**40, "07"))
-refuses(2, "over 2^26 elements", *LOWER, text=literal(2**26 + 1, "07" + "00" * 2**26))
+refuses(
+    UNSUPPORTED,
+    "over 2^26 elements",
+    *LOWER,
+    text=literal(2**26 + 1, "07" + "00" * 2**26),
+)

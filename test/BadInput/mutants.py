@@ -12,8 +12,12 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parent / "Inputs"))
-import tool  # noqa: E402
+# This also runs outside lit.
+sys.path += [
+    str(Path(__file__).resolve().parents[2] / x) for x in ("utils", "test/Inputs")
+]
+from pumice_tool import DONE, INVALID, UNSUPPORTED
+from wary import DEADLINE, attempt, passes
 
 CORPUS = sorted((Path(__file__).parents[1] / "corpus" / "small").glob("*.mlir"))
 EDGES = [
@@ -164,7 +168,7 @@ MUTATIONS = [number, element_type, rank, one_type, extreme_length, extreme_lengt
 @cache
 def read(path, form):
     if form != "migraphx":
-        return tool.passes("pumice", "compile", path, "--emit", form).decode()
+        return passes("pumice", "compile", path, "--emit", form).decode()
     return re.sub(r"//.*\n", "", path.read_text())
 
 
@@ -178,32 +182,30 @@ def make_case(seed, form):
 
 def verify(text):
     """A mutant that compiles must be a valid module, with the right results."""
-    status, _, errors = tool.run(
-        "pumice", "run", "-", "--verify", text=text, deadline=10
-    )
-    if status in (None, 2):
+    done = attempt("pumice", "run", "-", "--verify", text=text, deadline=10)
+    status, errors = done.status, done.errors
+    if status in (None, UNSUPPORTED):
         return "compiled, too big to verify", ""
-    return "verified", "" if status == 0 else f"status {status}: {errors[:400]}"
+    return "verified", "" if status == DONE else f"status {status}: {errors[:400]}"
 
 
 def judge(text, options):
     """The outcome, and what is wrong with it."""
-    words = ["compile", "-", "-o", "-"]
-    status, output, errors = tool.run(
-        "pumice", *words, text=text, deadline=options.deadline
-    )
-    if status == 0 and options.verify:
+    command = ("pumice", "compile", "-", "-o", "-")
+    done = attempt(*command, text=text, deadline=options.deadline)
+    status, output, errors = done.status, done.data, done.errors
+    if status == DONE and options.verify:
         return verify(text)
-    if status == 0:
+    if status == DONE:
         return "compiled", "" if output.startswith(b"\x7fELF") else "no code object"
-    if status not in (1, 2):
+    if status not in (INVALID, UNSUPPORTED):
         return "crashed or hung", f"status {status}: {errors[:400]}"
     is_clean = (
         re.search(r"^<stdin>:\d+:\d+: error: \S|^pumice: error: \S", errors, re.M)
-        and ("error: unsupported: " in errors) == (status == 2)
+        and ("error: unsupported: " in errors) == (status == UNSUPPORTED)
         and not output
     )
-    outcome = "invalid" if status == 1 else "unsupported"
+    outcome = "invalid" if status == INVALID else "unsupported"
     return outcome, "" if is_clean else f"status {status}, but it says: {errors[:400]}"
 
 
@@ -214,7 +216,7 @@ def main():
     parser.add_argument(
         "--form", choices=["migraphx", "rock", "tile"], default="migraphx"
     )
-    parser.add_argument("--deadline", type=int, default=tool.DEADLINE)
+    parser.add_argument("--deadline", type=int, default=DEADLINE)
     parser.add_argument("--verify", action="store_true", help="run what compiles")
     parser.add_argument("--print", action="store_true")
     options = parser.parse_args()

@@ -7,7 +7,8 @@ import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
-from tool import passes, refuses
+from pumice_tool import INVALID
+from wary import passes, refuses
 
 folder = Path(sys.argv[1])
 code, launch = folder / "k.hsaco", folder / "k.json"
@@ -84,10 +85,8 @@ assert pumice("tune", module(HOSTILE)) == pumice("tune", plain)
 
 for name in ("a\nb", "a\tb", "a\rb", "a\0b", "é", ".text", "llvm.trap"):
     for form in ("hsaco", "asm", "hip"):
-        flags = ("-o", "-", "--emit", form)
-        refuses(
-            1, "printable ASCII", "pumice", "compile", "-", *flags, text=module(name)
-        )
+        command = ("pumice", "compile", "-", "-o", "-", "--emit", form)
+        refuses(INVALID, "printable ASCII", *command, text=module(name))
 
 # Thread code brings its own config, which is only reported.
 config = "\n#error injected\n\\"

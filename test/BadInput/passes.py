@@ -9,7 +9,8 @@ from bisect import bisect_left
 from itertools import accumulate
 from pathlib import Path
 
-from tool import passes, run
+from pumice_tool import DONE, INVALID
+from wary import attempt, passes
 
 STEPS = """migraphx-to-rock rock-select-config rock-tile tile-assign-layouts
     tile-remove-layout-conversions tile-lower-reductions tile-stage-through-lds
@@ -64,15 +65,13 @@ STRANGERS = [
 
 def opt(text, *flags):
     flags = ("--split-input-file", "--mlir-print-local-scope", *flags)
-    return run("pumice-opt", *flags, text=text)
+    return attempt("pumice-opt", *flags, text=text)
 
 
 def stages(text, steps=STEPS):
     for step in steps:
         yield text
-        status, output, errors = opt(text, f"--{step}")
-        assert status == 0, errors
-        text = output.decode()
+        text = opt(text, f"--{step}").check().output
     yield text
 
 
@@ -90,19 +89,20 @@ def damage(text):
 
 def check(flags, modules):
     """Runs on all modules at once. Returns how many are refused, and the faults."""
-    status, output, errors = opt(MARKER.join(modules), "--verify-each=false", *flags)
+    done = opt(MARKER.join(modules), "--verify-each=false", *flags)
+    status, errors = done.status, done.errors
     # What LLVM cannot compile ends the tool, with a message.
-    has_ended = status == 1 and "pumice-opt: error: LLVM cannot go on" in errors
-    if len(modules) > 1 and (has_ended or status not in (0, 1)):
+    has_ended = status == INVALID and "pumice-opt: error: LLVM cannot go on" in errors
+    if len(modules) > 1 and (has_ended or status not in (DONE, INVALID)):
         half = len(modules) // 2
         first, second = check(flags, modules[:half]), check(flags, modules[half:])
         return first[0] + second[0], first[1] + second[1]
     if has_ended:
         return 1, []
-    if status not in (0, 1):
+    if status not in (DONE, INVALID):
         return 0, [f"{flags} crashes on\n{modules[0][:3000]}{errors[:1500]}"]
 
-    results = output.decode().split(MARKER)
+    results = done.output.split(MARKER)
     assert len(results) == len(modules)
     ends = list(accumulate(module.count("\n") + 1 for module in modules))
     blamed = {
@@ -114,9 +114,9 @@ def check(flags, modules):
         f"{flags} fails without an error, or passes with one, on\n{modules[index]}"
         for index in blamed.symmetric_difference(failed)
     ]
-    status, _, errors = opt(MARKER.join(filter(str.strip, results)))
-    if status != 0:
-        faults.append(f"{flags} leaves invalid IR:\n{errors[:3000]}")
+    again = opt(MARKER.join(filter(str.strip, results)))
+    if again.status != DONE:
+        faults.append(f"{flags} leaves invalid IR:\n{again.errors[:3000]}")
     return len(failed), faults
 
 
@@ -131,7 +131,7 @@ modules += stages((corpus / "attn_causal.mlir").read_text(), STEPS[:-3])
 for stage in stages(GEMM):
     modules += [stage, *damage(stage)]
 # Some damage stops at the verifier, where no pass would see it.
-parsed = opt(MARKER.join(modules))[1].decode().split(MARKER)
+parsed = opt(MARKER.join(modules)).output.split(MARKER)
 modules = list(dict.fromkeys(filter(str.strip, parsed)))
 assert len(modules) > 150, len(modules)
 

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import harness
-from tool import refuses
+from pumice_tool import INVALID
+from wary import refuses
 
 END = {"gfx942": 0xBF810000, "gfx1100": 0xBFB00000}
 
@@ -15,7 +16,7 @@ END = {"gfx942": 0xBF810000, "gfx1100": 0xBFB00000}
 def check(code, arch, word):
     launch = harness.write_launch(Path(sys.argv[1]), code, arch, [])
     for cause in (f"'.long {word:#x}'", "the word is no instruction"):
-        refuses(1, cause, "pumice", "sim", launch)
+        refuses(INVALID, cause, "pumice", "sim", launch)
 
 
 for arch, first, second in [

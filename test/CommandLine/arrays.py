@@ -6,7 +6,8 @@ import json
 from pathlib import Path
 
 import numpy as np
-from tool import passes, refuses, run
+from pumice_tool import INVALID
+from wary import attempt, passes, refuses
 
 RUN = ("pumice", "run", "m.mlir", "--input", "x.npy", "-o", "y.npy")
 
@@ -42,22 +43,22 @@ for element, code, data, values in [
 ]:
     save_module(element)
     save_bytes(code, data)
-    status, _, errors = run(*RUN)
-    assert status == 0 and np.load("y.npy").tolist() == values, (element, errors)
+    errors = attempt(*RUN).check().errors
+    assert np.load("y.npy").tolist() == values, (element, errors)
     assert ("does not name its element type" in errors) == (code == "<V1"), errors
 
 save_bytes("<V1", "38c048")
-refuses(1, "element [0] has more than the 4 bits", *RUN)
+refuses(INVALID, "element [0] has more than the 4 bits", *RUN)
 for element in ("bf16", "si8"):
     save_module(element)
-    refuses(1, "holds untyped bytes", *RUN)
+    refuses(INVALID, "holds untyped bytes", *RUN)
 
 # Integers of the element's own size might be its bits. Others are numbers.
 for element, size in [("bf16", 2), ("f8E4M3FN", 1), ("f4E2M1FN", 1)]:
     save_module(element)
     for kind in "iu":
         np.save("x.npy", np.array([1, 2, 4], f"{kind}{size}"))
-        refuses(1, "could hold either its bit patterns or numbers", *RUN)
+        refuses(INVALID, "could hold either its bit patterns or numbers", *RUN)
     np.save("x.npy", np.array([1, 2, 4]))
     passes(*RUN)
     assert np.load("y.npy").tolist() == [1, 2, 4]
@@ -68,7 +69,7 @@ for lengths, strides in [("1", "1"), ("3", "0")]:
     passes(*RUN)
     assert np.load("y.npy").tolist() == [2.5] * int(lengths)
 save_module("f16")
-refuses(1, "the array has shape (), but", *RUN)
+refuses(INVALID, "the array has shape (), but", *RUN)
 
 
 # Launch files take the same.
@@ -79,10 +80,10 @@ def simulate(element, lengths, expected):
     launch["args"][0]["file"], launch["args"][1]["file"] = "x.npy", "y.npy"
     Path("m.json").write_text(json.dumps(launch))
     np.save("y.npy", np.float32(expected))
-    return run("pumice", "sim", "m.json")
+    return attempt("pumice", "sim", "m.json")
 
 
-assert b"matches: 1 elements" in simulate("bf16", "1", 2.5)[1]
+assert "matches: 1 elements" in simulate("bf16", "1", 2.5).output
 save_bytes("<V1", "40c850")
-assert b"matches: 3 elements" in simulate("f8E4M3FNUZ", "3", [1, -2, 4])[1]
-assert "holds untyped bytes" in simulate("si8", "3", [1, -2, 4])[2]
+assert "matches: 3 elements" in simulate("f8E4M3FNUZ", "3", [1, -2, 4]).output
+assert "holds untyped bytes" in simulate("si8", "3", [1, -2, 4]).errors

@@ -4,16 +4,15 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
+
+from pumice_tool import attempt
 
 
 def batch(*lines):
-    done = subprocess.run(
-        ["pumice", "batch"], input="\r\n".join(lines), capture_output=True, text=True
-    )
-    statuses = re.findall(r"^pumice: exit status (\d+)$", done.stdout, re.MULTILINE)
-    return done.returncode, list(map(int, statuses))
+    done = attempt("pumice", "batch", text="\r\n".join(lines))
+    statuses = re.findall(r"^pumice: exit status (\d+)$", done.output, re.MULTILINE)
+    return done.status, list(map(int, statuses))
 
 
 assert batch(

@@ -4,7 +4,7 @@
 
 import re
 
-from tool import passes
+from wary import passes
 
 commands = re.findall(r"^  (\w[\w-]*) +- ", passes("pumice", "--help").decode(), re.M)
 # These two make the files that the others read.

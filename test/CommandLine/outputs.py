@@ -6,11 +6,11 @@ import json
 import os
 import resource
 import signal
-import subprocess
 from pathlib import Path
 
 import numpy as np
-from tool import passes, refuses
+from pumice_tool import DONE, INVALID, attempt
+from wary import passes, refuses
 
 module, out = Path("m.mlir"), Path("out")
 module.write_bytes(passes("pumice", "gen", "-m 4 -n 4 -k 4"))
@@ -54,9 +54,11 @@ for words in [
     ("sim", "m.json", "--stats-json", "m.hsaco"),
     ("sim", "m.json", "-o", "."),
 ]:
-    refuses(1, "is also an input", "pumice", *words)
+    refuses(INVALID, "is also an input", "pumice", *words)
 with module.open() as text:
-    refuses(1, "is also an input", "pumice", "compile", "-", "-o", module, stdin=text)
+    refuses(
+        INVALID, "is also an input", "pumice", "compile", "-", "-o", module, stdin=text
+    )
 assert before == {p: p.read_bytes() for p in Path().iterdir() if p.is_file()}
 
 for mode in (0o600, 0o755, 0o666):
@@ -75,22 +77,18 @@ def limit_files():
 
 out.write_text("old")
 names = set(os.listdir())
-stopped = subprocess.run(
-    ["pumice", "compile", module, "-o", out],
-    preexec_fn=limit_files,
-    capture_output=True,
-)
-assert stopped.returncode != 0
+stopped = attempt("pumice", "compile", module, "-o", out, preexec_fn=limit_files)
+assert stopped.status != DONE
 assert out.read_text() == "old" and set(os.listdir()) == names
 
 # This clang answers with the SIGINT of a user who will not wait for it.
 Path("tmp").mkdir()
 Path("clang-22").write_text('#!/bin/sh\nls "$TMPDIR" >seen\nkill -INT $PPID\n')
 Path("clang-22").chmod(0o755)
-stopped = subprocess.run(
-    ["pumice", "compile", module, "--route", "hip", "-o", out],
+attempt(
+    *("pumice", "compile", module, "--route", "hip", "-o", out),
     env=os.environ | {"TMPDIR": "tmp", "PATH": f"{Path.cwd()}:{os.environ['PATH']}"},
     preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-)
-assert stopped.returncode == -signal.SIGINT and ".hip" in Path("seen").read_text()
+).check(-signal.SIGINT)
+assert ".hip" in Path("seen").read_text()
 assert out.read_text() == "old" and not os.listdir("tmp")

@@ -8,7 +8,7 @@ import pty
 import re
 import subprocess
 
-from tool import passes, run
+from wary import attempt, passes
 
 TILES = ("--perf-config", "gemm:mPerBlock=32,nPerBlock=32")
 passes("pumice", "gen", "-m 64 -n 96 -k 8", "-o", "m.mlir")
@@ -19,8 +19,8 @@ for words, pattern in [
     (("sim", "m.json"), r"#\] 6/6 workgroups"),
     (("tune", "m.mlir"), r"\.\] 0/(\d) configs.*#\] \1/\1 configs"),
 ]:
-    status, printed, errors = run("pumice", *words)
-    assert status == 0 and not errors, errors
+    piped = attempt("pumice", *words).check()
+    assert not piped.errors, piped.errors
 
     screen, terminal = pty.openpty()
     process = subprocess.Popen(
@@ -32,5 +32,5 @@ for words, pattern in [
     with contextlib.suppress(OSError):
         while piece := os.read(screen, 4096):
             shown += piece.decode()
-    assert process.communicate()[0] == printed
+    assert process.communicate()[0] == piped.data
     assert re.search(pattern, shown) and shown.endswith("\r\033[K"), shown

@@ -6,7 +6,8 @@ import gzip
 from pathlib import Path
 
 import numpy as np
-from tool import passes, run
+from pumice_tool import INVALID
+from wary import attempt, passes
 
 module = passes("pumice", "gen", "-m 4 -n 4 -k 4")
 passes("pumice", "compile", "-", "-o", "m.hsaco", text=module)
@@ -22,6 +23,6 @@ for name, kind in [
     ("m.gz", "binary data"),
 ]:
     for command, wanted in [("run", "a module"), ("sim", "a launch file")]:
-        status, _, errors = run("pumice", command, name)
-        assert status == 1 and errors.rstrip("\n").isprintable(), errors
+        errors = attempt("pumice", command, name).check(INVALID).errors
+        assert errors.rstrip("\n").isprintable(), errors
         assert f"'{name}' is {kind}" in errors and f"not {wanted}; " in errors, errors

@@ -10,6 +10,8 @@ import subprocess
 import time
 from pathlib import Path
 
+from pumice_tool import INVALID, UNAVAILABLE, UNSUPPORTED, attempt, run
+
 REPORT = Path("a report.json")
 
 
@@ -44,8 +46,8 @@ failure = report["failures"][0]
 assert "differ from the reference" in failure["output"], failure
 Path(failure["problem"] + ".mlir").write_text(failure["module"])
 words = shlex.split(failure["command"])
-assert subprocess.call(["pumice-planted", *words[1:]], env=os.environ | planted) == 1
-assert subprocess.call(words) == 0
+attempt("pumice-planted", *words[1:], env=os.environ | planted).check(INVALID)
+run(*words)
 
 on_gpu = ("--device", "hip", "--only", "gemm-f16-odd")
 report = selftest(0, *on_gpu, STANDIN_ARCH="gfx1201")
@@ -61,7 +63,7 @@ report = selftest(1, *on_gpu, "--timeout", "2", STANDIN_LINGER="600000")
 assert not report["complete"] and "in a row hung" in report["stopped"]
 assert [failure["outcome"] for failure in report["failures"]] == ["hung"] * 3
 
-report = selftest(77, *on_gpu, STANDIN_FAULT="launch")
+report = selftest(UNAVAILABLE, *on_gpu, STANDIN_FAULT="launch")
 assert not report["complete"] and get_outcomes(report) == {"unavailable"}
 
 # If the whole machine stops, the report says what was running.
@@ -75,8 +77,8 @@ report = json.loads(REPORT.read_text())
 assert not report["complete"] and "func.func" in report["running"][0]["module"]
 
 for status, flags, settings in [
-    (77, on_gpu, {"STANDIN_FAULT": "gone"}),
-    (1, ("--only", "nothing"), {}),
-    (2, ("--arch", "sm_90a"), {}),
+    (UNAVAILABLE, on_gpu, {"STANDIN_FAULT": "gone"}),
+    (INVALID, ("--only", "nothing"), {}),
+    (UNSUPPORTED, ("--arch", "sm_90a"), {}),
 ]:
     assert start(*flags, **settings).wait() == status and not REPORT.exists()

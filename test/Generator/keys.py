@@ -5,7 +5,7 @@
 import sys
 from pathlib import Path
 
-from tool import passes
+from wary import passes
 
 
 def get_key(module):

@@ -5,7 +5,7 @@
 import sys
 from pathlib import Path
 
-from tool import passes, refuses, run
+from wary import attempt, passes, refuses
 
 
 def generate(*words):
@@ -38,9 +38,9 @@ assert b"num_cu = 228" in generate(key, "--arch", "gfx942:xnack-")
 assert b"num_cu" not in generate(key, "--arch", "gfx950")
 
 # A later --arch cannot change the types.
-assert "FNUZ" in run("pumice", "gen", "-t", "fp8")[2]
-assert not run("pumice", "gen", "-t", "fp8", "--arch", "gfx942")[2]
-assert not run("pumice", "gen", "-t", "f16")[2]
+assert "FNUZ" in attempt("pumice", "gen", "-t", "fp8").check().errors
+assert not attempt("pumice", "gen", "-t", "fp8", "--arch", "gfx942").check().errors
+assert not attempt("pumice", "gen", "-t", "f16").check().errors
 
 module = Path(sys.argv[1]) / "m.mlir"
 for status, cause, line in [

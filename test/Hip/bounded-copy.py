@@ -4,7 +4,8 @@
 import re
 
 import numpy as np
-from routes import compile_module, row_type, run, simulate, targets
+from pumice_tool import run
+from routes import compile_module, row_type, simulate, targets
 
 THREADS, LOADED, STORED = 128, 40, 100
 GFX9_WORD = "0x00027000"

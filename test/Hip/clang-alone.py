@@ -5,7 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-from routes import build_hip, emit, run
+from pumice_tool import run
+from routes import build_hip, emit
 
 corpus, code = Path(sys.argv[1]), Path(sys.argv[2])
 # A wide store after arithmetic, a branch after an MFMA, and much dual issue.

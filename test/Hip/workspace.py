@@ -6,7 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from routes import build_hip, compile_module, emit, run
+from pumice_tool import run
+from routes import build_hip, compile_module, emit
 
 module, stem = Path(sys.argv[1]).read_text(), Path(sys.argv[2])
 

@@ -4,12 +4,12 @@
 
 import copy
 import json
-import subprocess
 import sys
 from pathlib import Path
 
 import harness
 import numpy as np
+from pumice_tool import attempt
 
 # Adds the scalar argument to each of 64 dwords.
 BODY = """
@@ -51,10 +51,9 @@ def sim(status, text, *options, arg=None, **changes):
 
 
 def run(status, text, *words):
-    done = subprocess.run(["pumice", "sim", *words], capture_output=True, text=True)
-    said = done.stdout + done.stderr
-    assert done.returncode == status and text in said, (text, done.returncode, said)
-    return done.stdout
+    done = attempt("pumice", "sim", *words).check(status)
+    assert text in done.printed, (text, done.printed)
+    return done.output
 
 
 def saved(name, array):

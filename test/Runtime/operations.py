@@ -3,10 +3,11 @@
 # RUN: %python %s %corpus %t
 
 import json
-import subprocess
 import sys
 from math import isclose
 from pathlib import Path
+
+from pumice_tool import run
 
 corpus, stem = Path(sys.argv[1]), sys.argv[2]
 
@@ -14,16 +15,14 @@ corpus, stem = Path(sys.argv[1]), sys.argv[2]
 def count(module):
     """The launch file's operations, and those behind the modelled TFLOPS."""
     files = ["-o", f"{stem}.hsaco", "--launch-json", f"{stem}.json"]
-    command = ["pumice", "compile", "-", "--arch=gfx942", *files]
-    subprocess.run(command, input=module, check=True)
+    run("pumice", "compile", "-", "--arch=gfx942", *files, text=module)
     sample = ["pumice", "sim", f"{stem}.json", "--sample", "--stats-json=-"]
-    stats = json.loads(subprocess.check_output(sample))
+    stats = json.loads(run(*sample))
     declared = json.loads(Path(f"{stem}.json").read_text())["operations"]
     return declared, stats["modelled_tflops"] * stats["modelled_microseconds"] * 1e6
 
 
-ragged = "pumice gen -t f16 -g 3 -m 257 -n 130 -k 1001".split()
-declared, counted = count(subprocess.check_output(ragged))
+declared, counted = count(run("pumice", "gen", "-t f16 -g 3 -m 257 -n 130 -k 1001"))
 assert declared == 2 * 3 * 257 * 130 * 1001
 assert isclose(counted, declared, rel_tol=1e-3)
 

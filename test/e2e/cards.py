@@ -4,6 +4,7 @@
 
 from harness import case, main, module, pumice, verify
 from ops import arg, conv, matmul
+from pumice_tool import INVALID
 
 
 def compile_for(arch=None, chip="gfx1100", **counts):
@@ -57,7 +58,7 @@ def every_listed_product_compiles():
 @case
 def an_unknown_product_is_refused():
     path = module(matmul(16, 16, 16))
-    output = pumice("compile", path, "--emit=asm", "--arch=RX7900XTY", status=1)
+    output = pumice("compile", path, "--emit=asm", "--arch=RX7900XTY", status=INVALID)
     assert "RX7900XTY" in output and "'pumice targets'" in output
 
 

@@ -25,6 +25,7 @@ from harness import (
     verify,
 )
 from ops import arg, attend, channels_last, conv, dot, matmul, with_bias
+from pumice_tool import INVALID, UNSUPPORTED
 
 # In a module that `dynamic` writes, these lengths are `?`.
 M, N, K = 101, 103, 107
@@ -110,7 +111,7 @@ def the_code_object_does_not_depend_on_the_sizes():
 def a_static_kernel_has_no_sizes():
     launch = build(matmul(64, 64, 64), "gfx942")
     assert "dynamic" not in launch and launch["kernarg_bytes"] == 24
-    said = pumice("run", "module.mlir", "--size=m=3", status=1)
+    said = pumice("run", "module.mlir", "--size=m=3", status=INVALID)
     assert "has no dynamic length or stride" in said, said
 
 
@@ -194,7 +195,7 @@ def a_length_that_no_array_shows_must_be_given():
     y = reshape(reshape(arg([M, N], "f32"), [M * N]), [M, N])
     path, x = dynamic(y, lengths=(M, N, M * N)), integers(2, 256)
     np.save("x.npy", x)
-    said = pumice("run", path, "--input=x.npy", status=1)
+    said = pumice("run", path, "--input=x.npy", status=INVALID)
     assert "no array shows the size 'result0_length0'" in said, said
     hints = 'arg0_length0 = {name = "batch"}, result0_length0 = {name = "batch"}'
     assert np.array_equal(run(dynamic(y, hints, lengths=(M, N, M * N)), x)[0], x)
@@ -280,7 +281,7 @@ def iota_counts_up_to_any_length():
 
 @case
 def contradictions_are_refused_by_name():
-    def refuse(path, *words, cause, status=1):
+    def refuse(path, *words, cause, status=INVALID):
         said = pumice("run", path, *words, "--output=y.npy", status=status)
         assert cause in said and not Path("y.npy").exists(), said
 
@@ -293,11 +294,18 @@ def contradictions_are_refused_by_name():
     refuse(path, "--size=m=8,result0_length1=16", cause="'m' is 8 by")
     refuse(path, "--size=rows=8", cause="the kernel's sizes are m, k")
     refuse(path, "--size=m=-8", cause="'m=-8' is no size")
-    refuse(path, f"--size=k={2**30 + 1}", cause="the limit is 1073741824", status=2)
+    refuse(
+        path,
+        f"--size=k={2**30 + 1}",
+        cause="the limit is 1073741824",
+        status=UNSUPPORTED,
+    )
     path = generate("conv -n 1 -c 1 -k 1 -y 5 -x 5 -dynamic H,W")
     refuse(path, "--size=H=2", cause="(H = 2) do not suit the kernel")
     path = dynamic(matmul(M, N, K))
-    refuse(path, "--size=result0_stride0=3", cause="share addresses", status=2)
+    refuse(
+        path, "--size=result0_stride0=3", cause="share addresses", status=UNSUPPORTED
+    )
 
 
 @case

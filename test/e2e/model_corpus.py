@@ -3,9 +3,9 @@
 """Full-size layers compile to code that stays in registers."""
 
 import re
-import subprocess
 
 from harness import CORPUS, MAIN_TARGETS, build, case, emit, list_targets, main
+from pumice_tool import run
 
 
 @case
@@ -16,9 +16,7 @@ def none_spills_on_any_target():
     for path in modules:
         for target in targets:
             build(path, target)
-            notes = subprocess.check_output(
-                ["llvm-readelf", "--notes", "kernel.hsaco"], text=True
-            )
+            notes = run("llvm-readelf", "--notes", "kernel.hsaco")
             pattern = r"\.([sv]gpr_spill_count|private_segment_fixed_size): +(\d+)"
             counts = dict(re.findall(pattern, notes))
             assert len(counts) == 3, notes

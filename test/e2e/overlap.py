@@ -3,12 +3,12 @@
 """A result is refused exactly when two of its elements share an address."""
 
 import re
-import subprocess
 
 import numpy as np
 from graph import apply, print_module
 from harness import case, main, refused, verify
 from ops import arg, matmul, strided
+from pumice_tool import attempt
 
 
 @case
@@ -42,12 +42,8 @@ def random_strides_are_judged_as_listing_the_addresses_does():
         addresses = [np.dot(index, strides) for index in np.ndindex(*shape)]
         if len(set(addresses)) < len(addresses):
             expected.add(line)
-    errors = subprocess.run(
-        ["pumice-opt", "--split-input-file", "--migraphx-to-rock"],
-        input="// -----\n".join(modules),
-        capture_output=True,
-        text=True,
-    ).stderr
+    command = ("pumice-opt", "--split-input-file", "--migraphx-to-rock")
+    errors = attempt(*command, text="// -----\n".join(modules)).errors
     found = re.findall(r"<stdin>:(\d+):\d+: error: .* share addresses", errors)
     assert 50 < len(expected) < 250 and set(map(int, found)) == expected, errors[:999]
 

@@ -8,7 +8,6 @@ refusal.
 import argparse
 import os
 import shutil
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -16,10 +15,12 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+import pumice_tool
 from generator import CUDA_TARGETS, FEATURES, KINDS, MIX, TARGETS, Space, generate
+from pumice_tool import ROOT, TOOLS, UNAVAILABLE
 from trial import Outcome, Runner, Verdict, shrink
 
-BUILD = Path(__file__).absolute().parents[2] / "build"
 # The features that each device cannot run.
 LACKING = {"sim": [], "hip": ["deref"], "cuda": ["deref", "misalign", "hip"]}
 
@@ -52,8 +53,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--timeout", type=float, default=120, help="seconds for one case")
     add("--shrink", type=float, default=30, help="seconds to spend on one failure")
     add("--keep", type=int, default=2, help="failures to save of each signature")
-    add("--out", type=Path, default=BUILD / "fuzz", help="where failures go")
-    add("--pumice", default=BUILD / "bin" / "pumice", help="the program to test")
+    add("--out", type=Path, default=ROOT / "build/fuzz", help="where failures go")
+    add("--pumice", default=TOOLS / "pumice", help="the program to test")
     add("--print", action="store_true", help="print the cases, and run none")
     args = parser.parse_args()
     if args.device == "hip" and not args.targets:
@@ -87,17 +88,13 @@ def main() -> int:
     program = shutil.which(args.pumice)
     if not program:
         print(f"cannot run {args.pumice}; build it, or give --pumice", file=sys.stderr)
-        return 77
+        return UNAVAILABLE
 
     if args.device != "sim":
-        probe = subprocess.run(
-            [program, "run", "-", f"--device={args.device}"],
-            input=b"",
-            capture_output=True,
-        )
-        if probe.returncode == 77:
-            sys.stderr.buffer.write(probe.stderr)
-            return 77
+        probe = pumice_tool.attempt(program, "run", "-", f"--device={args.device}")
+        if probe.status == UNAVAILABLE:
+            sys.stderr.write(probe.errors)
+            return UNAVAILABLE
 
     runner = Runner(program, args.timeout, is_batched=args.device != "sim")
     start = time.monotonic()

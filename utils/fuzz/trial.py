@@ -4,21 +4,18 @@
 import enum
 import os
 import re
-import shlex
-import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
 from generator import Case, Space, generate
+from pumice_tool import DONE, INVALID, UNSUPPORTED, Batch, Finished, attempt
 
 # Where the reference gives up on the inputs of a kernel that has already run.
 REFERENCE_LIMITS = r"can bound no element|a 64-bit integer reaches 2\^53"
 ENVIRONMENT = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
-END = "pumice: exit status "
 
 
 class Verdict(enum.Enum):
@@ -53,41 +50,6 @@ class Outcome:
         return f"{self.verdict.value}: {message[:100]}".rstrip(": ")
 
 
-class Batch:
-    """A `pumice batch`, which spares each case the start of a GPU's driver."""
-
-    def __init__(self, pumice: str) -> None:
-        self.process = subprocess.Popen(
-            [pumice, "batch"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-            env=ENVIRONMENT,
-        )
-
-    def run(self, case: Case, flags: Sequence[str], timeout: float) -> tuple[int, str]:
-        assert self.process.stdin and self.process.stdout
-        output, start = "", time.monotonic()
-        watchdog = threading.Timer(timeout, self.process.kill)
-        with tempfile.NamedTemporaryFile("w", suffix=".mlir") as module:
-            module.write(case.module)
-            module.flush()
-            words = ["run", module.name, "--verify", *flags]
-            print(shlex.join(words), file=self.process.stdin, flush=True)
-            watchdog.start()
-            for line in self.process.stdout:
-                if line.startswith(END):
-                    watchdog.cancel()
-                    return int(line.removeprefix(END)), output
-                output += line
-        watchdog.cancel()
-        if time.monotonic() - start >= timeout:
-            raise subprocess.TimeoutExpired(words, timeout)
-        return self.process.wait(), output
-
-
 @dataclass(frozen=True)
 class Runner:
     pumice: str
@@ -95,30 +57,29 @@ class Runner:
     is_batched: bool = False
     idle: SimpleQueue[Batch] = field(default_factory=SimpleQueue)
 
-    def _run_alone(self, case: Case, flags: Sequence[str]) -> tuple[int, str]:
-        process = subprocess.run(
-            [self.pumice, "run", "-", "--verify", *flags],
-            input=case.module,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=self.timeout,
-            env=ENVIRONMENT,
+    def _run_alone(self, case: Case, flags: Sequence[str]) -> Finished:
+        command = (self.pumice, "run", "-", "--verify", *flags)
+        return attempt(
+            *command, text=case.module, deadline=self.timeout, env=ENVIRONMENT
         )
-        return process.returncode, process.stdout + process.stderr
 
-    def _run_batched(self, case: Case, flags: Sequence[str]) -> tuple[int, str]:
+    def _run_batched(self, case: Case, flags: Sequence[str]) -> Finished:
+        """This spares each case the start of a GPU's driver."""
         try:
             batch = self.idle.get_nowait()
         except Empty:
-            batch = Batch(self.pumice)
-        status, output = batch.run(case, flags, self.timeout)
+            batch = Batch(self.pumice, env=ENVIRONMENT)
+        with tempfile.NamedTemporaryFile("w", suffix=".mlir") as module:
+            module.write(case.module)
+            module.flush()
+            words = ("run", module.name, "--verify", *flags)
+            done = batch.attempt(*words, deadline=self.timeout)
         # After a fault, a process has no further use of its GPU.
-        if status == 0:
+        if done.status == DONE:
             self.idle.put(batch)
         else:
-            batch.process.communicate()
-        return status, output
+            batch.close()
+        return done
 
     def run(self, case: Case) -> Outcome:
         """The first failure. A case has passed if any of its runs was checked."""
@@ -130,17 +91,16 @@ class Runner:
         return min(outcomes, key=lambda outcome: outcome.verdict != Verdict.PASSED)
 
     def _run_once(self, case: Case, flags: Sequence[str]) -> Outcome:
-        try:
-            run = self._run_batched if self.is_batched else self._run_alone
-            status, output = run(case, flags)
-        except subprocess.TimeoutExpired:
+        done = (self._run_batched if self.is_batched else self._run_alone)(case, flags)
+        status, output = done.status, done.printed
+        if status is None:
             return Outcome(case, Verdict.TIMEOUT)
         verdict = Verdict.CRASH
-        if status == 0 and "results match" in output:
+        if status == DONE and "results match" in output:
             verdict = Verdict.PASSED
-        elif status == 1:
+        elif status == INVALID:
             verdict = Verdict.WRONG if "results differ" in output else Verdict.FAULT
-        elif status == 2:
+        elif status == UNSUPPORTED:
             is_unchecked = re.search(REFERENCE_LIMITS, output)
             verdict = Verdict.UNCHECKED if is_unchecked else Verdict.REFUSED
         return Outcome(case, verdict, output)

@@ -6,17 +6,15 @@ one before it printed. The targets take turns.
 
 import pathlib
 import re
-import subprocess
 import sys
+
+from pumice_tool import run
 
 TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"]
 
 
 def opt(text, *flags):
-    command = ["pumice-opt", *flags]
-    result = subprocess.run(command, input=text, text=True, capture_output=True)
-    assert result.returncode == 0, f"{command}\n{result.stderr[:3000]}"
-    return result.stdout
+    return run("pumice-opt", *flags, text=text)
 
 
 modules = sorted(pathlib.Path(sys.argv[1]).glob("*.mlir"))

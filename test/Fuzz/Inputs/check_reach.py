@@ -1,9 +1,10 @@
 """Fails if the dialect has an op, or the simulator a family, that no case uses."""
 
 import re
-import subprocess
 import sys
 from pathlib import Path
+
+from pumice_tool import run
 
 root, cases = Path(sys.argv[1]), Path(sys.argv[2]).read_text()
 
@@ -16,7 +17,7 @@ types = "f32 f16 bf16 f8E4M3FN f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f8E8M0FNU f4E2M1FN".
 types += [f"{sign}i{bits}" for sign in "su" for bits in (4, 8, 16, 32, 64)]
 missing |= {name for name in types if f"x{name}," not in cases}
 
-table = subprocess.check_output(["pumice", "targets"], text=True)
+table = run("pumice", "targets")
 family_of = dict(re.findall(r"^(gfx\S+) +(.+?)  .* yes$", table, re.MULTILINE))
 used = {family_of[chip] for chip in re.findall(r'rock\.arch = "(.*?)"', cases)}
 missing |= set(family_of.values()) - used

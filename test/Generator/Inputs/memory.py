@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from tool import passes
+from wary import passes
 
 folder = Path(sys.argv[1])
 random = np.random.default_rng(0)

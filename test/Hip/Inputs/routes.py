@@ -2,19 +2,11 @@
 
 import json
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
-
-
-def run(*command, text=None, status=0):
-    """Standard output, or standard error if the command is meant to fail."""
-    words = [str(word) for word in command]
-    done = subprocess.run(words, input=text, capture_output=True, text=True)
-    assert done.returncode == status, f"{words}: {done.returncode}\n{done.stderr}"
-    return done.stderr if status else done.stdout
+from pumice_tool import DONE, attempt, run
 
 
 def targets(simulated=False):
@@ -40,7 +32,7 @@ def compile_module(module, *flags):
         return code.read_bytes(), json.loads(launch.read_text())
 
 
-def build_hip(source, *flags, arch=None, status=0):
+def build_hip(source, *flags, arch=None, status=DONE):
     """Builds `source` with the command in its heading: the output, or the errors."""
     command = re.search(r"//   (clang-22.*?)FILE -o", source, re.DOTALL)[1]
     command = command.replace("//", "")
@@ -50,7 +42,7 @@ def build_hip(source, *flags, arch=None, status=0):
         file, output = Path(folder, "kernel.hip"), Path(folder, "output")
         file.write_text(source)
         words = [*command.split(), "-Wall", "-Werror", *flags, file, "-o", output]
-        errors = run(*words, status=status)
+        errors = attempt(*words).check(status).errors
         return errors if status else output.read_bytes()
 
 

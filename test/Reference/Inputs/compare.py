@@ -7,7 +7,6 @@ to exclude a kernel that loses one term of any contraction.
 import argparse
 import itertools
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from chips import UNITS
 from numpy_model import CONVOLUTIONS, DOTS, Kernel
+from pumice_tool import run
 
 
 class Arguments(list):
@@ -25,9 +25,7 @@ def run_reference(text, *flags):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "m.mlir").write_text(text)
-        subprocess.run(
-            ["pumice-reference", folder / "m.mlir", folder, *flags], check=True
-        )
+        run("pumice-reference", folder / "m.mlir", folder, *flags)
         arguments, results = [
             [
                 np.load(folder / f"{stem}{i}.npy")

@@ -5,7 +5,6 @@ As a program it takes a file of assembly: harness.py FILE ARCH [OPTION]...
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -13,6 +12,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+
+# BadInput/Inputs/seeds.py imports this outside lit.
+sys.path.append(str(Path(__file__).resolve().parents[3] / "utils"))
+import pumice_tool
 
 MAIN_TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
 
@@ -87,10 +90,6 @@ def wave_size(arch):
     return 64 if generation(arch) == 9 else 32
 
 
-def tool(*command):
-    subprocess.run([str(word) for word in command], check=True)
-
-
 @cache
 def assemble(body, arch, vgprs=64, features="", accum_offset=256):
     """The code object of a kernel `test` with this body."""
@@ -108,8 +107,8 @@ def assemble(body, arch, vgprs=64, features="", accum_offset=256):
         source, built, linked = (Path(name, file) for file in ("s", "o", "hsaco"))
         source.write_text(text)
         target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", f"-mattr={features}"]
-        tool("llvm-mc", *target, "-filetype=obj", source, "-o", built)
-        tool("ld.lld", "-shared", built, "-o", linked)
+        pumice_tool.run("llvm-mc", *target, "-filetype=obj", source, "-o", built)
+        pumice_tool.run("ld.lld", "-shared", built, "-o", linked)
         return linked.read_bytes()
 
 
@@ -119,7 +118,7 @@ def compile_hip(source, arch, *flags):
         linked = Path(name, "hsaco")
         device = ["-xhip", "--cuda-device-only", "-nogpuinc", "-nogpulib"]
         target = [f"--offload-arch={arch}", "--no-gpu-bundle-output"]
-        tool("clang", *device, *target, "-O2", *flags, source, "-o", linked)
+        pumice_tool.run("clang", *device, *target, "-O2", *flags, source, "-o", linked)
         return linked.read_bytes()
 
 
@@ -183,10 +182,10 @@ def attempt(code, arch, args=(), options=(), **shape):
         command += ["--stats-json", stats, *options]
         if "--sample" not in options:
             command += ["--save-outputs", folder]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = pumice_tool.attempt(*command)
         return Result(
-            done.returncode,
-            done.stdout + done.stderr,
+            done.status,
+            done.printed,
             json.loads(stats.read_text()) if stats.exists() else {},
             [np.load(file) for file in sorted(folder.glob("arg*.npy"))],
         )
@@ -194,7 +193,7 @@ def attempt(code, arch, args=(), options=(), **shape):
 
 def run(code, arch, args=(), options=(), **shape):
     result = attempt(code, arch, args, options, **shape)
-    assert result.status == 0, f"{arch}: {result.text}"
+    assert result.status == pumice_tool.DONE, f"{arch}: {result.text}"
     return result
 
 

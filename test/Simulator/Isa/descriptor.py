@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import harness
+import pumice_tool
 from harness import Output
 
 # VGPRs may go past accum_offset, unless the code has AGPRs, which are there.
@@ -57,8 +58,8 @@ for size in (16, 8):
         source, built, linked = (Path(folder, file) for file in ("s", "o", "hsaco"))
         source.write_text(text)
         target = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-filetype=obj"]
-        harness.tool("llvm-mc", *target, source, "-o", built)
-        harness.tool("ld.lld", "-shared", built, "-o", linked)
+        pumice_tool.run("llvm-mc", *target, source, "-o", built)
+        pumice_tool.run("ld.lld", "-shared", built, "-o", linked)
         result = harness.attempt(linked.read_bytes(), "gfx906", [4, Output((1,))])
     if size == 16:
         assert result.outputs == [7], result.text

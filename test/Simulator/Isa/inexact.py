@@ -1,7 +1,7 @@
 # gfx90a's matrix and dot instructions flush 16-bit denormals, and gfx11's cut
 # their terms short. No other chip's do.
 #
-# RUN: env PYTHONPATH=%S/../Inputs:%S/../../Reference/Inputs %python %s
+# RUN: %python %s
 
 import chips
 import harness

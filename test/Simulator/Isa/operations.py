@@ -15,6 +15,7 @@ from pathlib import Path
 
 import harness
 import numpy as np
+import pumice_tool
 
 SOURCE = Path(harness.__file__).with_name("operations.hip")
 ITEMS = 1024
@@ -67,7 +68,7 @@ def run_on_host(flags):
         library = Path(folder, "host.so")
         exact = ["-fno-math-errno", "-Xclang", "-ffloat16-excess-precision=none"]
         shared = ["-shared", "-fPIC", "-lm", "-o", library]
-        harness.tool("clang", "-xc++", *flags, *exact, SOURCE, *shared)
+        pumice_tool.run("clang", "-xc++", *flags, *exact, SOURCE, *shared)
         out = np.zeros((1000, ITEMS), np.uint64)
         names = (ctypes.c_char_p * len(out))()
         count = ctypes.CDLL(str(library)).reference(INPUTS.ctypes, out.ctypes, names)

@@ -2,26 +2,21 @@
 # with hazards on. Each line reaches another path, on ragged shapes.
 #
 # RUN: rm -rf %t && mkdir -p %t && cd %t
-# RUN: env PYTHONPATH=%root/bench/peer %triton %s
+# RUN: %triton %s
 
 import json
-import subprocess
 from pathlib import Path
 
 import numpy as np
 from configs import TARGETS
 from launches import build, plan
+from pumice_tool import run
 from shapes import Inexpressible, Operand, read_layer
 from shortlists import shortlist
 
 # Relative and absolute. bf16 has three bits fewer than f16.
 TOLERANCES = {"float32": 1e-4, "float16": 4e-3, "bfloat16": 32e-3, "int32": 0}
 rng = np.random.default_rng(1)
-
-
-def pumice(*arguments):
-    command = ["pumice", *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def sample(operand):
@@ -35,7 +30,7 @@ def sample(operand):
 def check(arch, line, wanted=lambda config: True):
     """Runs the first config of the line's shortlist that is `wanted`."""
     print(arch, line, flush=True)
-    Path("module.mlir").write_text(pumice("gen", line))
+    Path("module.mlir").write_text(run("pumice", "gen", line))
     layer = read_layer(Path("module.mlir").read_text())
     launches = plan(layer, next(filter(wanted, shortlist(layer, arch))), arch)
     operands = [it for it in vars(layer).values() if isinstance(it, Operand)]
@@ -47,10 +42,18 @@ def check(arch, line, wanted=lambda config: True):
         else:
             np.save(it.name, sample(it))
             files += ["--input", f"{it.name}.npy"]
-    pumice("run", "module.mlir", "--verify", *files)
+    run("pumice", "run", "module.mlir", "--verify", *files)
 
     # The simulator lays arrays out as it is told, so misread strides would pass.
-    pumice("compile", "module.mlir", "-o", "own.hsaco", "--launch-json", "own.json")
+    run(
+        "pumice",
+        "compile",
+        "module.mlir",
+        "-o",
+        "own.hsaco",
+        "--launch-json",
+        "own.json",
+    )
     own = json.loads(Path("own.json").read_text())["args"]
     assert [tuple(it["strides"]) for it in own] == [it.strides for it in operands]
 
@@ -61,7 +64,7 @@ def check(arch, line, wanted=lambda config: True):
             if argument["role"] == "input":
                 argument["file"] = f"{argument['name']}.npy"
         Path("launch.json").write_text(json.dumps(description))
-        pumice("sim", "launch.json", "--threads=1", "--save-outputs", ".")
+        run("pumice", "sim", "launch.json", "--threads=1", "--save-outputs", ".")
     for it in results:
         got, expected = Path(f"{it.name}.npy"), np.load(f"{it.name}.expected.npy")
         limit = TOLERANCES[it.dtype]
@@ -77,7 +80,7 @@ def is_split(config):
 
 def check_refusal(line, lack):
     try:
-        read_layer(pumice("gen", line))
+        read_layer(run("pumice", "gen", line))
     except Inexpressible as error:
         assert lack in str(error), error
     else:

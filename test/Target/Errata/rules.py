@@ -3,10 +3,11 @@
 """Two neighbours get exactly the no-ops that their chip needs between them."""
 
 import re
-import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
+
+from pumice_tool import run
 
 IMPLICIT = ", implicit $mode, implicit $exec"
 
@@ -163,8 +164,7 @@ for chip, cases in rows.items():
             for index, (code, _) in enumerate(cases)
         )
     )
-    command = ["pumice-workaround", "wait-states", chip, path]
-    output = subprocess.check_output(command, text=True)
+    output = run("pumice-workaround", "wait-states", chip, path)
     functions = output.split("# Machine code for function")[1:]
     for (code, count), padded in zip(cases, functions, strict=True):
         added = count_wait_states(padded) - count_wait_states(code)

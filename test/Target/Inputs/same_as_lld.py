@@ -2,13 +2,10 @@
 """Compares the loaded image of a module's code object with that of lld's."""
 
 import struct
-import subprocess
 import sys
 from pathlib import Path
 
-
-def run(*command):
-    subprocess.run(command, check=True)
+from pumice_tool import run
 
 
 def loaded_bytes(path):
@@ -28,15 +25,8 @@ def loaded_bytes(path):
 stem, arch, *given = sys.argv[1:]
 run("pumice", "compile", *given, "--arch", arch, "-o", f"{stem}.ours")
 run("pumice", "compile", *given, "--arch", arch, "--emit", "asm", "-o", f"{stem}.s")
-run(
-    "llvm-mc",
-    "-triple=amdgcn-amd-amdhsa",
-    f"-mcpu={arch}",
-    "-filetype=obj",
-    f"{stem}.s",
-    "-o",
-    f"{stem}.o",
-)
+target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj"]
+run("llvm-mc", *target, f"{stem}.s", "-o", f"{stem}.o")
 run("ld.lld", "-shared", f"{stem}.o", "-o", f"{stem}.lld")
 ours, theirs = loaded_bytes(f"{stem}.ours"), loaded_bytes(f"{stem}.lld")
 assert len(ours) == len(theirs), (len(ours), len(theirs))

@@ -8,13 +8,12 @@ a failure the folder holds the module, and the message gives the command.
 
 import json
 import os
-import shlex
-import subprocess
 import sys
 import traceback
 from pathlib import Path
 
 from graph import Value, print_module
+from pumice_tool import DONE, UNSUPPORTED, ToolError, attempt
 
 CORPUS = Path(__file__).resolve().parents[2] / "corpus"
 MAIN_TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201"]
@@ -42,22 +41,16 @@ def main():
         try:
             function()
             print("passed:", function.__name__)
-        except AssertionError:
+        except (AssertionError, ToolError):
             failures += 1
             print("FAILED:", function.__name__, "in", folder)
             traceback.print_exc(file=sys.stdout)
     sys.exit(failures != 0)
 
 
-def pumice(*arguments, status=0):
+def pumice(*arguments, status=DONE):
     """Runs the command, which must exit with `status`, and gives all it printed."""
-    command = ["pumice", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    output = done.stdout + done.stderr
-    assert done.returncode == status, (
-        f"{shlex.join(command)} exited with {done.returncode}:\n{output[:1500]}"
-    )
-    return output
+    return attempt("pumice", *arguments).check(status).printed
 
 
 def module(results, attributes=""):
@@ -132,7 +125,7 @@ def prefills(results, target, config=None):
 def refused(results, reason, target="gfx942", config=None):
     """The module is valid but unsupported, and leaves no file."""
     options = ["-o", "refused.hsaco", *_select(target, config)]
-    output = pumice("compile", module(results), *options, status=2)
+    output = pumice("compile", module(results), *options, status=UNSUPPORTED)
     assert "unsupported: " in output and reason in output, output
     assert not Path("refused.hsaco").exists()
 

@@ -5,7 +5,8 @@ import pathlib
 import re
 import sys
 
-from tiles import WAVE_SIZES, tool
+from pumice_tool import run
+from tiles import WAVE_SIZES
 
 CONFIG = "gemm:mPerBlock=128,nPerBlock=64,kPerBlock=32,numWaves=4,numStages=2"
 
@@ -17,7 +18,7 @@ def size(line):
 
 def count_full_trips(module, target):
     flags = ["--arch", target, "--perf-config", CONFIG, "--emit", "tile"]
-    lines = tool("pumice", "compile", "-", *flags, text=module).split("\n")
+    lines = run("pumice", "compile", "-", *flags, text=module).split("\n")
     (bias,) = (line for line in lines if "tile.load %arg2" in line)
     dot = max(i for i, line in enumerate(lines) if "tile.dot" in line)
     full = size(lines[dot].split(" -> ")[-1])

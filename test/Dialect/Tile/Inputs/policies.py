@@ -7,7 +7,8 @@ import itertools
 import pathlib
 import sys
 
-from tiles import WAVE_SIZES, tool
+from pumice_tool import run
+from tiles import WAVE_SIZES
 
 modules = sorted(pathlib.Path(sys.argv[1]).glob("*.mlir"))
 assert modules
@@ -16,8 +17,8 @@ for module, target in zip(modules, itertools.cycle(WAVE_SIZES)):
     for policy in ["cost", "negligible", "first"]:
         for narrowing in [[], ["--no-narrow-loads"]]:
             flags = [module, "--arch", target, "--layout-policy", policy, *narrowing]
-            code = tool("pumice", "compile", *flags, "--emit", "thread")
+            code = run("pumice", "compile", *flags, "--emit", "thread")
             if code not in passed:
                 print(*flags, flush=True)
-                tool("pumice", "run", *flags, "--verify")
+                run("pumice", "run", *flags, "--verify")
                 passed.add(code)

@@ -2,9 +2,9 @@
 
 import json
 import pathlib
-import subprocess
 
 import numpy as np
+from pumice_tool import run
 
 WAVE_SIZES = {"gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1201": 32}
 F16_INSTRUCTIONS = {
@@ -20,15 +20,8 @@ F16_INSTRUCTIONS = {
 GFX11_WMMA_ERROR = 48 * 2**-24 * 320 * 9
 
 
-def tool(*command, text=None):
-    command = [str(word) for word in command]
-    result = subprocess.run(command, input=text, text=True, capture_output=True)
-    assert result.returncode == 0, f"{command}\n{result.stderr[:3000]}"
-    return result.stdout
-
-
 def opt(text, *passes):
-    return tool("pumice-opt", "--mlir-print-local-scope", *passes, text=text)
+    return run("pumice-opt", "--mlir-print-local-scope", *passes, text=text)
 
 
 def bits(shape):
@@ -78,7 +71,7 @@ def simulate(folder, text, arrays, *flags):
     path = folder / "launch.json"
     compile = ["pumice", "compile", "-"]
     output = ["-o", folder / "kernel.hsaco", "--launch-json", path]
-    tool(*compile, *output, *flags, text=text)
+    run(*compile, *output, *flags, text=text)
     launch = json.loads(path.read_text())
     for argument, array in zip(launch["args"], arrays, strict=True):
         argument["file"] = argument["name"] + ".npy"
@@ -89,5 +82,5 @@ def simulate(folder, text, arrays, *flags):
         np.save(folder / argument["file"], array.ravel())
     path.write_text(json.dumps(launch))
     stats = folder / "stats.json"
-    assert "matches" in tool("pumice", "sim", path, "--stats-json", stats)
-    return json.loads(stats.read_text()), tool(*compile, "--emit", "asm", text=text)
+    assert "matches" in run("pumice", "sim", path, "--stats-json", stats)
+    return json.loads(stats.read_text()), run(*compile, "--emit", "asm", text=text)

@@ -5,12 +5,11 @@ Code is a string of instructions between semicolons. A chip's name may end in
 """
 
 import re
-import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-import harness
+from pumice_tool import DONE, INVALID, attempt, run
 
 GFX9 = "gfx906 gfx908 gfx90a gfx942 gfx950 gfx9-4-generic"
 MI300 = "gfx942 gfx950 gfx9-4-generic"
@@ -103,8 +102,8 @@ def build(chip, path):
     )
     target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj"]
     target += ["-mattr=+wavefrontsize64"] if wave64 else []
-    harness.tool("llvm-mc", *target, path.with_suffix(".s"), "-o", f"{path}.o")
-    harness.tool("ld.lld", "-shared", f"{path}.o", "-o", path)
+    run("llvm-mc", *target, path.with_suffix(".s"), "-o", f"{path}.o")
+    run("ld.lld", "-shared", f"{path}.o", "-o", path)
 
 
 def check(*tables, options=("--allow-slack",)):
@@ -114,11 +113,10 @@ def check(*tables, options=("--allow-slack",)):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "cases.hsaco")
             build(chip, path)
-            command = ["pumice", "wait-states", path, *options]
-            done = subprocess.run(command, capture_output=True, text=True)
-        text = done.stdout + done.stderr
+            done = attempt("pumice", "wait-states", path, *options)
+        text = done.printed
         assert f" in {len(cases)} kernel" in text, text
-        assert done.returncode == any(findings for _, findings in cases), text
+        done.check(INVALID if any(findings for _, findings in cases) else DONE)
         output += text
         for index, (code, findings) in enumerate(cases):
             lines = [line for line in text.splitlines() if f" at k{index}+" in line]
