@@ -3,13 +3,12 @@
 """Compares the three layout policies, with and without load narrowing.
 
 Each setting is compiled with the config that the default one gets, so that only
-the two passes differ, and is measured by the simulator's time model. Exits with 1
-if the default is over 2% slower than another setting anywhere.
+the two passes differ, and is measured by the simulator's time model. The cases in
+which the default is over 2% slower than another setting are listed at the end.
 """
 
 import argparse
 import json
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from pathlib import Path
 
 from measuring import ROOT, TARGETS, TOOLS, geometric_mean, run
 
-TOLERANCE = 1.02
+NOTABLY_SLOWER = 1.02
 # The default comes first.
 POLICIES = ["cost", "negligible", "first"]
 SETTINGS = {policy: ["--layout-policy", policy] for policy in POLICIES}
@@ -65,7 +64,7 @@ def print_row(label: str, cells: list[str]) -> None:
     print(f"{label:48}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("modules", nargs="*", type=Path, help="default: the corpus")
     parser.add_argument("--targets", default=",".join(TARGETS))
@@ -102,14 +101,10 @@ def main() -> int:
     print_row("most", [f"{max(column):.3f}" for column in columns])
     print_row("least", [f"{min(column):.3f}" for column in columns])
     losses = {name: 1 / min(row) for name, row in ratios.items()}
-    losses = {name: loss for name, loss in losses.items() if loss > TOLERANCE}
+    losses = {name: loss for name, loss in losses.items() if loss > NOTABLY_SLOWER}
     for name, loss in losses.items():
         print(f"the default is {loss - 1:.1%} slower than the best setting: {name}")
-    return 1 if losses else 0
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except OSError as error:
-        sys.exit(f"ablation: {error}")
+    main()

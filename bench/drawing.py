@@ -2,11 +2,12 @@
 """Draws layers from files of problem lines, as `pumice gen` takes them."""
 
 import random
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from measuring import run
 
 sys.path.append(str(Path(__file__).resolve().parent / "peer"))
 from shapes import (  # noqa: E402
@@ -43,11 +44,10 @@ def shuffle_problems(
 ) -> Iterator[Problem]:
     """Says which lines it passes over."""
     for line in random.Random(seed).sample(sorted(places), len(places)):
-        done = subprocess.run([tool, "gen", line], capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(f"{places[line]}: correct or remove this line\n{done.stderr}")
+        advice = f"{places[line]}: correct or remove this line"
+        module = run(tool, "gen", line, quiet=True, about=advice)
         try:
-            yield Problem(done.stdout, read_layer(done.stdout))
+            yield Problem(module, read_layer(module))
         except Inexpressible as lack:
             print(
                 f"Passed over {places[line]}: the peer has no kernel for {lack}.",

@@ -5,19 +5,19 @@ Times on AMD's chips are modelled. On sm_90a they are measured, with the L2 flus
 """
 
 import argparse
-import ctypes
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from cuda_device import CudaDevice, Kernel, LaunchError
 from dynamic_layers import HINTS, Family, get_lengths, list_families, make_dynamic
-from measuring import TOOLS, geometric_mean, map_in_parallel, run, simulate
+from measuring import TOOLS, Batch, geometric_mean, map_in_parallel, run, simulate
 
 
 @dataclass(frozen=True)
@@ -33,43 +33,22 @@ class Row:
         return [x / y for x, y in zip(self.dynamic, self.static, strict=True)]
 
 
-class Gpu:
-    """Times launch files on the first CUDA GPU, through the C API."""
+def time_on_gpu(gpu: CudaDevice, launches: Sequence[Path]) -> list[float]:
+    """They take turns, as the clock drifts."""
 
-    def __init__(self, prefix: Path) -> None:
-        self.library = ctypes.CDLL(str(prefix / "lib" / "librockCompiler.so"))
-        self.library.pumiceLaunchGetError.restype = ctypes.c_char_p
-        self.device = ctypes.c_void_p()
-        self.call("pumiceDeviceOpenCuda", 0, ctypes.byref(self.device))
+    def load(path: Path) -> Kernel:
+        launch = json.loads(path.read_text())
+        return gpu.load((path.parent / launch["hsaco"]).read_bytes(), launch)
 
-    def call(self, name: str, *arguments: object) -> None:
-        if getattr(self.library, name)(*arguments):
-            sys.exit(self.library.pumiceLaunchGetError().decode())
-
-    def load(self, launch: Path) -> ctypes.c_void_p:
-        code = (launch.parent / json.loads(launch.read_text())["hsaco"]).read_bytes()
-        kernel, size = ctypes.c_void_p(), ctypes.c_size_t(len(code))
-        place = ctypes.byref(kernel)
-        self.call(
-            "pumiceKernelLoad", self.device, code, size, launch.read_bytes(), place
-        )
-        return kernel
-
-    def time(self, kernels: Sequence[ctypes.c_void_p]) -> list[float]:
-        """They take turns, as the clock drifts."""
-        timing = (ctypes.c_double * 2)()
-        times: list[list[float]] = [[] for _ in kernels]
-        for _ in range(3):
-            for kernel, own in zip(kernels, times, strict=True):
-                self.call("pumiceKernelTime", self.device, kernel, 9, timing)
-                own.append(timing[0] / 1000)
-        return [statistics.median(own) for own in times]
+    kernels = list(map_in_parallel(load, launches))
+    rounds = [[gpu.time(kernel, repeats=9) for kernel in kernels] for _ in range(3)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 class Measurer:
     def __init__(self, prefix: Path, target: str, hints: str, folder: Path) -> None:
         self.tool, self.target, self.hints = prefix / "bin" / "pumice", target, hints
-        self.gpu = Gpu(prefix) if target.startswith("sm_") else None
+        self.gpu = CudaDevice(prefix) if target.startswith("sm_") else None
         self.folder = folder
 
     def compile(self, module: str, *flags: str) -> Path:
@@ -84,14 +63,11 @@ class Measurer:
 
     def time_compile(self, launch: Path) -> float:
         """The least of three in one process, so that its start does not count."""
-        line = " ".join(map(str, self.spell_compile(launch.parent)[1:]))
-        with start_batch(self.tool) as batch:
-            assert batch.stdin and batch.stdout
-            times = []
+        words, times = self.spell_compile(launch.parent)[1:], []
+        with closing(Batch(self.tool)) as batch:
             for _ in range(4):
                 start = time.perf_counter()
-                print(line, file=batch.stdin, flush=True)
-                batch.stdout.readline()
+                batch.attempt(*words).check()
                 times.append(time.perf_counter() - start)
         return min(times[1:])
 
@@ -103,18 +79,13 @@ class Measurer:
         ]
         launches = list(map_in_parallel(lambda job: self.compile(*job), jobs))
         if self.gpu:
-            times = self.gpu.time(list(map_in_parallel(self.gpu.load, launches)))
+            times = time_on_gpu(self.gpu, launches)
         else:
             stats = map_in_parallel(simulate, launches)
             times = [each["modelled_microseconds"] for each in stats]
         count, typical = len(family.sizes), family.sizes.index(family.typical)
         ratio = self.time_compile(launches[-1]) / self.time_compile(launches[typical])
         return Row(layer, times[:count], times[count:], ratio)
-
-
-def start_batch(tool: Path) -> "subprocess.Popen[str]":
-    pipe = subprocess.PIPE
-    return subprocess.Popen([tool, "batch"], stdin=pipe, stdout=pipe, text=True)
 
 
 def print_row(*cells: object) -> None:
@@ -155,4 +126,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except LaunchError as error:
+        sys.exit(str(error))

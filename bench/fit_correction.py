@@ -5,13 +5,14 @@ Run it after fit_costs.py, whose samples it takes: the networks learn what that 
 leaves unexplained, so they go stale when its constants change.
 """
 
+import argparse
 import textwrap
 from dataclasses import dataclass
 
-import numpy as np
 from fit_costs import TABLES, WEIGHTS, soften
-from fitting import FOLDER, Space, Vector, list_spaces
+from fitting import FOLDER, Space, list_spaces
 from measuring import ROOT, TOOLS, build, run
+from vectors import Vector, np
 
 FILES = {"Cdna.inc": TABLES["kCdna"], "Rdna.inc": TABLES["kRdna"]}
 # As kCorrectedConfigs in Correction.h.
@@ -120,6 +121,7 @@ def print_units(units: Vector) -> str:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     build("pumice-estimate")
     for file, targets in FILES.items():
         spaces = list(list_spaces(targets))

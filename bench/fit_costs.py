@@ -9,9 +9,9 @@ build/fitting, so delete that after a change to the kernels or to the simulator.
 import argparse
 import json
 
-import numpy as np
-from fitting import CLOCKED_TARGETS, Estimator, Space, Table, Vector, list_spaces
+from fitting import CLOCKED_TARGETS, Estimator, Space, Table, list_spaces
 from measuring import build, time_space
+from vectors import Vector, np
 
 TABLES = {
     "kCdna": ("gfx942", "gfx950"),
@@ -160,7 +160,8 @@ def main() -> None:
         old = np.log(table.read())
         drop_unranked(spaces, old)
         fitted = [space for space in spaces for _ in range(WEIGHTS.get(space.group, 0))]
-        table.write(np.exp(Model(fitted).fit(old, args.steps)))
+        if args.steps:
+            table.write(np.exp(Model(fitted).fit(old, args.steps)))
         print(" and ".join(targets))
         report(spaces, old, np.log(table.read()))
 

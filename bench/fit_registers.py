@@ -11,9 +11,9 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-import numpy as np
-from fitting import FOLDER, Estimator, Space, Table, Vector, list_spaces
+from fitting import FOLDER, Estimator, Space, Table, list_spaces
 from measuring import TOOLS, build, run
+from vectors import Vector, np
 
 TABLES = {
     "kCdna": ("gfx942", "gfx950"),
@@ -108,8 +108,10 @@ def main() -> None:
             )
         old = table.read()
         drop_other_tables(spaces, old)
+        spaces = [space for space in spaces if space.truth]
         fitted = [space for space in spaces if "held out" not in space.group]
-        table.write(fit(Estimator("registers", fitted), old, args.steps))
+        if args.steps:
+            table.write(fit(Estimator("registers", fitted), old, args.steps))
         print(" and ".join(targets))
         report(spaces, old, table.read())
 

@@ -10,15 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from fused_layers import draw_fused_layer
 from measuring import MODELS, ROOT, TOOLS
-from numpy.typing import NDArray
 from seeded_layers import draw_layer
 from starved_layers import draw_small_layer, draw_starved_layer
 from varied_layers import draw_clocked_layer, draw_long_rows, draw_varied_layer
-
-Vector = NDArray[np.float64]
+from vectors import Vector, np
 
 FOLDER = ROOT / "build" / "fitting"
 GROUPS = (
@@ -95,7 +92,10 @@ class Estimator:
 
     def _read(self) -> Vector:
         assert self.process.stdout
-        return np.frombuffer(self.process.stdout.read(self.truth.nbytes))
+        data = self.process.stdout.read(self.truth.nbytes)
+        if len(data) < self.truth.nbytes:
+            raise SystemExit(f"pumice-estimate ended with status {self.process.wait()}")
+        return np.frombuffer(data)
 
     def __call__(self, constants: Vector) -> Vector:
         assert self.process.stdin

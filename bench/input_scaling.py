@@ -15,7 +15,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from measuring import TOOLS, run
+
 OPS, SIDE = 40, 1024
 Lines = Iterator[str]
 
@@ -98,6 +99,7 @@ def measure(command: list[str], runs: int) -> tuple[float, float]:
     """The least CPU milliseconds and peak MiB of a run."""
     times, peaks = [], []
     for _ in range(runs):
+        # Only wait4 gives the peak of one child.
         child = subprocess.Popen(command)
         _, status, usage = os.wait4(child.pid, 0)
         if status != 0:
@@ -109,7 +111,7 @@ def measure(command: list[str], runs: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pumice", type=Path, default=ROOT / "build/bin/pumice")
+    parser.add_argument("--pumice", type=Path, default=TOOLS / "pumice")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 3, 10])
     parser.add_argument("--runs", type=int, default=3, help="the best one counts")
     args = parser.parse_args()
@@ -117,6 +119,8 @@ def main() -> None:
         module = Path(folder, "module.mlir")
         command = [str(args.pumice), "compile", str(module), "-o", os.devnull]
         chain(module, 0)
+        # A missing tool is reported here.
+        run(*command)
         bare = measure(command, args.runs)
         print(f"{'':16}size  CPU ms  a size     MiB  a size")
         print(f"{'bare gemm':20}{bare[0]:8.0f}{bare[1]:16.0f}")

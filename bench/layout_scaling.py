@@ -10,10 +10,10 @@ pass is subtracted.
 import argparse
 import random
 import resource
-import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from measuring import TOOLS, run
+
 SIZES = [200, 500, 1000, 2000]
 TILE, BUFFER = "tensor<64x64xf32>", "memref<16384xf32>"
 INDICES = ["d0 * 64 + d1", "d0 + d1 * 64", "d0 * 128 + d1 * 2"]
@@ -47,30 +47,24 @@ def time_passes(opt: Path, text: str, runs: int, *passes: str) -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return 1e3 * (usage.ru_utime + usage.ru_stime)
 
-    def run() -> float:
+    def measure() -> float:
         start = get_used()
-        subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+        run(*command, text=text)
         return get_used() - start
 
-    return min(run() for _ in range(runs))
+    return min(measure() for _ in range(runs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--opt", type=Path, default=ROOT / "build/bin/pumice-opt")
+    parser.add_argument("--opt", type=Path, default=TOOLS / "pumice-opt")
     parser.add_argument("--policy", default="cost")
     parser.add_argument("--runs", type=int, default=9, help="the best one counts")
     args = parser.parse_args()
     remove = f"--tile-remove-layout-conversions=policy={args.policy}"
     print("  ops  CPU ms  us an op")
     for size in SIZES:
-        text = subprocess.run(
-            [args.opt, "--tile-assign-layouts"],
-            input=generate(size),
-            text=True,
-            capture_output=True,
-            check=True,
-        ).stdout
+        text = run(args.opt, "--tile-assign-layouts", text=generate(size))
         time = time_passes(args.opt, text, args.runs, remove)
         time -= time_passes(args.opt, text, args.runs)
         print(f"{size:5}{time:8.1f}{1e3 * time / size:10.1f}")

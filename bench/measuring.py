@@ -5,15 +5,19 @@ import json
 import math
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-ROOT = Path(__file__).resolve().parent.parent
-TOOLS = ROOT / "build" / "bin"
+sys.path.append(str(Path(__file__).resolve().parents[1] / "utils"))
+import pumice_tool
+
+# The other scripts take these from here, so that only this one sets the path.
+ROOT, TOOLS = pumice_tool.ROOT, pumice_tool.TOOLS
+attempt, Batch = pumice_tool.attempt, pumice_tool.Batch
+
 MODELS = ROOT / "test" / "corpus" / "models"
 TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
 
@@ -21,14 +25,22 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def run(*command: object, quiet: bool = False) -> str:
-    """Return what a command prints; end the script if it fails."""
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    if done.returncode or not quiet:
-        print(done.stderr, end="", file=sys.stderr)
-    if done.returncode:
-        sys.exit(done.returncode)
-    return done.stdout
+def run(*command: object, quiet: bool = False, about: str = "", text: str = "") -> str:
+    """Return what a command prints; if it fails, end the script with its status."""
+    done = attempt(*command, text=text)
+    try:
+        done.check()
+    except pumice_tool.ToolError as error:
+        print(f"{about}\n{error}".lstrip(), file=sys.stderr)
+        sys.exit(done.status)
+    if not quiet:
+        sys.stderr.write(done.errors)
+    return done.output
+
+
+def exit_unavailable(cause: str) -> NoReturn:
+    print(f"unavailable: {cause}", file=sys.stderr)
+    sys.exit(pumice_tool.UNAVAILABLE)
 
 
 def build(*tools: str) -> None:

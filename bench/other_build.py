@@ -8,6 +8,7 @@ softmax are left out, as a release without splits is far too slow on them to com
 
 import argparse
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -79,6 +80,8 @@ def main() -> None:
     parser.add_argument("networks", type=Path, nargs="+", metavar="folder")
     parser.add_argument("--arch", nargs="+", choices=TARGETS, default=TARGETS[::3])
     args = parser.parse_args()
+    if not shutil.which(args.other):
+        parser.error(f"cannot run {args.other}; name the `pumice` of another build")
     found = sorted(path for folder in args.networks for path in folder.rglob("*.mlir"))
     if not found:
         parser.error("those folders hold no .mlir file")

@@ -8,18 +8,16 @@ and is compared without those checks. The exit status is 1 if any result is wron
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 # Python puts only this file's folder on the path.
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from measuring import TOOLS
+from measuring import TOOLS, attempt
+from vectors import np
 
 from aiter_kernels.launches import describe_launch
 from aiter_kernels.references import Array, Reference, make_reference
@@ -51,12 +49,11 @@ def simulate(
             np.save(folder / argument["file"], inputs[argument["name"]])
     path = folder / "launch.json"
     path.write_text(json.dumps(launch))
-    command = [str(TOOLS / "pumice"), "sim", str(path), *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode == 0:
+    done = attempt(TOOLS / "pumice", "sim", path, *flags)
+    if done.status == 0:
         return ""
-    report = done.stderr.partition("\n")[0].rpartition(f"{path}: ")[2]
-    return report.replace(row.symbol, "") or f"exit status {done.returncode}"
+    report = done.errors.partition("\n")[0].rpartition(f"{path}: ")[2]
+    return report.replace(row.symbol, "") or f"exit status {done.status}"
 
 
 def measure_error(got: Array, expected: Array) -> float:

@@ -4,8 +4,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from vectors import NDArray, np
 
 from .launches import round_up
 from .rows import Attention, Gemm, Row

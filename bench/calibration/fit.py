@@ -5,13 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from aiter_kernels.rows import Row
-from numpy.typing import NDArray
+from vectors import Vector, np
 
 from .timing import Constants, group, model_rows
-
-Vector = NDArray[np.float64]
 
 # The rows that are taken of each code object on each product.
 ROWS_EACH = 8

@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from aiter_kernels.rows import Row
+from vectors import np
 
 from .timing import group
 

@@ -3,8 +3,6 @@
 
 import json
 import math
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -13,7 +11,7 @@ from typing import Any, TypeVar
 
 from aiter_kernels.launches import describe_launch
 from aiter_kernels.rows import Row
-from measuring import TOOLS, map_in_parallel
+from measuring import TOOLS, map_in_parallel, run
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -77,10 +75,8 @@ def model_row(row: Row, checkout: Path, what_ifs: Sequence[Constants]) -> Stats:
             "--what-if=" + ",".join(f"{name}={value}" for name, value in one.items())
             for one in what_ifs
         ]
-        done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{row.code_object}, {row.problem}: {done.stderr}")
-    stats: Stats = json.loads(done.stdout)
+        about = f"{row.code_object}, {row.problem}"
+        stats: Stats = json.loads(run(*command, quiet=True, about=about))
     return stats
 
 

@@ -2,7 +2,6 @@
 """Pumice's kernels on PyTorch's tensors, through the C API, and one way to time all."""
 
 import argparse
-import ctypes
 import json
 import random
 import statistics
@@ -15,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
-from measuring import ROOT, run  # noqa: E402
+from cuda_device import CudaDevice
+from measuring import ROOT, exit_unavailable, run
 
 try:
     import torch as torch
@@ -33,10 +33,6 @@ class Compiled:
     launch: dict[str, Any]
 
 
-class Buffer(ctypes.Structure):
-    _fields_ = (("data", ctypes.c_void_p), ("bytes", ctypes.c_size_t))
-
-
 def add_build_option(parser: argparse.ArgumentParser) -> None:
     default = ROOT / "build-self-contained"
     parser.add_argument("--build", type=Path, default=default, help="or its prefix")
@@ -47,17 +43,9 @@ class Pumice:
 
     def __init__(self, prefix: Path) -> None:
         if torch is None or not torch.cuda.is_available():
-            print("unavailable: this needs PyTorch and a CUDA GPU", file=sys.stderr)
-            sys.exit(77)
+            exit_unavailable("this needs PyTorch and a CUDA GPU")
         self.tool = prefix / "bin" / "pumice"
-        self.library = ctypes.CDLL(str(prefix / "lib" / "librockCompiler.so"))
-        self.library.pumiceLaunchGetError.restype = ctypes.c_char_p
-        self.device = ctypes.c_void_p()
-        self.call("pumiceDeviceOpenCuda", 0, ctypes.byref(self.device))
-
-    def call(self, name: str, *arguments: object) -> None:
-        if getattr(self.library, name)(*arguments):
-            raise RuntimeError(self.library.pumiceLaunchGetError().decode())
+        self.device = CudaDevice(prefix)
 
     def compile(self, module: str, arch: str, *flags: str) -> Compiled:
         with tempfile.TemporaryDirectory() as folder:
@@ -69,19 +57,12 @@ class Pumice:
 
     def load(self, compiled: Compiled) -> Callable[[Sequence[Any]], None]:
         """A function that queues the kernel, on a tensor for each argument."""
-        kernel, size = ctypes.c_void_p(), ctypes.c_size_t(len(compiled.ptx))
-        launch = json.dumps(compiled.launch).encode()
-        place = ctypes.byref(kernel)
-        self.call("pumiceKernelLoad", self.device, compiled.ptx, size, launch, place)
+        kernel = self.device.load(compiled.ptx, compiled.launch)
 
         def enqueue(tensors: Sequence[Any]) -> None:
-            buffers = (Buffer * len(tensors))(
-                *(Buffer(x.data_ptr(), x.untyped_storage().nbytes()) for x in tensors)
-            )
-            count = ctypes.c_size_t(len(tensors))
-            stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
-            self.call(
-                "pumiceKernelEnqueue", self.device, kernel, buffers, count, stream
+            buffers = [(x.data_ptr(), x.untyped_storage().nbytes()) for x in tensors]
+            self.device.enqueue(
+                kernel, buffers, torch.cuda.current_stream().cuda_stream
             )
 
         return enqueue

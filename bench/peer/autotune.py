@@ -8,7 +8,7 @@ import ast
 import hashlib
 import inspect
 import json
-import subprocess
+import sys
 import tempfile
 from dataclasses import asdict
 from functools import cache
@@ -22,6 +22,9 @@ from launches import Launch, build, plan
 from shapes import Layer, Operand, read_layer
 from shortlists import shortlist
 from triton_peer import POINTER_ATTRIBUTES, compile_source
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from measuring import attempt
 
 
 @cache
@@ -77,12 +80,10 @@ def _try(launches: list[Launch], pumice: Path, folder: Path) -> dict[str, Any]:
         flags = ["--sample", "--no-hazards", "--threads=1", "--stats-json", "-"]
         # The second launch reads what the first has just written.
         flags += [] if launch is launches[0] else ["--warm"]
-        done = subprocess.run(
-            [pumice, "sim", path, *flags], capture_output=True, text=True
-        )
-        if done.returncode:
-            return {"refused": done.stderr.strip()}
-        trial["microseconds"] += json.loads(done.stdout)["modelled_microseconds"]
+        done = attempt(pumice, "sim", path, *flags)
+        if done.status:
+            return {"refused": done.errors.strip()}
+        trial["microseconds"] += json.loads(done.output)["modelled_microseconds"]
         trial["compile_ms"] += description["compile_ms"]
         trial["spills"] += description["spills"]
     return trial
