@@ -4,10 +4,12 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
+#include "pumice/Support/Bytecode.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace pumice::migraphx;
+using pumice::VersionedBytecode;
 
 // MIGraphX's tests expect the full name on the types of optional operands.
 static void printFullType(OpAsmPrinter &printer, Operation *, Type type) {
@@ -42,11 +44,25 @@ static ParseResult parseTypes(OpAsmParser &parser,
 #define GET_OP_CLASSES
 #include "pumice/Dialect/MIGraphX/IR/MIGraphXOps.cpp.inc"
 
+LogicalResult UnpackOp::readProperties(DialectBytecodeReader &reader,
+                                       OperationState &state) {
+  auto &own = state.getOrAddProperties<Properties>();
+  return success(succeeded(reader.readAttribute(own.axis)) &&
+                 (VersionedBytecode::isVersion1<MIGraphXDialect>(reader) ||
+                  succeeded(reader.readOptionalAttribute(own.isUnsigned))));
+}
+
+void UnpackOp::writeProperties(DialectBytecodeWriter &writer) {
+  writer.writeAttribute(getAxisAttr());
+  writer.writeOptionalAttribute(getIsUnsignedAttr());
+}
+
 void MIGraphXDialect::initialize() {
   addTypes<MIXRShapedType>();
   addOperations<
 #define GET_OP_LIST
 #include "pumice/Dialect/MIGraphX/IR/MIGraphXOps.cpp.inc"
       >();
+  addInterfaces<VersionedBytecode>();
   allowUnknownOperations();
 }

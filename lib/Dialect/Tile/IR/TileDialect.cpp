@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/DialectImplementation.h"
+#include "pumice/Support/Bytecode.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace pumice;
@@ -31,6 +32,33 @@ struct LayoutAliases : OpAsmDialectInterface {
 };
 } // namespace
 
+LogicalResult BinaryOp::readProperties(DialectBytecodeReader &reader,
+                                       OperationState &state) {
+  auto &own = state.getOrAddProperties<Properties>();
+  auto read = [&](auto &...each) {
+    return (succeeded(reader.readAttribute(each)) && ...);
+  };
+  auto readOptional = [&](auto &...each) {
+    return (succeeded(reader.readOptionalAttribute(each)) && ...);
+  };
+  return success(
+      read(own.arch, own.block, own.grid, own.kernel, own.lds_bytes, own.object,
+           own.perf_config, own.wave_size, own.zero_prefill) &&
+      (VersionedBytecode::isVersion1<TileDialect>(reader) ||
+       readOptional(own.dynamic, own.tensor_maps, own.workspace_bytes)));
+}
+
+void BinaryOp::writeProperties(DialectBytecodeWriter &writer) {
+  const Properties &own = getProperties();
+  for (Attribute each : std::initializer_list<Attribute>{
+           own.arch, own.block, own.grid, own.kernel, own.lds_bytes, own.object,
+           own.perf_config, own.wave_size, own.zero_prefill})
+    writer.writeAttribute(each);
+  for (Attribute each : std::initializer_list<Attribute>{
+           own.dynamic, own.tensor_maps, own.workspace_bytes})
+    writer.writeOptionalAttribute(each);
+}
+
 void TileDialect::initialize() {
   addAttributes<
 #define GET_ATTRDEF_LIST
@@ -44,7 +72,7 @@ void TileDialect::initialize() {
 #define GET_OP_LIST
 #include "pumice/Dialect/Tile/IR/TileOps.cpp.inc"
       >();
-  addInterfaces<LayoutAliases>();
+  addInterfaces<LayoutAliases, VersionedBytecode>();
 }
 
 LogicalResult LdsType::verify(function_ref<InFlightDiagnostic()> emitError,

@@ -137,6 +137,7 @@ def MIGraphX_UnpackOp : MIGraphX_Op<"unpack"> {
                        OptionalAttr<BoolAttr>:$isUnsigned);
   let results = (outs MIXRBytes:$output);
   let assemblyFormat = MIGraphX_UnaryFormat;
+  let useCustomPropertiesEncoding = 1;
   let hasVerifier = 1;
   let extraClassDeclaration = [{
     /// `axis`, made non-negative.

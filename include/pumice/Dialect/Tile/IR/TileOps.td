@@ -558,6 +558,7 @@ def Tile_BinaryOp : Tile_Op<"binary"> {
                                         "tensor maps">>:$tensor_maps,
                        OptionalAttr<Rock_DynamicAttr>:$dynamic);
   let assemblyFormat = "$kernel attr-dict";
+  let useCustomPropertiesEncoding = 1;
   let hasVerifier = 0;
 }
 
