@@ -46,6 +46,39 @@ std::vector<int64_t> pumice::getSizes(const LaunchFile &file) {
   return values;
 }
 
+/// The values of the sizes in `formulas`, as in " (rows = 3, columns = 5)".
+static std::string describeValues(const SizeRules &rules,
+                                  ArrayRef<int64_t> values,
+                                  ArrayRef<Formula> formulas) {
+  SmallVector<std::string> parts;
+  for (size_t number = 0; number < values.size(); ++number)
+    if (any_of(formulas,
+               [&](const Formula &formula) { return formula.uses(number); }))
+      parts.push_back(rules.sizes[number].name + " = " +
+                      itostr(values[number]));
+  return parts.empty() ? "" : " (" + join(parts, ", ") + ")";
+}
+
+namespace {
+/// The first axis that has a size as its length or stride.
+struct Place {
+  /// Such as `arg0_length1`, and " for the length of axis 1 of arg0".
+  std::string key, words;
+};
+} // namespace
+
+static Place locate(const LaunchFile &file, const SizeRules::Size &size) {
+  StringRef what = size.packed ? "stride" : "length";
+  for (auto [arg, buffer] : zip(file.getBuffers(), file.dynamic->buffers))
+    for (auto [axis, formula] :
+         enumerate(size.packed ? buffer.strides : buffer.lengths))
+      if (formula.getText() == size.name)
+        return {
+            formatv("{0}_{1}{2}", arg.name, what, axis),
+            formatv(" for the {0} of axis {1} of {2}", what, axis, arg.name)};
+  return {size.name, ""};
+}
+
 namespace {
 class Binder {
 public:
@@ -55,8 +88,11 @@ public:
   Expected<LaunchFile> run();
 
 private:
-  /// The values of the sizes in `formulas`, as in " (rows = 3, columns = 5)".
-  std::string describe(ArrayRef<Formula> formulas) const;
+  std::string describe(ArrayRef<Formula> formulas) const {
+    return describeValues(rules, values, formulas);
+  }
+  /// `reason`, with the value of each formula that it has in braces.
+  std::string fillIn(StringRef reason) const;
   Expected<int64_t> evaluate(const Formula &formula) const;
   Error evaluate(ArrayRef<Formula> formulas, int64_t least,
                  std::vector<int64_t> &results) const;
@@ -71,14 +107,18 @@ private:
 };
 } // namespace
 
-std::string Binder::describe(ArrayRef<Formula> formulas) const {
-  SmallVector<std::string> parts;
-  for (size_t number = 0; number < values.size(); ++number)
-    if (any_of(formulas,
-               [&](const Formula &formula) { return formula.uses(number); }))
-      parts.push_back(rules.sizes[number].name + " = " +
-                      itostr(values[number]));
-  return " (" + join(parts, ", ") + ")";
+std::string Binder::fillIn(StringRef reason) const {
+  std::vector<std::string> names = rules.getNames();
+  std::string text;
+  while (!reason.empty()) {
+    auto [before, rest] = reason.split('{');
+    auto [inside, after] = rest.split('}');
+    auto formula = expectedToOptional(Formula::parse(inside, names));
+    auto value = formula ? formula->evaluate(values) : std::nullopt;
+    text += before.str() + (value ? itostr(*value) : inside.str());
+    reason = after;
+  }
+  return text;
 }
 
 Expected<int64_t> Binder::evaluate(const Formula &formula) const {
@@ -108,17 +148,20 @@ Error Binder::checkSize(size_t number) const {
   if (value > max && max == (packed ? int64_t(kMaxElements) : kMaxLength))
     return unsupported(formatv("the size '{0}' is {1}, but the limit is {2}",
                                name, value, max));
-  if (value > max)
-    return invalid(
-        formatv("the size '{0}' is {1}, but the kernel's hints allow at most "
-                "{2}; compile it with a greater max for that size, and with "
-                "any literal along it as long",
-                name, value, max));
-  if (value % divisor)
+  if (value <= max && value % divisor == 0)
+    return Error::success();
+  auto [key, place] = locate(file, rules.sizes[number]);
+  if (value <= max)
     return invalid(formatv("the size '{0}' is {1}, but a hint or a reshape "
-                           "needs a multiple of {2}",
-                           name, value, divisor));
-  return Error::success();
+                           "needs a multiple of {2}{3}",
+                           name, value, divisor, place));
+  return invalid(formatv(
+      "the size '{0}' is {1}, but the kernel's hints allow at most {2}{3}; "
+      "give {4} a greater max in rock.size_hints, {5}",
+      name, value, max, place, key,
+      packed ? "or pass a packed copy (a stride with no max of its own gets "
+               "one from those of the lengths)"
+             : "and make any literal along it as long"));
 }
 
 Error Binder::checkConditions() const {
@@ -129,10 +172,10 @@ Error Binder::checkConditions() const {
     if (condition.min <= *value && *value <= condition.max)
       continue;
     std::string sizes = "the sizes" + describe(condition.value);
+    std::string reason = fillIn(condition.reason);
     return condition.isLimit
-               ? unsupported(sizes + " are too large: " + condition.reason)
-               : invalid(sizes +
-                         " do not suit the kernel: " + condition.reason);
+               ? unsupported(sizes + " are too large: " + reason)
+               : invalid(sizes + " do not suit the kernel: " + reason);
   }
   return Error::success();
 }
@@ -308,11 +351,9 @@ Expected<LaunchFile> pumice::bindNamedSizes(const LaunchFile &file,
   for (auto [size, formula] : derived)
     if (int64_t value = formula->evaluate(values).value_or(-1);
         value != size->value)
-      return invalid(formatv(
-          "{0} is {1} by {2}, but must be {3}{4}", size->name, size->value,
-          size->source, formula->getText(),
-          formula->getText() == itostr(value) ? ""
-                                              : ", which is " + itostr(value)));
+      return invalid(formatv("{0} is {1} by {2}, but must be {3}{4}",
+                             size->name, size->value, size->source, value,
+                             describeValues(*file.dynamic, values, *formula)));
   return bound;
 }
 

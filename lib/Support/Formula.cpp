@@ -116,6 +116,12 @@ Expected<Formula> Formula::parse(StringRef text, ArrayRef<std::string> names) {
   return formula;
 }
 
+/// It has the sign of `b`.
+static int64_t floorMod(int64_t a, int64_t b) {
+  int64_t rest = a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
 std::optional<int64_t> Formula::evaluate(ArrayRef<int64_t> values) const {
   SmallVector<int64_t> stack;
   for (auto [kind, operand] : steps) {
@@ -133,8 +139,10 @@ std::optional<int64_t> Formula::evaluate(ArrayRef<int64_t> values) const {
       result = checkedMul(a, b);
     else if (kind == Kind::Min || kind == Kind::Max)
       result = kind == Kind::Min ? std::min(a, b) : std::max(a, b);
-    else if (b > 0)
-      result = kind == Kind::Divide ? divideFloorSigned(a, b) : mod(a, b);
+    else if (b == -1)
+      result = kind == Kind::Divide ? checkedSub<int64_t>(0, a) : 0;
+    else if (b != 0)
+      result = kind == Kind::Divide ? divideFloorSigned(a, b) : floorMod(a, b);
     if (!result)
       return std::nullopt;
     stack.push_back(*result);

@@ -21,12 +21,17 @@ TEST(Formula, MeansWhatItDoesInPython) {
   EXPECT_EQ(evaluate("maximum // m * m"), 98);
   EXPECT_EQ(evaluate("(m - 10) // 2"), -2);
   EXPECT_EQ(evaluate("(m - 10) % 5"), 2);
+  EXPECT_EQ(evaluate("m // (0 - 2)"), -4);
+  EXPECT_EQ(evaluate("m % (0 - 2)"), -1);
+  EXPECT_EQ(evaluate("(0 - m) % (0 - 4)"), -3);
+  EXPECT_EQ(evaluate("(0 - 9223372036854775807 - 1) % (0 - 1)"), 0);
   EXPECT_EQ(evaluate("min(maximum, max(m,9)*20)"), 100);
 }
 
 TEST(Formula, HasNoValueWhereItOverflowsOrDividesByZero) {
   EXPECT_FALSE(evaluate("m * 4611686018427387904"));
   EXPECT_FALSE(evaluate("9223372036854775807 + m"));
+  EXPECT_FALSE(evaluate("(0 - 9223372036854775807 - 1) // (0 - 1)"));
   EXPECT_FALSE(evaluate("1 // (m - 7)"));
   EXPECT_FALSE(evaluate("1 % (m - 7)"));
 }

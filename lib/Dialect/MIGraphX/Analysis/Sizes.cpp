@@ -32,7 +32,8 @@ FailureOr<Sizes> Sizes::infer(func::FuncOp function,
   for (const Condition &condition : sizes.conditions)
     if (!condition.holdsTypically())
       emitRemark(function.getLoc(), "no launch can have the typical sizes, as ")
-          << condition.reason << "; hint at others in " << kSizeHintsAttr;
+          << withFormulas(condition.reason) << "; hint at others in "
+          << kSizeHintsAttr;
   return sizes;
 }
 

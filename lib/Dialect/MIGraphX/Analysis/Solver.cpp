@@ -98,6 +98,16 @@ static std::string describe(Operation *op) {
   return text;
 }
 
+/// A launch that is refused puts the value in its place.
+static std::string quote(const IndexExpr &expr) {
+  return "{" + toFormula(expr) + "}";
+}
+
+std::string migraphx::withFormulas(std::string reason) {
+  std::erase_if(reason, [](char c) { return c == '{' || c == '}'; });
+  return reason;
+}
+
 void Solver::require(const IndexExpr &original, IndexRange allowed,
                      Operation *op, const Twine &reason) {
   IndexExpr value = original.expand();
@@ -107,17 +117,19 @@ void Solver::require(const IndexExpr &original, IndexRange allowed,
   if (range.hi >= allowed.lo && range.lo <= allowed.hi)
     return sizes.conditions.push_back({value, allowed, reason.str()});
   if (!std::exchange(hasFailed, true))
-    emitError(op->getLoc()) << reason << ", which no sizes allow";
+    emitError(op->getLoc())
+        << withFormulas(reason.str()) << ", which no sizes allow";
 }
 
 void Solver::settle(Axis axis, const IndexExpr &length, Operation *op) {
   if (const std::optional<Length> &known = find(axis).length)
     return require(length - *known, {0, 0}, op,
                    llvm::formatv("{0} needs {1} to equal {2}", describe(op),
-                                 toFormula(length), toFormula(*known)));
-  require(length, {length.isConstant(), INT64_MAX}, op,
-          llvm::formatv("{0} needs enough elements to give a length of {1}",
-                        describe(op), toFormula(length)));
+                                 quote(length), quote(*known)));
+  require(
+      length, {length.isConstant(), INT64_MAX}, op,
+      llvm::formatv("{0} has too few elements, and would give a length of {1}",
+                    describe(op), quote(length)));
   Length &settled = find(axis).length.emplace(Length::of(length));
   if (any_of(settled.getSizes(),
              [](const SizeRef &size) {
@@ -148,8 +160,8 @@ bool Solver::applyProducts(const Relation &relation) {
   }
   require(IndexExpr(products[0]) - products[1], {0, 0}, relation.op,
           llvm::formatv("{0} needs {1} elements to equal {2}",
-                        describe(relation.op), toFormula(products[0]),
-                        toFormula(products[1])));
+                        describe(relation.op), quote(products[0]),
+                        quote(products[1])));
   return true;
 }
 
@@ -301,13 +313,18 @@ void Solver::checkHints(Class &derived) {
         "{0} is {1}, so it is typically {2} and not {3}; hint at what it "
         "follows from",
         name, toFormula(length), typical, *hint.typical));
+  if (!hint.max && hint.divisor == 1)
+    return;
+  auto [owner, axis] = StringRef(derived.key).split("_length");
+  if (!axis.empty())
+    name = llvm::formatv("the length of axis {0} of {1}", axis, owner);
   if (hint.max)
     require(length, {0, *hint.max}, function,
-            llvm::formatv("{0} is {1}, and must be at most {2}", name,
-                          toFormula(length), *hint.max));
+            llvm::formatv("{0} is {1}, but its hint asks for at most {2}", name,
+                          quote(length), *hint.max));
   require(length.mod(hint.divisor), {0, 0}, function,
-          llvm::formatv("{0} is {1}, and must be a multiple of {2}", name,
-                        toFormula(length), hint.divisor));
+          llvm::formatv("{0} is {1}, but its hint asks for a multiple of {2}",
+                        name, quote(length), hint.divisor));
 }
 
 void Solver::finish() {

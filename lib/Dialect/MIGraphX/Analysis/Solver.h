@@ -14,6 +14,9 @@
 
 namespace pumice::migraphx {
 
+/// A condition's reason before there are values to put in its braces.
+std::string withFormulas(std::string reason);
+
 class Solver {
 public:
   Solver(func::FuncOp function, Hints &hints, Sizes &sizes)

@@ -50,14 +50,15 @@ FailureOr<Length> StrideFinder::give(const std::string &key,
   Hint hint = hints.take(key);
   if (auto known = named.find(hint.name); known != named.end()) {
     const Length &stride = known->second;
+    std::string fault = key + " is {" + hint.name + "}, but its hint asks for ";
     if (hint.max || hint.divisor > 1)
       sizes.conditions.append(
           {{stride,
             {0, hint.max.value_or(INT64_MAX)},
-            key + " must be at most " + std::to_string(hint.max.value_or(0))},
+            fault + "at most " + std::to_string(hint.max.value_or(0))},
            {IndexExpr(stride).mod(hint.divisor),
             {0, 0},
-            key + " must be a multiple of " + std::to_string(hint.divisor)}});
+            fault + "a multiple of " + std::to_string(hint.divisor)}});
     return stride;
   }
   FailureOr<Length> stride = hints.give(
@@ -86,7 +87,8 @@ LogicalResult StrideFinder::addBuffer(Value value, const std::string &key) {
       next = length * (widest = stride);
     }
   // What the steps along one axis may add up to.
-  int64_t most = next.getMax(), reach = INT64_MAX;
+  std::optional<int64_t> reach;
+  int64_t most = next.getMax();
   if (!buffer.lengths.isStatic() && all_of(buffer.lengths, isBounded))
     reach = std::max(kNarrowBytes /
                          llvm::divideCeilSigned(type.getElementBitWidth(), 8) /
@@ -102,9 +104,11 @@ LogicalResult StrideFinder::addBuffer(Value value, const std::string &key) {
     if (length == 1)
       hints.take(name);
     else if (!isPacked)
-      stride = give(name, next,
-                    std::clamp(reach / std::max<int64_t>(length.getMax(), 1),
-                               std::min(most, Length::kMax), Length::kMax));
+      stride = give(
+          name, next,
+          reach ? std::clamp(*reach / std::max<int64_t>(length.getMax(), 1),
+                             std::min(most, Length::kMax), Length::kMax)
+                : Length::kMax);
     if (failed(stride))
       return failure();
     int64_t divisor = stride->getFactor();
