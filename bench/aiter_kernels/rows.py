@@ -20,6 +20,8 @@ FAMILIES = {
 ATTENTION_TABLE = "op_tests/cpp/mha/README.md"
 # The products in that table's columns: MI300X and MI355X.
 ATTENTION_PRODUCTS = (("gfx942", 304), ("gfx950", 256))
+# The largest table has 1 MiB.
+MAX_MIB = 16
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,16 @@ class Row:
         return self.problem.flops
 
 
+def read_lines(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        data = file.read((MAX_MIB << 20) + 1)
+    if len(data) > MAX_MIB << 20:
+        raise ValueError(f"{path} has over {MAX_MIB} MiB; use another commit")
+    return data.decode("utf-8-sig").splitlines()
+
+
 def read_table(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file, skipinitialspace=True))
+    return list(csv.DictReader(read_lines(path), skipinitialspace=True))
 
 
 def read_gemm_rows(checkout: Path) -> Iterator[Row]:
@@ -148,7 +157,7 @@ def find_attention_kernel(
 
 
 def read_attention_rows(checkout: Path) -> Iterator[Row]:
-    for line in (checkout / ATTENTION_TABLE).read_text(encoding="utf-8").splitlines():
+    for line in read_lines(checkout / ATTENTION_TABLE):
         cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
         if len(cells) < 9 or not all(cell.isdigit() for cell in cells[:7]):
             continue

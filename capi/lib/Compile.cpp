@@ -20,13 +20,22 @@ struct PumiceCompiled {
   std::string code, launchFile, remarks;
 };
 
-using Action = function_ref<Error(ModuleOp, const CompileOptions &)>;
+using Action = function_ref<Error(const ModuleInput &)>;
 
 static Error openAndRun(const PumiceSource &source, raw_ostream &log,
                         Action action) {
   if (source.module.length > ModuleInput::kMaxMiB << 20)
     return unsupported("a module may have at most " +
-                       Twine(ModuleInput::kMaxMiB) + " MiB");
+                       Twine(ModuleInput::kMaxMiB) + " MiB; pass large " +
+                       "literals as arguments");
+  constexpr size_t kMaxBytes = 4096;
+  for (auto [what, text] : {std::pair("name", source.name),
+                            {"arch", source.arch},
+                            {"config", source.config}})
+    if (text.length > kMaxBytes)
+      return unsupported(Twine("the ") + what + " has over " +
+                         Twine(kMaxBytes) + " bytes, which is the limit; " +
+                         "check that it is the right text");
   auto file =
       decodeText(llvm::MemoryBuffer::getMemBufferCopy(
                      unwrap(source.module),
@@ -50,9 +59,7 @@ static Error openAndRun(const PumiceSource &source, raw_ostream &log,
   if (isWorkspaceForbidden() && failed(forbidWorkspace(module)))
     return invalid("");
   std::optional<Error> result;
-  if (guardMemory(module,
-                  [&] { result = action(module, (*input)->getOptions()); }) &&
-      result)
+  if (guardMemory(module, [&] { result = action(**input); }) && result)
     return std::move(*result);
   if (isAbandoned(module.getContext()))
     std::ignore = input->release();
@@ -80,8 +87,9 @@ static Error withModule(const PumiceSource *source, const void *answer,
 
 int pumiceCompile(const PumiceSource *source, PumiceCompiled **compiled) {
   auto result = std::make_unique<PumiceCompiled>();
-  auto compile = [&](ModuleOp module, const CompileOptions &options) -> Error {
-    Expected<CompiledKernel> kernel = compileKernel(module, options);
+  auto compile = [&](const ModuleInput &input) -> Error {
+    Expected<CompiledKernel> kernel =
+        compileKernel(input.getModule(), input.getOptions());
     if (!kernel)
       return kernel.takeError();
     result->code = std::move(kernel->codeObject);
@@ -118,8 +126,8 @@ MlirStringRef pumiceCompiledGetRemarks(const PumiceCompiled *compiled) {
 int pumiceExplain(const PumiceSource *source, bool asHtml,
                   MlirStringCallback print, void *userData) {
   std::string log, text;
-  auto explain = [&](ModuleOp module, const CompileOptions &options) -> Error {
-    Expected<Explanation> explanation = explainKernel(module, options);
+  auto explain = [&](const ModuleInput &input) -> Error {
+    Expected<Explanation> explanation = explainKernel(input);
     if (!explanation)
       return explanation.takeError();
     llvm::raw_string_ostream os(text);

@@ -10,6 +10,8 @@
 using namespace llvm;
 using namespace pumice;
 
+static constexpr size_t kMaxMiB = 1;
+
 /// In the order of LaunchArgument::Role.
 static constexpr StringLiteral kRoles[] = {"input", "output", "hidden",
                                            "scalar"};
@@ -123,6 +125,9 @@ static Error parseTensorMap(const json::Value &value, LaunchFile &launch) {
 }
 
 Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
+  if (text.size() > kMaxMiB << 20)
+    return unsupported("it has over " + Twine(kMaxMiB) + " MiB, which is the " +
+                       "limit of a launch file; check that it is one");
   if (Error error = checkTextLimits(text))
     return error;
   Expected<json::Value> root = json::parse(text);
@@ -179,7 +184,7 @@ Expected<LaunchFile> pumice::parseLaunchFile(StringRef text) {
 }
 
 Expected<LaunchFile> pumice::readLaunchFile(StringRef path) {
-  auto file = readTextFile(path, "launch file", /*maxMiB=*/1);
+  auto file = readTextFile(path, "launch file", kMaxMiB);
   if (!file)
     return file.takeError();
   if (Error error = checkIsText(**file, "launch file"))

@@ -44,9 +44,15 @@ static int runLine(SmallVectorImpl<const char *> &arguments) {
 
 /// Each command's output ends with a line that gives its exit status.
 static Error batch() {
+  constexpr std::streamsize kMaxMiB = 1;
+  std::vector<char> text((kMaxMiB << 20) + 1);
   bool hasFailed = false;
-  for (std::string text; std::getline(std::cin, text);) {
-    StringRef line = text;
+  size_t number = 1;
+  for (; std::cin.getline(text.data(), std::ssize(text)); ++number) {
+    StringRef line(text.data(), std::cin.gcount() - !std::cin.eof());
+    if (line.contains('\0'))
+      return invalid("line " + Twine(number) + " of the batch has a zero " +
+                     "byte; save it as UTF-8 text");
     line.consume_front("\xEF\xBB\xBF");
     BumpPtrAllocator memory;
     StringSaver saver(memory);
@@ -59,5 +65,9 @@ static Error batch() {
     outs() << kBatchStatus << status << "\n";
     outs().flush();
   }
+  if (std::cin.gcount() > 0)
+    return unsupported("line " + Twine(number) + " of the batch has over " +
+                       Twine(kMaxMiB) + " MiB, which is the limit; give each " +
+                       "command a line of its own");
   return hasFailed ? invalid("") : Error::success();
 }

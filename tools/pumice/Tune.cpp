@@ -52,7 +52,8 @@ static cl::opt<bool> jsonFlag("json", cl::desc("Print the times as JSON"),
 static SizeFlag sizeFlag(command,
                          "The dynamic sizes to time at (default: typical)");
 static cl::opt<unsigned> threadsFlag(
-    "threads", cl::desc("Configs to try at once (default: one for each core)"),
+    "threads",
+    cl::desc("Configs to try at once (default and most: one for each core)"),
     cl::value_desc("n"), cl::sub(command), cl::cat(getOptionCategory()));
 
 namespace {
@@ -136,7 +137,10 @@ static void timeAll(MutableArrayRef<Candidate> candidates,
   std::mutex progressMutex;
   size_t done = 0;
   progress(done, candidates.size());
-  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threadsFlag));
+  // Each thread holds a compile's memory, so more than the cores only harm.
+  llvm::ThreadPoolStrategy threads = llvm::hardware_concurrency(threadsFlag);
+  threads.Limit = true;
+  llvm::DefaultThreadPool pool(threads);
   for (Candidate &candidate : candidates)
     pool.async([&] {
       CompileOptions options = input.getOptions();
@@ -171,22 +175,29 @@ static void printTable(ArrayRef<Candidate> candidates, bool isModelled,
 }
 
 static void printJson(ArrayRef<Candidate> candidates, llvm::raw_ostream &os) {
-  llvm::json::Array rows;
-  for (const Candidate &candidate : candidates) {
-    llvm::json::Object row{{"config", candidate.config},
-                           {"rank", candidate.rank}};
-    auto addTime = [&](StringRef key, double microseconds) {
-      if (std::isfinite(microseconds))
-        row[key] = std::round(100 * microseconds) / 100;
-    };
-    addTime("estimated_microseconds", candidate.estimatedMicroseconds);
-    addTime(candidate.stats ? "modelled_microseconds" : "measured_microseconds",
-            candidate.nanoseconds / 1000);
-    if (candidate.failure)
-      row["error"] = llvm::json::fixUTF8(candidate.failure->text);
-    rows.push_back(std::move(row));
-  }
-  os << formatv("{0:2}\n", llvm::json::Value(std::move(rows)));
+  llvm::json::OStream out(os, /*IndentSize=*/2);
+  // A json::Value would print a double with 17 digits.
+  auto addTime = [&](StringRef key, double microseconds) {
+    if (!std::isfinite(microseconds))
+      return;
+    out.attributeBegin(key);
+    out.rawValue(formatv("{0:F2}", microseconds).str());
+    out.attributeEnd();
+  };
+  out.arrayBegin();
+  for (const Candidate &candidate : candidates)
+    out.object([&] {
+      out.attribute("config", candidate.config);
+      out.attribute("rank", candidate.rank);
+      addTime("estimated_microseconds", candidate.estimatedMicroseconds);
+      addTime(candidate.stats ? "modelled_microseconds"
+                              : "measured_microseconds",
+              candidate.nanoseconds / 1000);
+      if (candidate.failure)
+        out.attribute("error", llvm::json::fixUTF8(candidate.failure->text));
+    });
+  out.arrayEnd();
+  os << "\n";
 }
 
 static Error writeReport(llvm::raw_ostream &os) {

@@ -149,6 +149,11 @@ Expected<std::unique_ptr<LoadedKernel>>
 Device::load(StringRef codeObject, const LaunchFile &file) const {
   if (Error error = checkAvailable())
     return error;
+  constexpr size_t kMaxMiB = 512;
+  if (codeObject.size() > kMaxMiB << 20)
+    return unsupported(
+        "the code object has over " + Twine(kMaxMiB) +
+        " MiB, which is the limit; check the size that is given");
   // The ELF reader needs its input aligned.
   std::string aligned = codeObject.str();
   bool isPtx = !codeObject.starts_with(ELF::ElfMagic) &&
@@ -254,8 +259,12 @@ Error LoadedKernel::enqueueChecked(const LaunchFile &, ArrayRef<DeviceBuffer>,
 
 Expected<LaunchReport> LoadedKernel::time(unsigned repeats,
                                           ArrayRef<int64_t> sizes) {
+  constexpr unsigned kMaxRepeats = 1'000'000;
   if (repeats == 0)
     return invalid("timing needs at least one launch");
+  if (repeats > kMaxRepeats)
+    return unsupported("timing takes at most " + Twine(kMaxRepeats) +
+                       " launches, not " + Twine(repeats) + "; ask for fewer");
   return start(
       sizes.empty() ? getSizes(file) : sizes.vec(), std::nullopt,
       [&](const LaunchFile &bound) { return timeChecked(bound, repeats); });
