@@ -2,7 +2,7 @@
 """Compiled kernels on disk, by module, target and build of Pumice.
 
 An entry is the SHA-256 of the rest of it, a line of JSON, and the code. It appears
-whole, by a rename. One that does not match its hash is compiled and written again.
+whole, by a rename. One that is damaged in any way is compiled and written again.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ import warnings
 from pathlib import Path
 
 from pumice import _core
+from pumice.errors import Error
 from pumice.program import Program
 
 _MAX_BYTES = 64 << 20
@@ -40,18 +41,29 @@ def _sign(key: str, body: bytes) -> bytes:
 def _read(path: Path) -> Program | None:
     try:
         with path.open("rb") as file:
-            digest, body = file.read(32), file.read(_MAX_BYTES)
+            digest, body = file.read(32), file.read(_MAX_BYTES + 1)
     except OSError:
         return None
-    if digest != _sign(path.name, body):
+    if len(body) > _MAX_BYTES or digest != _sign(path.name, body):
         return None
-    texts, code = body.split(b"\n", 1)
-    return Program(code, *json.loads(texts))
+    # The hash does not show that it was Pumice that wrote the entry.
+    texts, _, code = body.partition(b"\n")
+    with contextlib.suppress(ValueError, RecursionError, Error):
+        match json.loads(texts):
+            case [str(launch_file), str(remarks)] if code:
+                program = Program(code, launch_file, remarks)
+                # A launch file may leave these out, but a call needs them.
+                args = program.signature.file["args"]
+                if all("bytes" in x or x["role"] == "scalar" for x in args):
+                    return program
+    return None
 
 
 def _write(path: Path, program: Program) -> None:
     body = json.dumps([program.launch_file, program.remarks]).encode()
     body += b"\n" + program.code
+    if len(body) > _MAX_BYTES:
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(".tmp", dir=path.parent)
     try:

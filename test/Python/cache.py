@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
+import pumice
 from modules import LINEAR
 from pumice import cache
 
@@ -45,6 +46,24 @@ class Cache(unittest.TestCase):
             program, was_cached = cache.compile_cached(TEXT, "gfx942")
             self.assertEqual((program.code, was_cached), (self.code, False))
             self.assertEqual(self.entry.read_bytes(), good)
+
+    def test_an_entry_past_the_limit_is_neither_read_nor_written(self):
+        size = self.entry.stat().st_size - 32
+        with mock.patch.object(cache, "_MAX_BYTES", size):
+            self.assertTrue(is_cached())
+        with mock.patch.object(cache, "_MAX_BYTES", size - 1):
+            self.assertFalse(is_cached())
+            self.entry.unlink()
+            self.assertFalse(is_cached())
+        self.assertEqual(list(FOLDER.iterdir()), [])
+
+    def test_a_module_past_the_limit_is_refused(self):
+        with open("large.mlir", "wb") as file:
+            file.truncate(1 << 36)
+        for module in (Path("large.mlir"), bytes((512 << 20) + 1)):
+            with self.assertRaisesRegex(pumice.UnsupportedError, "at most 512 MiB"):
+                pumice.compile(module)
+        os.unlink("large.mlir")
 
     def test_processes_may_write_one_entry_at_once(self):
         script = f"""if True:
