@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Fusion passes
+//
+// These make one kernel out of separate `rock` ops, for any front end.
 
 #ifndef PUMICE_FUSION_PASSES_TD
 #define PUMICE_FUSION_PASSES_TD
@@ -10,44 +14,56 @@ class FusionPass<string name> : Pass<name, "::mlir::func::FuncOp"> {
 }
 
 def SplitJoinedReductions : FusionPass<"rock-split-joined-reductions"> {
-  let summary = "Reduce the pieces of a concatenation apart, if one is sliced off";
+  let summary =
+      "Reduce the two pieces of a concatenation separately, if one is sliced off later";
   let description = [{
-    Expects a kernel before fusion. A softmax over the scores and a sink, whose
-    result then loses the sink again, is reduced over one more element than the
-    dot after it. With the pieces reduced apart, the scores' reductions and the
-    dot can share a dimension:
+    Expects a kernel before fusion. Applies to a reduction along the axis of a
+    concatenation, if a value that is computed from its result is later sliced
+    back to one of the pieces. Each piece is then reduced separately, and the
+    two results are combined.
 
-        reduce(concat(a, b))  ->  combine(reduce(a), reduce(b))
+    This is for attention sinks. A sink is often appended to the scores before
+    the softmax and sliced off after it, so the softmax reduces one more element
+    than the dot that follows. Once the sink is reduced separately, the softmax
+    and the dot have the same length and can share a loop.
   }];
 }
 
 def Fuse : FusionPass<"rock-fuse"> {
-  let summary = "Fold views into index maps, and give all ops one list of dimensions";
+  let summary =
+      "Fold views into index maps, and give all ops one list of dimensions";
   let description = [{
     Expects a kernel in which each op has coordinates of its own. Afterwards it
-    has no `rock.view`, `rock.reshape` or `rock.take`, and connected ops share
-    their dimensions, which are those of the last contraction where possible.
+    has no `rock.view`, `rock.reshape` or `rock.take`, as those have become part
+    of its loads, gathers and stores. Connected ops share one list of
+    dimensions, which is that of the last contraction where possible.
 
-    A value is computed once for each view that it is needed through. Where that
-    repeats a contraction, a remark says so. Results that cannot share
-    dimensions, such as row maxima and column maxima, get ops of their own.
+    A value that is used through several different views is computed once for
+    each. If that repeats a contraction, a remark says so. Results that cannot
+    share dimensions, such as row maxima and column maxima, are computed by
+    separate ops.
 
-    Fails as unsupported only past a limit on size.
+    No arrangement of ops is refused. The pass fails, as unsupported, only if
+    the kernel grows past a size limit.
   }];
 }
 
 def FoldSoftmax : FusionPass<"rock-fold-softmax"> {
-  let summary = "Make a softmax and the contraction after it one sweep";
+  let summary =
+      "Merge a softmax and the contraction after it into one attention op";
   let description = [{
-    Expects a fused kernel. An operand of a contraction that is a bounded
-    multiple of `exp(s - max(s))`, with the maximum over the contracted
-    dimensions, makes it a `rock.attention`. The factor is applied afterwards:
+    Expects a fused kernel. Looks for a contraction with an operand of the form
+    `f * exp(s - max(s))`, where the maximum is over the contracted dimensions,
+    and the factor `f` is bounded and the same along each row. The contraction
+    becomes a `rock.attention`, which needs only one pass over the scores.
 
-        contract(exp(s - max) / (sum + t), v)
-          ->  attention(s, v) * sum / (sum + t)
+    If `f` is not just the softmax's own `1 / sum`, the result is scaled
+    afterwards. With a sink `t`, for instance, `f` is `1 / (sum + t)`, and the
+    result is multiplied by `sum / (sum + t)`. Other uses of the maximum and the
+    sum take them from the new op.
 
-    Other uses of the maximum and the sum take them from that op. Any other
-    softmax stays as it is written, except that a row of -inf gives zeros.
+    Any other softmax stays as it is written, except that a row of -inf gives
+    zeros.
   }];
 }
 

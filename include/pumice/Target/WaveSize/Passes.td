@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Wave-size passes
+//
+// A kernel gives wrong results if it runs with another wave size than it was
+// compiled for, unless it does not depend on that size.
 
 #ifndef PUMICE_TARGET_WAVESIZE_PASSES_TD
 #define PUMICE_TARGET_WAVESIZE_PASSES_TD
@@ -8,14 +13,14 @@ include "mlir/Pass/PassBase.td"
 def CheckWaveSize : Pass<"tile-check-wave-size", "::mlir::func::FuncOp"> {
   let summary = "Check tiles against the target's wave size";
   let description = [{
-    Fails at the first op that holds a tile laid out for another number of lanes
-    than the target's waves have.
+    Fails at the first op with a tile whose layout has a different number of
+    lanes from the target's waves.
 
-    Afterwards the function has `tile.any_wave_size` if, and only if, none of its
-    ops depends on which threads share a wave. Those that do are matrix
+    Otherwise it marks the function `tile.any_wave_size` if, and only if, no op
+    depends on which threads share a wave. These ops do depend on it: matrix
     instructions, conversions and reductions that move data between threads,
-    atomics, LDS accesses that conflict with no barrier between them, and every
-    op that the analysis does not know.
+    atomics, conflicting LDS accesses with no barrier between them, and any op
+    that the analysis does not know.
   }];
   let options = [
     Option<"explain", "explain", "bool", "false",

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Passes on tiles
+//
+// These work on the program of one workgroup. They choose layouts, stage tiles
+// through LDS, pipeline loops and place barriers.
 
 #ifndef PUMICE_DIALECT_TILE_TRANSFORMS_PASSES_TD
 #define PUMICE_DIALECT_TILE_TRANSFORMS_PASSES_TD
@@ -10,73 +15,77 @@ class TilePass<string name> : Pass<name, "::mlir::func::FuncOp"> {
 }
 
 def NarrowRedundantLoads : TilePass<"rock-narrow-redundant-loads"> {
-  let summary = "Load once what repeats along a tile dimension";
+  let summary = "Load a value once if it repeats along a tile dimension";
   let description = [{
-    Expects tiles with no layouts yet. A load whose address stays the same along
-    a dimension, or along aligned runs of it, becomes a smaller load and a
-    `tile.broadcast`:
+    Expects tiles with no layouts yet. If a load's address stays the same along
+    a dimension, or within aligned groups along it, the load becomes a smaller
+    one followed by a `tile.broadcast`. Elementwise ops on broadcasts then move
+    above them, and so work on fewer elements.
 
-        load 128x64  ->  load 128x1, broadcast
-
-    Elementwise ops on broadcasts then move above them. A mask that varies only
-    along the dropped dimensions moves behind the broadcast, and the load is
-    guarded so that it never reads an address that the original did not.
+    A mask that varies only along the dropped dimensions is applied after the
+    broadcast. The smaller load is guarded, so that it never reads an address
+    that the original did not.
   }];
 }
 
 def NarrowArithmetic : TilePass<"tile-narrow-arithmetic"> {
   let summary = "Dequantise in f16 where that gives the same bits";
   let description = [{
-    Expects tiles with no layouts yet. The f32 product of two numbers that f16
-    holds is exact, so rounding it to f16 equals multiplying in f16, where one
-    instruction takes two elements:
+    Expects tiles with no layouts yet. Replaces an f32 product that is rounded
+    to f16 by an f16 product, if f16 can hold both factors exactly. The f32
+    product of such factors is exact, so the result is the same, and one f16
+    instruction handles two elements.
 
-        truncf((uitofp(q) - 8) * extf(scale))  ->  (uitofp(q) - 8) * scale
-
-    Such numbers are widened f16, integers of at most 8 bits, and sums and
-    differences of a few of those.
+    The factors may be values that were widened from f16, integers of at most 8
+    bits, and sums and differences of a few such integers.
   }];
   let dependentDialects = ["::pumice::tile::TileDialect",
                            "::mlir::arith::ArithDialect"];
 }
 
 def HoistInvariants : TilePass<"tile-hoist-invariants"> {
-  let summary = "Move what does not change out of loops";
+  let summary = "Move loop-invariant loads and arithmetic out of loops";
   let description = [{
-    Hoists loads and gathers from buffers that the kernel never writes, and the
-    pure ops that depend on them alone. Constants and masks stay: they cost less
-    to make again than to keep in registers.
+    Hoists loop-invariant loads and gathers from buffers that the kernel never
+    writes, and loop-invariant pure ops. Constants and masks stay in the loop,
+    because computing them again costs less than keeping them in registers.
   }];
 }
 
 def AssignLayouts : TilePass<"tile-assign-layouts"> {
   let summary = "Give each load, store and dot the layout that suits it";
   let description = [{
-    Expects tiles with no layouts. Accesses are coalesced, a gather along the
-    dimensions where its offsets repeat. A dot gets layouts
-    that its instruction can work in, arranged so that its result suits the
-    store or the dot that follows, and may have its operands swapped for that.
-    Other ops follow their first operand, and a `tile.convert_layout` bridges
-    each difference.
+    Expects tiles with no layouts, and gives one to each. A load or a store gets
+    a coalesced layout. A gather is coalesced along the dimensions where its
+    offsets repeat. A dot gets layouts that its matrix instruction accepts,
+    chosen so that its result suits the store or the dot that follows; its
+    operands may be swapped for that.
+
+    Other ops take the layout of their first operand. A `tile.convert_layout` is
+    inserted wherever two layouts disagree, and `tile-remove-layout-conversions`
+    then removes those that it can.
   }];
 }
 
 def RemoveLayoutConversions : TilePass<"tile-remove-layout-conversions"> {
-  let summary = "Choose layouts so that little is converted";
+  let summary = "Choose layouts that need few conversions";
   let description = [{
-    Expects layouts on all tiles. Those of dots, arguments and unknown ops are
-    fixed; they and those of accesses are the candidates for all other tiles.
+    Expects layouts on all tiles. The layouts of dots, arguments and unknown ops
+    are fixed. Those ops, with loads and stores, are the *anchors*, and their
+    layouts are the candidates for all other tiles. The policy says how to
+    choose:
 
-    - `first` spreads each anchor's layout forward, and prefers a matrix layout,
-      then the first to arrive.
-    - `negligible` also makes an anchor that moves at most one dword a thread
-      lose to one that moves more.
-    - `cost` minimises the cost of all conversions, accesses and arithmetic,
-      each times its trip count. Accesses may give up their own layouts.
+    - `first` propagates each anchor's layout forward. In a conflict a matrix
+      layout wins, and otherwise the one that arrived first.
+    - `negligible` is like `first`, but an anchor that moves at most one dword
+      for each thread loses to one that moves more.
+    - `cost`, the default, minimises the total cost of conversions, accesses and
+      arithmetic, each weighted by how often its loops run. A load or a store
+      may give up its own layout.
 
-    Under every policy a value is computed again instead of being converted,
-    where that is cheaper. The offsets of a gather always are, so that
-    `tile-pipeline` can move them to another trip.
+    Under every policy, a value is computed again in the other layout if that is
+    cheaper than converting it. The offsets of a gather are always computed
+    again, so that `tile-pipeline` can move them to another iteration.
   }];
   let options = [
     Option<"policy", "policy", "::pumice::tile::LayoutPolicy",
@@ -88,81 +97,102 @@ def RemoveLayoutConversions : TilePass<"tile-remove-layout-conversions"> {
 def LowerReductions : TilePass<"tile-lower-reductions"> {
   let summary = "Split reductions into steps within and across waves";
   let description = [{
-    Expects layouts. Afterwards each `tile.reduce` is a `tile.partial_reduce`,
-    followed, if it spans waves, by a conversion that brings the waves' results
-    into registers and by a second one. A sum or a maximum that a loop only
-    carries is combined across threads once, after the loop.
+    Expects layouts. Replaces each `tile.reduce` by a `tile.partial_reduce`,
+    which reduces within each wave. If the reduction spans waves, a layout
+    conversion then gives each thread the results of all those waves, and a
+    second `tile.partial_reduce` combines them.
+
+    If a loop accumulates a sum or a maximum and does not otherwise use it, each
+    thread accumulates its own part. The parts are combined once, after the
+    loop.
   }];
 }
 
 def StageThroughLds : TilePass<"tile-stage-through-lds"> {
   let summary = "Turn conversions that need LDS into stores and loads";
   let description = [{
-    Expects layouts. A conversion that is impossible or dearer within waves
-    becomes a swizzled buffer, a store and a load. A large one that no dot waits
-    for is done in rounds that share a smaller buffer. No barriers are placed.
-    A branch on a `tile.exceeds` that thus touches LDS is taken always.
+    Expects layouts. A layout conversion that cannot be done within each wave,
+    or that is cheaper through LDS, becomes a swizzled buffer, a store and a
+    load. A large conversion that does not feed a dot is done in several rounds,
+    which share a smaller buffer. Barriers are left to `tile-insert-barriers`.
 
-    An operand that an asynchronous dot reads from LDS is stored in panels, and
-    becomes a `tile.lds_view`. A `tile.await_dots` follows each such dot.
+    Waves may disagree on a `tile.exceeds`. If a branch on one now needs LDS, or
+    data from another wave, it is made unconditional.
+
+    An operand that an asynchronous dot reads straight from LDS is stored in the
+    arrangement that the instruction needs, and becomes a `tile.lds_view`. A
+    `tile.await_dots` is inserted after each such dot.
   }];
 }
 
 def AssignRoles : TilePass<"tile-assign-roles"> {
-  let summary = "Give the fetching of a loop's operands to waves of their own";
+  let summary =
+      "Give the fetching of a loop's operands to dedicated producer waves";
   let description = [{
-    Applies to a loop at the top of the kernel that has `tile.channel_stages`,
-    if some operands of its asynchronous dots go to LDS unchanged. The kernel
-    becomes a `tile.roles`. Its producer repeats the loop with only the copies of
-    those operands: a `tile.bulk_copy` for a box, and else a `tile.copy`. Each
-    dot gets a channel.
+    This is wave specialisation, for targets that have it; so far that is
+    `sm_90a`. It applies to a loop directly in the kernel's body with
+    `tile.channel_stages` of 2 or more, if an operand of an asynchronous dot in
+    it is loaded and then stored to LDS unchanged.
 
-    A dot whose result is only carried is then awaited in the next trip, after
-    another has started:
+    The kernel's body becomes a `tile.roles`. The producer gets a copy of the
+    loop that only fetches those operands. It uses a `tile.bulk_copy` for a
+    rectangular part of a strided array, and a `tile.copy` otherwise. The
+    consumer keeps the rest of the kernel. Each dot receives its operands
+    through a *channel*, which is a ring of LDS buffers with a "full" and a
+    "free" signal for each.
 
-        receive(t); dot; await(leaving 1); release(t - 1)
+    If a dot's result is only passed to the next iteration, the consumer waits
+    for it there, after it has started another dot. The buffer is then released
+    one iteration later too.
 
-    If the grid is larger than `tile.max_grid`, it shrinks to that, and both
-    roles go from tile to tile. The producer then fetches the next while the
-    consumers store the last.
+    If the grid is larger than `tile.max_grid`, it shrinks to that size, and
+    each workgroup loops over several output tiles. The producer then fetches
+    for the next tile while the consumer stores the previous one.
   }];
   let dependentDialects = ["::pumice::tile::TileDialect",
                            "::mlir::arith::ArithDialect"];
 }
 
 def Pipeline : TilePass<"tile-pipeline"> {
-  let summary = "Fetch the operands of later trips while multiplying";
+  let summary = "Fetch the operands of later iterations while multiplying";
   let description = [{
     Applies to innermost loops that hold a dot and have `tile.stages` of 2 or
-    more. While trip t multiplies, the tiles of trip t + 1 go from registers to
-    LDS and those of trip t + 2 are loaded. With 3 stages LDS is doubled, which
-    saves a barrier. The first fragments of a trip are read at the end of the
-    one before. Loads past the last trip are masked, so the loop needs no
+    more. Loads past the last iteration are masked, so the loop needs no
     epilogue.
 
-    A gather moves as a load does, with the arithmetic that makes its offsets.
-    The loads that this arithmetic starts from run one trip further ahead. All
-    of them must take the trip number through their maps.
+    - With 2 stages, while iteration i multiplies, the tiles of iteration i + 1
+      move from registers to LDS, and those of iteration i + 2 are loaded.
+    - With 3 stages, each LDS buffer is doubled, which saves a barrier.
+    - With n stages, from 4 on, a tile that goes to LDS unchanged and in whole
+      vectors uses a `tile.copy` if the target has one. That bypasses the
+      registers, and gets n - 2 buffers, but at most 6. If the pointer turns out
+      to be misaligned at run time, a branch fetches the tile through registers
+      instead.
 
-    With n stages from 4 on, a tile that goes to LDS unchanged and in whole
-    vectors gets a `tile.copy`, if the target has one, and n - 2 buffers, up to
-    6. Should its pointer turn out to be misaligned, a branch fetches it the slow
-    way.
+    The first LDS reads of an iteration move to the end of the previous one.
 
-    A tile of scales has only a few bytes of each cache line. With 3 stages or
-    more, a trip then loads a quarter of its rows for four trips.
+    A gather moves as a load does, together with the arithmetic that computes
+    its offsets. The loads that feed this arithmetic run one more iteration
+    ahead. They may depend on the induction variable only through their index
+    maps.
 
-    With `tile.ping_pong`, 3 stages or more and at least two waves, `tile.phase`
-    ops part the multiplications of a trip from the rest, and the loop runs under
-    a `tile.lag`.
+    A tile of a dot's scales uses only a few bytes of each cache line. So with 3
+    stages or more, each iteration loads a quarter of the rows, with enough of
+    each for four iterations.
+
+    With `tile.ping_pong`, 3 stages or more and at least two waves, half of the
+    waves multiply while the other half do the rest of an iteration's work.
+    `tile.phase` ops separate the two kinds of work, and a `tile.lag` puts one
+    half a phase behind. Such a loop uses no `tile.copy`.
   }];
 }
 
 def PlanLds : TilePass<"tile-plan-lds"> {
   let summary = "Give each LDS buffer its offset";
   let description = [{
-    Buffers that are never live together share bytes. Sets `tile.lds_bytes`, and
-    fails as unsupported if that is more than the target has.
+    Buffers that are never live at the same time may share bytes. Sets
+    `tile.lds_bytes` to the total, and fails as unsupported if that is more than
+    the target has.
   }];
 }
 
@@ -171,23 +201,31 @@ def InsertBarriers : TilePass<"tile-insert-barriers"> {
   let description = [{
     Expects LDS offsets to be final, since buffers may share bytes. Afterwards a
     `tile.barrier` separates any two accesses that may overlap, unless both are
-    reads. Different stages of one buffer do not overlap, nor do the trips of a
-    store whose map gives each trip elements of its own. Under a `tile.lag` two
-    barriers separate them.
+    reads. A `tile.copy` counts as a write both where it starts and where it is
+    awaited.
+
+    Different stages of one buffer do not overlap. Nor do the iterations of a
+    store whose index map gives each iteration different elements. After a
+    `tile.lag`, half of the waves are one barrier behind, so conflicting
+    accesses are separated by two barriers.
   }];
 }
 
 def LowerBufferRsrc : TilePass<"tile-lower-buffer-rsrc"> {
-  let summary = "Send global memory through AMD buffer descriptors";
+  let summary = "Access global memory through AMD buffer descriptors";
   let description = [{
-    Gives each load and store a `tile.buffer_rsrc` with the flags in the target
-    table; an unknown target is an error. The descriptor starts early enough
-    that no part of an offset is negative. For a buffer over 2 GiB it moves with
-    the tile, and bounds that hold for the whole tile move onto it too.
+    Gives each load and store a `tile.buffer_rsrc`, with the flags from the
+    target table; an unknown target is an error. The hardware then checks the
+    range, so a masked lane needs no branch.
 
-    An access keeps its plain pointer if one tile spans over 2 GiB, or if it is
-    an atomic that the target has no buffer instruction for. On a target without
-    descriptors all do. A gather may read anywhere in its buffer, so it gets a
+    The hardware takes no negative offsets, so the descriptor starts early
+    enough that no term of an offset is negative. For a buffer over 2 GiB, the
+    descriptor's base moves with the tile, and a mask that is the same for the
+    whole tile moves to the descriptor.
+
+    An access keeps its plain pointer if the target has no descriptors, if one
+    tile spans over 2 GiB, or if it is an atomic that the target has no buffer
+    instruction for. A gather may read anywhere in its buffer, so it gets a
     descriptor only if the whole buffer is under 2 GiB.
   }];
 }
