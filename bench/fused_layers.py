@@ -10,8 +10,9 @@ from varied_layers import draw_until
 
 
 def add_input(layer: Layer, like: Tensor, element: str) -> Tensor:
-    order = sorted(range(len(like.lens)), key=lambda dim: -like.strides[dim])
-    return layer.input(like.lens, element, order)
+    tensor = layer.input(like.lens, element)
+    tensor.strides = like.strides
+    return tensor
 
 
 def add_by_channel(layer: Layer, op: str, x: Tensor) -> Tensor:
