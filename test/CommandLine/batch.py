@@ -31,6 +31,8 @@ first, second, times = (
 )
 assert (first["arch"], second["arch"]) == ("gfx1100", "gfx942")
 assert times == sorted(times, key=lambda row: row["modelled_microseconds"])
+decimals = re.findall(r'_microseconds": \d+\.(\d+)', Path("times.json").read_text())
+assert list(map(len, decimals)) == [2] * 2 * len(times), decimals
 assert {row["rank"]: row["config"] for row in times}[1] == second["perf_config"]
 
 assert batch("targets", "targets") == (0, [0, 0])
