@@ -6,7 +6,6 @@ measured with. Each shape has the kernel that aiter's tuner found fastest for it
 """
 
 import argparse
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -15,7 +14,12 @@ from aiter_kernels.launches import describe_launch
 from aiter_kernels.modules import describe_module
 from aiter_kernels.rows import Attention, Row, read_rows
 from calibration.timing import group, model_row, was_warm
-from measuring import build, compile_module, geometric_mean, map_in_parallel, simulate
+from measuring import (
+    build,
+    geometric_mean,
+    map_in_parallel,
+    measure_module,
+)
 
 FAMILIES = ("attention", "bf16", "i8", "fp4")
 # The product that has so many CUs, if that is not the chip's usual one.
@@ -33,12 +37,9 @@ def draw_rows(rows: Sequence[Row], count: int, seed: int) -> list[Row]:
 def time_pumice(row: Row, checkout: Path) -> float:
     flags = [f"--compute-units={row.compute_units}"]
     flags += ["--warm"] if was_warm(row, describe_launch(row, checkout)) else []
-    with tempfile.TemporaryDirectory() as folder:
-        module = Path(folder, "module.mlir")
-        module.write_text(describe_module(row))
-        card = PRODUCTS.get((row.chip, row.compute_units), row.chip)
-        launch = compile_module(module, card, Path(folder))
-        return float(simulate(launch, *flags)["modelled_microseconds"])
+    card = PRODUCTS.get((row.chip, row.compute_units), row.chip)
+    stats = measure_module(describe_module(row), card, *flags)
+    return float(stats["modelled_microseconds"])
 
 
 def describe_shape(row: Row) -> str:

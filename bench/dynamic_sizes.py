@@ -17,7 +17,16 @@ from pathlib import Path
 
 from cuda_device import CudaDevice, Kernel, LaunchError
 from dynamic_layers import HINTS, Family, get_lengths, list_families, make_dynamic
-from measuring import TOOLS, Batch, geometric_mean, map_in_parallel, run, simulate
+from measuring import (
+    TOOLS,
+    Batch,
+    geometric_mean,
+    map_in_parallel,
+    print_header,
+    print_row,
+    run,
+    simulate,
+)
 
 
 @dataclass(frozen=True)
@@ -88,16 +97,11 @@ class Measurer:
         return Row(layer, times[:count], times[count:], ratio)
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def report(measurer: Measurer, family: Family, only: str) -> None:
     """Each cell is the dynamic kernel's time over the static one's."""
     typical = family.sizes.index(family.typical)
     title = f"{family.name} on {measurer.target}"
-    print_row(title, "static µs", *family.sizes, "mean", "compile")
-    print("|---" * (len(family.sizes) + 4) + "|")
+    print_header(title, "static µs", *family.sizes, "mean", "compile")
     table = []
     for layer in (name for name in family.layers if only in name):
         row = measurer.measure(family, layer)

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "utils"))
+import tempfile
+
 import pumice_tool
 
 # The other scripts take these from here, so that only this one sets the path.
@@ -77,11 +79,29 @@ def simulate(launch: Path, *flags: str) -> dict[str, Any]:
     return stats
 
 
+def measure_module(text: str, target: str, *flags: str) -> dict[str, Any]:
+    """Return the stats of the first choice, with its launch file under "launch"."""
+    with tempfile.TemporaryDirectory() as folder:
+        module = Path(folder, "module.mlir")
+        module.write_text(text)
+        launch = compile_module(module, target, Path(folder))
+        return simulate(launch, *flags) | {"launch": json.loads(launch.read_text())}
+
+
 def time_space(module: Path, target: str, space: str) -> list[tuple[float, str]]:
     """Return the modelled microseconds of each config of a tuning space."""
     table = run(TOOLS / "pumice", "tune", module, "--arch", target, "--space", space)
     rows = re.findall(r"^ *\d+  (\S+)\n +takes ([\d.]+) ", table, re.MULTILINE)
     return [(float(time), config) for config, time in rows]
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells: object) -> None:
+    print_row(*cells)
+    print("|---" * len(cells) + "|")
 
 
 def geometric_mean(values: Sequence[float]) -> float:

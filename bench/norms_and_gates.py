@@ -6,25 +6,21 @@ All times are modelled, and of the first choice.
 
 import argparse
 import math
-import tempfile
-from pathlib import Path
-from typing import Any
 
-from measuring import TARGETS, build, compile_module, simulate
+from measuring import (
+    TARGETS,
+    build,
+    measure_module,
+    print_header,
+    print_row,
+)
 from rewrites import Rewrite, chain, gate, layer_norm, linear, rms_norm, softmax
 from seeded_layers import Layer
 
 
-def measure(layer: Layer, target: str) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        module = Path(folder, "module.mlir")
-        module.write_text(layer.print())
-        return simulate(compile_module(module, target, Path(folder)))
-
-
 def describe_streaming(layer: Layer, target: str) -> str:
     """Bytes that are read twice do not count twice."""
-    stats = measure(layer, target)
+    stats = measure_module(layer.print(), target)
     needed = 2 * sum(math.prod(x.lens) for x in [*layer.inputs, layer.last])
     model = stats["model"]
     share = model["usage"]["main_memory"] * needed / model["memory_bytes"]
@@ -36,7 +32,8 @@ def describe_fusion(
 ) -> str:
     producer = chain(lens, first)
     layers = chain(lens, first, second), producer, chain([*producer.last.lens], second)
-    fused, *parts = (measure(x, target)["modelled_microseconds"] for x in layers)
+    stats = (measure_module(x.print(), target) for x in layers)
+    fused, *parts = (each["modelled_microseconds"] for each in stats)
     return f"{fused:.1f} / {sum(parts):.1f}"
 
 
@@ -55,21 +52,14 @@ def main() -> None:
     parser.add_argument("--arch", nargs="+", choices=TARGETS, default=TARGETS)
     targets = parser.parse_args().arch
 
-    def print_row(*cells: str) -> None:
-        print("|", " | ".join(cells), "|", flush=True)
-
-    def print_head(title: str) -> None:
-        print_row(title, *targets)
-        print("|---" * (len(targets) + 1) + "|")
-
     build("pumice")
-    print_head("Time, and share of the bandwidth")
+    print_header("Time, and share of the bandwidth", *targets)
     for lens in SHAPES:
         for name, rewrite in STREAMING.items():
             cells = [describe_streaming(chain(lens, rewrite), t) for t in targets]
             print_row(f"{name}, {lens[0]}x{lens[1]}", *cells)
     print()
-    print_head("Fused / apart, in µs")
+    print_header("Fused / apart, in µs", *targets)
     for name, fusion in FUSIONS.items():
         print_row(name, *(describe_fusion(*fusion, target) for target in targets))
 

@@ -21,14 +21,12 @@ from measuring import (
     build,
     compile_module,
     geometric_mean,
+    print_header,
+    print_row,
     run,
     simulate,
 )
-
-sys.path.append(str(Path(__file__).resolve().parent / "peer"))
-from shapes import (  # noqa: E402
-    Layer,
-)
+from shapes import Layer  # drawing.py has put the peer on the path.
 
 PEER = ROOT / "bench" / "peer"
 CACHE = ROOT / "build" / "peer-cache"
@@ -85,15 +83,6 @@ def measure(
         yield Result(
             problem.layer, target, stats["modelled_microseconds"], compile_ms, best
         )
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def summarize(

@@ -5,14 +5,17 @@ All times are modelled, and of the first choice. No constant was fitted to these
 """
 
 import argparse
-import json
 import math
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from measuring import TARGETS, build, compile_module, simulate
+from measuring import (
+    TARGETS,
+    build,
+    measure_module,
+    print_header,
+    print_row,
+)
 from seeded_layers import Layer
 from starved_layers import (
     NN,
@@ -27,13 +30,8 @@ from starved_layers import (
 
 
 def measure(layer: Layer, target: str, has_workspace: bool = True) -> dict[str, Any]:
-    text = layer.print()
-    with tempfile.TemporaryDirectory() as folder:
-        module = Path(folder, "module.mlir")
-        module.write_text(text if has_workspace else text.replace(' = "mixr"', ""))
-        launch = compile_module(module, target, Path(folder))
-        owned = json.loads(launch.read_text()).get("workspace_bytes", 0)
-        return simulate(launch) | {"workspace_bytes": owned}
+    text = layer.print() if has_workspace else layer.print().replace(' = "mixr"', "")
+    return measure_module(text, target)
 
 
 def describe(layer: Layer, parts: Sequence[Layer], target: str) -> str:
@@ -104,7 +102,7 @@ def list_resnet50(element: str) -> list[Layer]:
 def describe_network(layers: Sequence[Layer], target: str) -> str:
     both = [[measure(x, target, allowed) for x in layers] for allowed in (True, False)]
     times = (sum(x["modelled_microseconds"] for x in each) for each in both)
-    owned = sum(x["workspace_bytes"] for x in both[0]) / 2**20
+    owned = sum(x["launch"].get("workspace_bytes", 0) for x in both[0]) / 2**20
     return " / ".join(f"{time:.0f}" for time in times) + f", {owned:.0f} MiB"
 
 
@@ -114,14 +112,12 @@ def main() -> None:
     targets = parser.parse_args().arch
 
     build("pumice")
-    print("| With / without, in µs |", *(f"{target} |" for target in targets))
-    print("|---" * (len(targets) + 1) + "|")
+    print_header("With / without, in µs", *targets)
     for name, (layer, parts) in list_rows().items():
-        cells = (f"{describe(layer, parts, target)} |" for target in targets)
-        print(f"| {name} |", *cells, flush=True)
+        print_row(name, *(describe(layer, parts, target) for target in targets))
     for element in ("f16", "f32"):
-        cells = (f"{describe_network(list_resnet50(element), t)} |" for t in targets)
-        print(f"| ResNet-50 in {element} |", *cells, flush=True)
+        cells = (describe_network(list_resnet50(element), t) for t in targets)
+        print_row(f"ResNet-50 in {element}", *cells)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from wary import passes, refuses
 
 folder = Path(sys.argv[1])
 COMPILE = ("pumice", "compile", "-", "-o", "-")
+RUN = ("pumice", "run", "-")
 
 
 def relu(lengths, strides, attribute="unit", results=1):
@@ -35,16 +36,7 @@ def hollow(name, size):
 # Files, and streams that never end.
 big = hollow("big", 1 << 36)
 refuses(UNSUPPORTED, "has over 512 MiB", "pumice", "compile", big, "-o", "-")
-refuses(
-    UNSUPPORTED,
-    "has over 513 MiB",
-    "pumice",
-    "run",
-    "-",
-    "--input",
-    big,
-    text=relu(1, 1),
-)
+refuses(UNSUPPORTED, "has over 513 MiB", *RUN, "--input", big, text=relu(1, 1))
 refuses(UNSUPPORTED, "has over 1 MiB", "pumice", "sim", big)
 with open("/dev/zero") as endless:
     refuses(UNSUPPORTED, "has over 512 MiB", *COMPILE, stdin=endless)
@@ -57,9 +49,8 @@ for depth in (512, 10**6):
     refuses(UNSUPPORTED, "line 4: brackets nest over 512", *COMPILE, text=nested)
 refuses(UNSUPPORTED, "brackets nest over 512", "pumice", "sim", "-", text="[" * 10**6)
 decimal = f"dense<[{'1,' * (9 << 20)}2]> : tensor<{(9 << 20) + 1}xi8>"
-refuses(
-    UNSUPPORTED, "outside strings passes 16 MiB", *COMPILE, text=relu(1, 1, decimal)
-)
+text = relu(1, 1, decimal)
+refuses(UNSUPPORTED, "outside strings passes 16 MiB", *COMPILE, text=text)
 
 # Rank and size.
 passes(*COMPILE, text=relu("x".join("1" * 16), "x".join("1" * 16)))
@@ -69,13 +60,11 @@ for rank in (17, 10**4):
 refuses(UNSUPPORTED, "over 2^44 elements", *COMPILE, text=relu(2, 2**44))
 
 # Simulated memory.
-RUN = ("pumice", "run", "-")
 refuses(UNSUPPORTED, "at most 512 MiB of arrays", *RUN, text=relu(2**26 + 1, 1))
 refuses(UNSUPPORTED, "span at most 64 GiB", *RUN, text=relu(2, 2**34))
 refuses(UNSUPPORTED, "at most 4 GiB of pages", *RUN, text=relu(2**20, 2**12))
-refuses(
-    UNSUPPORTED, "at most 4 GiB of pages", *RUN, text=relu(2, 2**26 - 1, results=20)
-)
+text = relu(2, 2**26 - 1, results=20)
+refuses(UNSUPPORTED, "at most 4 GiB of pages", *RUN, text=text)
 refuses(UNSUPPORTED, "the reference would hold", *RUN, "--verify", text=relu(2**26, 1))
 
 code = harness.assemble("", "gfx942")

@@ -56,14 +56,9 @@ for ops in (2049, 200_000):
 refuses(UNSUPPORTED, "over 2048 ops", *LOWER, text=module(ops=2049))
 
 passes(*LOWER, text=module(arguments=255))
-refuses(
-    UNSUPPORTED, "over 256 arguments and results", *LOWER, text=module(arguments=256)
-)
+text = module(arguments=256)
+refuses(UNSUPPORTED, "over 256 arguments and results", *LOWER, text=text)
 
 passes(*LOWER, text=literal(2**40, "07"))
-refuses(
-    UNSUPPORTED,
-    "over 2^26 elements",
-    *LOWER,
-    text=literal(2**26 + 1, "07" + "00" * 2**26),
-)
+text = literal(2**26 + 1, "07" + "00" * 2**26)
+refuses(UNSUPPORTED, "over 2^26 elements", *LOWER, text=text)

@@ -294,18 +294,13 @@ def contradictions_are_refused_by_name():
     refuse(path, "--size=m=8,result0_length1=16", cause="'m' is 8 by")
     refuse(path, "--size=rows=8", cause="the kernel's sizes are m, k")
     refuse(path, "--size=m=-8", cause="'m=-8' is no size")
-    refuse(
-        path,
-        f"--size=k={2**30 + 1}",
-        cause="the limit is 1073741824",
-        status=UNSUPPORTED,
-    )
+    too_long = f"--size=k={2**30 + 1}"
+    refuse(path, too_long, cause="the limit is 1073741824", status=UNSUPPORTED)
     path = generate("conv -n 1 -c 1 -k 1 -y 5 -x 5 -dynamic H,W")
     refuse(path, "--size=H=2", cause="(H = 2) do not suit the kernel")
     path = dynamic(matmul(M, N, K))
-    refuse(
-        path, "--size=result0_stride0=3", cause="share addresses", status=UNSUPPORTED
-    )
+    narrow = "--size=result0_stride0=3"
+    refuse(path, narrow, cause="share addresses", status=UNSUPPORTED)
 
 
 @case

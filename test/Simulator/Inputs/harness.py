@@ -103,11 +103,15 @@ def assemble(body, arch, vgprs=64, features="", accum_offset=256):
         vgprs=vgprs,
         extra=extra,
     )
+    return link(text, arch, features)
+
+
+def link(text, arch, features=""):
+    """The code object of a whole file of assembly."""
     with tempfile.TemporaryDirectory() as name:
-        source, built, linked = (Path(name, file) for file in ("s", "o", "hsaco"))
-        source.write_text(text)
+        built, linked = Path(name, "o"), Path(name, "hsaco")
         target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", f"-mattr={features}"]
-        pumice_tool.run("llvm-mc", *target, "-filetype=obj", source, "-o", built)
+        pumice_tool.run("llvm-mc", *target, "-filetype=obj", "-o", built, text=text)
         pumice_tool.run("ld.lld", "-shared", built, "-o", linked)
         return linked.read_bytes()
 

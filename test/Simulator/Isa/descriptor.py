@@ -2,11 +2,8 @@
 #
 # RUN: %python %s
 
-import tempfile
-from pathlib import Path
 
 import harness
-import pumice_tool
 from harness import Output
 
 # VGPRs may go past accum_offset, unless the code has AGPRs, which are there.
@@ -54,13 +51,7 @@ for size in (16, 8):
         generation=9, workgroup="s2", body=STORE.format(2, 2), vgprs=64, extra=""
     )
     text = text.replace(".amdhsa_kernarg_size 32", "") + METADATA.format(size)
-    with tempfile.TemporaryDirectory() as folder:
-        source, built, linked = (Path(folder, file) for file in ("s", "o", "hsaco"))
-        source.write_text(text)
-        target = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-filetype=obj"]
-        pumice_tool.run("llvm-mc", *target, source, "-o", built)
-        pumice_tool.run("ld.lld", "-shared", built, "-o", linked)
-        result = harness.attempt(linked.read_bytes(), "gfx906", [4, Output((1,))])
+    result = harness.attempt(harness.link(text, "gfx906"), "gfx906", [4, Output((1,))])
     if size == 16:
         assert result.outputs == [7], result.text
     else:

@@ -9,7 +9,8 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from pumice_tool import DONE, INVALID, attempt, run
+import harness
+from pumice_tool import DONE, INVALID, attempt
 
 GFX9 = "gfx906 gfx908 gfx90a gfx942 gfx950 gfx9-4-generic"
 MI300 = "gfx942 gfx950 gfx9-4-generic"
@@ -87,23 +88,18 @@ def until(rule, chips, code, *cures, setup=""):
         safe(chips, f"{start}; {cure}; {second}")
 
 
-def build(chip, path):
+def build(chip):
     arch, _, wave64 = chip.partition("/")
     extra = ""
     if arch in ["gfx90a", *MI300.split()]:
         extra = ".amdhsa_accum_offset 128"
     elif not arch.startswith("gfx9") and arch != "gfx1250":
         extra = f".amdhsa_wavefront_size32 {int(not wave64)}"
-    path.with_suffix(".s").write_text(
-        "".join(
-            KERNEL.format(name=f"k{index}", body=code.replace(";", "\n"), extra=extra)
-            for index, (code, _) in enumerate(kernels[chip])
-        )
+    text = "".join(
+        KERNEL.format(name=f"k{index}", body=code.replace(";", "\n"), extra=extra)
+        for index, (code, _) in enumerate(kernels[chip])
     )
-    target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj"]
-    target += ["-mattr=+wavefrontsize64"] if wave64 else []
-    run("llvm-mc", *target, path.with_suffix(".s"), "-o", f"{path}.o")
-    run("ld.lld", "-shared", f"{path}.o", "-o", path)
+    return harness.link(text, arch, "+wavefrontsize64" if wave64 else "")
 
 
 def check(*tables, options=("--allow-slack",)):
@@ -112,7 +108,7 @@ def check(*tables, options=("--allow-slack",)):
     for chip, cases in kernels.items():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "cases.hsaco")
-            build(chip, path)
+            path.write_bytes(build(chip))
             done = attempt("pumice", "wait-states", path, *options)
         text = done.printed
         assert f" in {len(cases)} kernel" in text, text
