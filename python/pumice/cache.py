@@ -13,6 +13,7 @@ import os
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 from pumice import _core
 from pumice.errors import Error
@@ -38,6 +39,15 @@ def _sign(key: str, body: bytes) -> bytes:
     return hashlib.sha256(key.encode() + body).digest()
 
 
+def _is_whole(launch: dict[str, Any]) -> bool:
+    """A call needs more of a launch file than its parser does."""
+    return launch["arch"].isascii() and all(
+        "bytes" in x and len(x.get("shape", ())) == len(x.get("strides", ()))
+        for x in launch["args"]
+        if x["role"] != "scalar"
+    )
+
+
 def _read(path: Path) -> Program | None:
     try:
         with path.open("rb") as file:
@@ -48,14 +58,11 @@ def _read(path: Path) -> Program | None:
         return None
     # The hash does not show that it was Pumice that wrote the entry.
     texts, _, code = body.partition(b"\n")
-    with contextlib.suppress(ValueError, RecursionError, Error):
+    with contextlib.suppress(ValueError, KeyError, RecursionError, Error):
         match json.loads(texts):
             case [str(launch_file), str(remarks)] if code:
                 program = Program(code, launch_file, remarks)
-                # A launch file may leave these out, but a call needs them.
-                args = program.signature.file["args"]
-                if all("bytes" in x or x["role"] == "scalar" for x in args):
-                    return program
+                return program if _is_whole(program.signature.file) else None
     return None
 
 

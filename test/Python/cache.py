@@ -2,6 +2,7 @@
 # RUN: %package %s
 """Kernels on disk."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -45,6 +46,19 @@ class Cache(unittest.TestCase):
             self.entry.write_bytes(bad)
             program, was_cached = cache.compile_cached(TEXT, "gfx942")
             self.assertEqual((program.code, was_cached), (self.code, False))
+            self.assertEqual(self.entry.read_bytes(), good)
+
+    def test_a_bad_body_under_its_own_hash_is_replaced(self):
+        good = self.entry.read_bytes()
+        launch = json.loads(cache.compile_cached(TEXT, "gfx942")[0].launch_file)
+        unsized = [{"name": "a", "role": "input", "offset": 0, "size": 8}]
+        lines = [b"", b"\xff", b"[" * 10**5, b"[1, 2]", b'["{}", ""]']
+        unstrided = [unsized[0] | {"dtype": "int8", "shape": [2], "bytes": 2}]
+        for change in ({"arch": "\ud800"}, {"args": unsized}, {"args": unstrided}):
+            lines.append(json.dumps([json.dumps(launch | change), ""]).encode())
+        for body in (b"", *(line + b"\n" + self.code for line in lines)):
+            self.entry.write_bytes(cache._sign(self.entry.name, body) + body)
+            self.assertFalse(is_cached())
             self.assertEqual(self.entry.read_bytes(), good)
 
     def test_an_entry_past_the_limit_is_neither_read_nor_written(self):
