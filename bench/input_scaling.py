@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Measures how `pumice compile` grows with a module's ops and with its literal.
+"""Measures how `pumice` grows with each of its inputs.
 
 Each module is a 1024x1024x256 f16 gemm with something fused to it. Size 1 is
 40 ops or a literal of 2^20 elements. The columns "a size" divide the cost beyond
 the bare gemm's by the size, so they stay level where growth is linear.
+The other inputs follow, each beside the least of its kind.
 """
 
 import argparse
+import json
 import os
 import random
 import subprocess
@@ -19,6 +21,7 @@ from measuring import TOOLS, run
 
 OPS, SIDE = 40, 1024
 Lines = Iterator[str]
+Costs = tuple[float, float]
 
 
 def shaped(rows: int, columns: int) -> str:
@@ -95,18 +98,106 @@ def mask_literal(path: Path, size: int) -> None:
     )
 
 
-def measure(command: list[str], runs: int) -> tuple[float, float]:
+# Each of these writes an input of some size, and returns the words after `pumice`.
+# `path` is also the standard input. Size 0 is the least of its kind.
+
+
+def problem_line(pumice: Path, path: Path, size: int) -> list[str]:
+    """20 flags."""
+    return ["gen", "conv", *["-n", "8", "-c", "16"] * (10 * size), "-o", os.devnull]
+
+
+def batch_lines(pumice: Path, path: Path, size: int) -> list[str]:
+    """10 compiles, each of a gemm of its own."""
+    module = path.with_suffix(".gemm")
+    path.write_text(
+        "".join(
+            f"gen -m {256 + i} -o {module}\ncompile {module} -o {os.devnull}\n"
+            for i in range(10 * size)
+        )
+    )
+    return ["batch"]
+
+
+def write_hinted(path: Path, count: int, body: Lines) -> list[str]:
+    """Each of `count` arguments has a dynamic length and stride, with hints."""
+    arguments = ", ".join(f"%a{i}: !t" for i in range(count))
+    hints = ", ".join(
+        f"arg{i}_length0 = {{max = 512}}, arg{i}_stride0 = {{divisor = 8}}"
+        for i in range(count)
+    )
+    path.write_text(f"""
+        !t = !migraphx.shaped<?x64xf16, ?x1>
+        func.func @f({arguments}) -> !t
+            attributes {{rock.arch = "gfx942", rock.size_hints = {{{hints}}}}} {{
+          %v0 = migraphx.relu %a0 : !t -> !t
+          {"".join(body)}
+        }}""")
+    return ["compile", "-", "-o", os.devnull]
+
+
+def size_hints(pumice: Path, path: Path, size: int) -> list[str]:
+    """4 more arguments are combined elementwise."""
+    body = arithmetic(4 * size, lambda i: f"%a{i + 1}")
+    return write_hinted(path, 1 + 4 * size, body)
+
+
+def dynamic_concat(pumice: Path, path: Path, size: int) -> list[str]:
+    """4 more arguments are joined along their dynamic axis."""
+    count = 1 + 4 * size
+    names = ", ".join(f"%a{i}" for i in range(count))
+    types = ", ".join(["!t"] * count)
+    concat = f"%y = migraphx.concat {names} {{axis = 0}} : {types} -> !t\n"
+    return write_hinted(path, count, iter([concat, "return %y : !t"]))
+
+
+def write_launch(pumice: Path, path: Path) -> None:
+    module = run(pumice, "gen", "-t", "f16", "-dynamic", "m")
+    code = path.with_suffix(".hsaco")
+    run(pumice, "compile", "-", "-o", code, "--launch-json", path, text=module)
+
+
+def launch_sizes(pumice: Path, path: Path, size: int) -> list[str]:
+    """A simulated gemm has 1,024 rows."""
+    write_launch(pumice, path)
+    return ["sim", str(path), f"--size=m={max(1, 1024 * size)}"]
+
+
+def formula(pumice: Path, path: Path, size: int) -> list[str]:
+    """The grid has 10,000 terms."""
+    write_launch(pumice, path)
+    launch = json.loads(path.read_text())
+    launch["dynamic"]["grid"] += " + m - m" * (5000 * size)
+    path.write_text(json.dumps(launch))
+    return ["sim", str(path), "--size=m=1"]
+
+
+def tuned_gemm(pumice: Path, path: Path, size: int) -> list[str]:
+    """The quick space of a gemm with 1,024 rows."""
+    run(pumice, "gen", "-t", "f16", "-m", max(1, 1024 * size), "-o", path)
+    return ["tune", "-"]
+
+
+def measure(command: list[str], text: Path, runs: int) -> Costs:
     """The least CPU milliseconds and peak MiB of a run."""
     times, peaks = [], []
     for _ in range(runs):
         # Only wait4 gives the peak of one child.
-        child = subprocess.Popen(command)
+        with text.open() as file:
+            child = subprocess.Popen(command, stdin=file, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         if status != 0:
             raise SystemExit(f"{command[0]} failed")
         times.append(1e3 * (usage.ru_utime + usage.ru_stime))
         peaks.append(usage.ru_maxrss / 1024)
     return min(times), min(peaks)
+
+
+def report(name: str, size: int, costs: Costs, bare: Costs) -> None:
+    row = f"{name:16}{size:4}"
+    for cost, base in zip(costs, bare, strict=True):
+        row += f"{cost:8.0f}" + (f"{(cost - base) / size:8.1f}" if size else " " * 8)
+    print(row, flush=True)
 
 
 def main() -> None:
@@ -121,16 +212,27 @@ def main() -> None:
         chain(module, 0)
         # A missing tool is reported here.
         run(*command)
-        bare = measure(command, args.runs)
+        bare = measure(command, module, args.runs)
         print(f"{'':16}size  CPU ms  a size     MiB  a size")
-        print(f"{'bare gemm':20}{bare[0]:8.0f}{bare[1]:16.0f}")
+        report("bare gemm", 0, bare, bare)
         for write in (chain, dag, views, stored_literal, mask_literal):
             for size in args.sizes:
                 write(module, size)
-                row = f"{write.__name__:16}{size:4}"
-                for cost, base in zip(measure(command, args.runs), bare, strict=True):
-                    row += f"{cost:8.0f}{(cost - base) / size:8.1f}"
-                print(row, flush=True)
+                report(write.__name__, size, measure(command, module, args.runs), bare)
+        for prepare in (
+            problem_line,
+            batch_lines,
+            size_hints,
+            dynamic_concat,
+            launch_sizes,
+            formula,
+            tuned_gemm,
+        ):
+            for size in (0, *args.sizes):
+                words = prepare(args.pumice, module, size)
+                costs = measure([str(args.pumice), *words], module, args.runs)
+                bare = bare if size else costs
+                report(prepare.__name__, size, costs, bare)
 
 
 if __name__ == "__main__":
