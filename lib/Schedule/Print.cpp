@@ -120,7 +120,7 @@ void Printer::printDot(const WaveTile &dot, unsigned nesting) {
              : operand.isCopied() ? "is copied to "
                                   : "is staged in ")
          << count(static_cast<int64_t>(operand.buffers), "LDS buffer");
-    os << (dot.isPrefetched ? ", ahead of its trip\n" : "\n");
+    os << (dot.isPrefetched ? ", ahead of its iteration\n" : "\n");
   }
 }
 

@@ -75,8 +75,8 @@ func.func @no_fold(%x: memref<8000xf32>, %y: memref<8xf32>)
 // CHECK-NEXT:   loop over k in 16 tiles of 32, split over 4 workgroups
 // CHECK-NEXT:     reducer contraction {{.*}}, merged by atomic adds by mfma.f32.16x16x16f16
 // CHECK-NEXT:       each wave has 32 x 32, with a K of 32
-// CHECK-NEXT:       lhs is staged in 2 LDS buffers, ahead of its trip
-// CHECK-NEXT:       rhs is staged in 2 LDS buffers, ahead of its trip
+// CHECK-NEXT:       lhs is staged in 2 LDS buffers, ahead of its iteration
+// CHECK-NEXT:       rhs is staged in 2 LDS buffers, ahead of its iteration
 // CHECK-NEXT:   store to argument 2
 // CHECK-NEXT: estimated: 16384 bytes of LDS
 func.func @split_k(%a: memref<65536xf16>, %b: memref<65536xf16>, %y: memref<16384xf32>)

@@ -10,7 +10,8 @@ using namespace pumice;
 
 static Error explain();
 
-static Command command("explain", "Say why a kernel looks as it does",
+static Command command("explain",
+                       "Say how fast a kernel is, why, and what would help",
                        "pumice explain gemm.mlir --html gemm.html", explain);
 static ModuleFlags moduleFlags(command);
 static OutputFlag outputFlag(command,
@@ -19,6 +20,10 @@ static cl::opt<std::string>
     htmlFlag("html", cl::desc("Write a web page with pictures, instead"),
              cl::value_desc("file"), cl::sub(command),
              cl::cat(getOptionCategory()));
+static cl::opt<bool>
+    layoutsFlag("layouts",
+                cl::desc("Add each layout, and why it was chosen, to the text"),
+                cl::sub(command), cl::cat(getOptionCategory()));
 
 static Error explain() {
   std::string textPath = htmlFlag.empty() ? outputFlag.getPath() : outputFlag;
@@ -28,13 +33,13 @@ static Error explain() {
   Expected<std::unique_ptr<ModuleInput>> input = moduleFlags.open();
   if (!input)
     return input.takeError();
-  Expected<Explanation> explanation =
-      explainKernel((*input)->getModule(), (*input)->getOptions());
+  Expected<Explanation> explanation = explainKernel(**input);
   if (!explanation)
     return explanation.takeError();
   if (!textPath.empty())
-    if (Error error = writeOutputFile(
-            textPath, [&](raw_ostream &os) { explanation->printText(os); }))
+    if (Error error = writeOutputFile(textPath, [&](raw_ostream &os) {
+          explanation->printText(os, layoutsFlag);
+        }))
       return error;
   if (htmlFlag.empty())
     return Error::success();

@@ -25,6 +25,7 @@ public:
 
   mlir::ModuleOp getModule() const { return *module; }
   const CompileOptions &getOptions() const { return options; }
+  const llvm::SourceMgr &getSources() const { return sources; }
 
 private:
   explicit ModuleInput(llvm::raw_ostream &log);

@@ -55,32 +55,45 @@ static constexpr Name kResources[kNumResources] = {
     {"main_memory", "main memory"},
     {"atomics", "atomics"}};
 
+StringRef pumice::sim::getLabel(Resource resource) {
+  return kResources[unsigned(resource)].label;
+}
+
+StringRef pumice::sim::getLabel(Bound bound) {
+  constexpr StringRef kWaits[] = {"power", "too few workgroups",
+                                      "memory latency", "LDS latency",
+                                      "instruction issue"};
+  auto index = unsigned(bound);
+  return index < kNumResources ? getLabel(Resource(index))
+                               : kWaits[index - kNumResources];
+}
+
 /// The resource that is busiest, if it is busy for most of the time. Otherwise
 /// the chip waits, and this says for what.
-StringRef ModelReport::getBound() const {
+Bound ModelReport::getBound() const {
   constexpr double kMostOfTheTime = 0.55;
   const double *busiest = max_element(usage);
   auto resource = Resource(busiest - usage.begin());
   bool isThrottled = gigahertz < 0.9 * peakGigahertz;
   if (isThrottled && resource == Resource::MatrixUnits)
-    return "power";
+    return Bound::Power;
   if (*busiest >= kMostOfTheTime)
-    return kResources[unsigned(resource)].label;
+    return Bound(resource);
   if (2 * busyUnits <= units)
-    return "too few workgroups";
+    return Bound::FewWorkgroups;
 
   auto get = [&](Stall stall) { return stallCycles[unsigned(stall)]; };
   double stalled = sum_of(stallCycles);
   // Waves at a barrier wait for whatever holds up the others.
-  std::pair<double, StringRef> causes[] = {
-      {get(Stall::WaitMemory) + get(Stall::MemoryQueue), "memory latency"},
-      {get(Stall::WaitLds) + get(Stall::LdsQueue), "LDS latency"},
-      {matrixPeakShare * units / busyUnits * waveCycles, "matrix units"},
+  std::pair<double, Bound> causes[] = {
+      {get(Stall::WaitMemory) + get(Stall::MemoryQueue), Bound::MemoryLatency},
+      {get(Stall::WaitLds) + get(Stall::LdsQueue), Bound::LdsLatency},
+      {matrixPeakShare * units / busyUnits * waveCycles, Bound::MatrixUnits},
       {waveCycles - stalled + get(Stall::VectorUnit) + get(Stall::Dependency),
-       "instruction issue"}};
+       Bound::InstructionIssue}};
   auto [cycles, cause] = *max_element(causes);
   double launch = usage[unsigned(Resource::Launch)];
-  return launch > (1 - launch) * cycles / waveCycles ? "launch" : cause;
+  return launch > (1 - launch) * cycles / waveCycles ? Bound::Launch : cause;
 }
 
 std::string Stats::summarize() const {
@@ -88,7 +101,7 @@ std::string Stats::summarize() const {
                  "{4:f0} GB/s of main memory, bound by {5}",
                  modelledMicroseconds, model.product,
                  model.isCalibrated ? "" : " (uncalibrated)", getTeraflops(),
-                 getGigabytesPerSecond(), model.getBound());
+                 getGigabytesPerSecond(), getLabel(model.getBound()));
 }
 
 static void printNumber(json::OStream &out, StringRef key, double value) {
@@ -100,7 +113,7 @@ static void printNumber(json::OStream &out, StringRef key, double value) {
 static void printModel(json::OStream &out, const ModelReport &model) {
   out.attribute("product", model.product);
   out.attribute("calibrated", model.isCalibrated);
-  out.attribute("bound", model.getBound());
+  out.attribute("bound", getLabel(model.getBound()));
   printNumber(out, "gigahertz", model.gigahertz);
   printNumber(out, "start_microseconds", model.startMicroseconds);
   printNumber(out, "prefill_microseconds", model.prefillMicroseconds);

@@ -56,6 +56,29 @@ enum class Resource : uint8_t {
 };
 inline constexpr unsigned kNumResources = 9;
 
+/// What limits a launch: a Resource, in their order, or else why the chip
+/// waits.
+enum class Bound : uint8_t {
+  Launch,
+  MatrixUnits,
+  VectorUnits,
+  Lds,
+  FirstCache,
+  L2,
+  Fabric,
+  MainMemory,
+  Atomics,
+  Power,
+  FewWorkgroups,
+  MemoryLatency,
+  LdsLatency,
+  InstructionIssue,
+};
+
+/// A few words, such as "main memory".
+llvm::StringRef getLabel(Resource resource);
+llvm::StringRef getLabel(Bound bound);
+
 /// For each Resource, the share of the time for which it is busy, in the mean
 /// over the whole chip.
 using Usage = std::array<double, kNumResources>;
@@ -67,6 +90,11 @@ struct ModelReport {
   bool isCalibrated = false;
   /// The first is lower if the launch would otherwise draw too much power.
   double gigahertz = 0, peakGigahertz = 0;
+  /// As on the data sheet. The first is for the launch's own matrix
+  /// instructions, and 0 without any.
+  double peakTeraflops = 0, peakGigabytesPerSecond = 0;
+  /// Those of the matrix instructions, padding included.
+  double matrixOperations = 0;
   double startMicroseconds = 0, prefillMicroseconds = 0;
   /// What reaches the L2s, what passes them, and what reaches main memory.
   uint64_t l2Bytes = 0, fabricBytes = 0, memoryBytes = 0;
@@ -88,8 +116,7 @@ struct ModelReport {
   double waveCycles = 0;
   std::array<double, kNumStalls> stallCycles = {};
 
-  /// What bounds the launch, in a few words such as "main memory".
-  llvm::StringRef getBound() const;
+  Bound getBound() const;
 };
 
 /// One instruction, as an average wave of the sampled workgroups meets it.

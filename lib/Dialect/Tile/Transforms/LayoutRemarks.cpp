@@ -21,11 +21,23 @@ struct Candidate {
 };
 } // namespace
 
+/// What `op` does, in a word or two.
+static std::string describeOp(Operation *op) {
+  if (isa<DotOp>(op))
+    return "the matrix product";
+  if (isa<ReduceOp, PartialReduceOp>(op))
+    return "a reduction";
+  if (op->hasTrait<OpTrait::Elementwise>())
+    return "elementwise ops";
+  if (isa<LoadOp, StoreOp, GatherOp, BroadcastOp>(op))
+    return "a " + op->getName().stripDialect().str();
+  return op->getName().getStringRef().str();
+}
+
 static std::string describeOrigin(const LayoutChoice &choice) {
   Value tile = choice.values.empty() ? choice.uses[0]->get() : choice.values[0];
-  return formatv("{0} {1} of {2}", describeTile(tile),
-                 choice.values.empty() ? "operand" : "result",
-                 choice.op->getName().getStringRef());
+  return formatv("the layout of {0} {1} {2}", describeTile(tile),
+                 choice.values.empty() ? "for" : "from", describeOp(choice.op));
 }
 
 /// What the component costs if all that is open takes `label`.
@@ -80,25 +92,18 @@ void tile::reportConflict(ArrayRef<LayoutChoice> choices,
   auto numInPlay = count_if(candidates, isInPlay);
   if (!first || numInPlay < 2)
     return;
-  const Candidate *winner =
-      llvm::max_element(candidates, [](const Candidate &a, const Candidate &b) {
-        return a.takers < b.takers;
-      });
-  report(first->getLoc(), kConflictRemarks, "Conflict",
-         formatv("{0} layouts compete for {1} op{2}; the outcome costs {3}",
-                 numInPlay, numOpen, numOpen == 1 ? "" : "s",
-                 graph.getCost(labels)));
+  report(
+      first->getLoc(), kConflictRemarks, "Conflict",
+      formatv(
+          "{0} could take any of {1} layouts; the choice costs {2} issue slots",
+          countOf(numOpen, "op"), numInPlay, graph.getCost(labels)));
   for (auto [label, candidate] : enumerate(candidates)) {
     if (!isInPlay(candidate))
       continue;
-    std::string traffic = "no anchor";
-    if (const std::optional<LayoutGraph::Anchor> &anchor = candidate.anchor)
-      traffic = formatv("{0}{1} bytes", anchor->isMatrix ? "matrix, " : "",
-                        anchor->traffic);
     report(candidate.origin->op->getLoc(), kConflictRemarks, kCandidateRemark,
-           formatv("{0}{1} ({2}): taken by {3}; for all it would cost {4}",
-                   &candidate == winner ? "winner: " : "",
-                   describeOrigin(*candidate.origin), traffic, candidate.takers,
+           formatv("{0} took {1}; if all did, {2} issue slots",
+                   countOf(candidate.takers, "op"),
+                   describeOrigin(*candidate.origin),
                    getUniformCost(graph, label)),
            {{"layout", component.layouts[label]}});
   }
@@ -115,12 +120,13 @@ void tile::reportConversions(func::FuncOp kernel) {
     const LinearLayout &from = *getLayout(op.getSource()), &to = *getLayout(op);
     ConversionPlan plan = planConversion(from, to, getElementBits(op));
     int64_t trips = getTripWeight(op->getBlock());
-    report(
-        op.getLoc(), kConversionRemarks, "Conversion",
-        formatv("{0} for {1}, {2}: cost {3}{4}", describeTile(op),
-                op->user_begin()->getName().getStringRef(),
-                describeMeans(plan.kind), plan.cost,
-                trips > 1 ? formatv(" in each of {0} trips", trips).str() : ""),
-        {{"from", from}, {"to", to}});
+    report(op.getLoc(), kConversionRemarks, "Conversion",
+           formatv("{0} is rearranged {1} for {2}: {3}{4}", describeTile(op),
+                   describeMeans(plan.kind), describeOp(*op->user_begin()),
+                   countOf(plan.cost, "issue slot"),
+                   trips > 1
+                       ? formatv(" in each of {0} iterations", trips).str()
+                       : ""),
+           {{"from", from}, {"to", to}});
   });
 }

@@ -112,13 +112,6 @@ static std::optional<Narrowing> narrow(const IndexMap &map,
   return blocked ? narrow(map, rock::keepDims(runs, ~blocked)) : narrowing;
 }
 
-static std::string describeLoad(LoadOp load) {
-  auto argument = dyn_cast<BlockArgument>(load.getBuffer());
-  return describeTile(load) + " from " +
-         (argument ? "argument " + std::to_string(argument.getArgNumber())
-                   : "a literal");
-}
-
 static void narrowLoad(LoadOp load) {
   auto type = dyn_cast<RankedTensorType>(load.getType());
   const IndexMap &map = load.getMap().getValue();
@@ -134,7 +127,8 @@ static void narrowLoad(LoadOp load) {
       (narrowing->needsMask && isa<Float8E8M0FNUType>(type.getElementType()))) {
     if (getVaryingDims(runs) && hasListener(load))
       report(load.getLoc(), kNarrowingRemarks, "NotNarrowed",
-             describeLoad(load) + " repeats, but its mask keeps it whole");
+             "a tile of " + describeTile(load) +
+                 " repeats its elements, but its mask keeps it whole");
     return;
   }
 
@@ -147,7 +141,9 @@ static void narrowLoad(LoadOp load) {
                               bound.getAttr(type.getContext()), bound.symbols);
   if (hasListener(load))
     report(loc, kNarrowingRemarks, "Narrowed",
-           describeLoad(load) + " is loaded as " + describeTile(tile) +
+           "a tile of " + describeTile(load) +
+               " repeats its elements, so it is loaded as " +
+               describeTile(tile) +
                (narrowing->needsMask ? ", and masked afterwards" : ""));
   tile = BroadcastOp::create(builder, loc, type, tile);
   if (narrowing->needsMask) {

@@ -25,7 +25,14 @@ std::string tile::describeTile(Value tile) {
   std::string text;
   llvm::raw_string_ostream os(text);
   for (int64_t extent : getShape(tile))
-    os << extent << 'x';
+    if (extent > 1)
+      os << extent << 'x';
+  if (text.empty())
+    os << "1x";
   os << getElementTypeOrSelf(tile);
   return text;
+}
+
+std::string tile::countOf(int64_t count, StringRef noun) {
+  return (Twine(count) + " " + noun + (count == 1 ? "" : "s")).str();
 }

@@ -173,5 +173,11 @@ void LaunchModel::report(bool withProfile, Stats &stats) {
                    Machine{constants, product, gigahertz}.getMemoryRate());
   model.matrixPeakShare =
       double(model.matrixBoundCycles) / double(stats.modelledCycles);
+  model.peakGigabytesPerSecond = product.memoryBytesPerNs;
+  model.matrixOperations = workload.matrixOperations;
+  if (uint64_t cycles = workload.counters.matrixCycles)
+    model.peakTeraflops = workload.matrixOperations / double(cycles) *
+                          occupancy.units * occupancy.simdsPerUnit *
+                          product.peakGigahertz / 1000;
   describeWave(withProfile, stats);
 }

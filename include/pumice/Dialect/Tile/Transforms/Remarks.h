@@ -29,8 +29,11 @@ struct NamedLayout {
 void report(Location loc, StringRef category, StringRef name,
             const Twine &sentence, ArrayRef<NamedLayout> layouts = {});
 
-/// A tile's shape and element type, as in "128x64xf16".
+/// A tile's extents above 1 and its element type, as in "128x64xf16".
 std::string describeTile(Value tile);
+
+/// As in "1 wave" or "4 waves".
+std::string countOf(int64_t count, StringRef noun);
 
 } // namespace pumice::tile
 
