@@ -224,7 +224,8 @@ static void guardEmptyRows(func::FuncOp kernel) {
         divisor.getDefiningOp<rock::ReduceOp>() &&
         Exponential::match(dividend)) {
       quotient.replaceAllUsesWith(rows.apply<arith::DivFOp>(
-          dividend, raise(rows, divisor, 1), arith::FastMathFlags::arcp));
+          dividend, raise(rows, divisor, 1),
+          arith::FastMathFlags::arcp | arith::FastMathFlags::afn));
     } else if (!quotient && difference->hasOneUse() &&
                skipRoundings(difference.getRhs()) == exponential.max) {
       difference.getRhsMutable().set(rock::createBroadcast(

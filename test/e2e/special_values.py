@@ -54,6 +54,18 @@ def arithmetic_keeps_f32_denormals():
 
 
 @case
+def the_largest_numbers_divide():
+    def build(x):
+        return [apply("div", constant(2.0**120, x), x), apply("div", x, x)]
+
+    divisors = np.array([2.0**127, -1.5 * 2.0**127, 2.0**126, 4, np.inf])
+    for target in MAIN_TARGETS:
+        first, second = through_a_dot(build, divisors, target)
+        np.testing.assert_allclose(first, 2.0**120 / divisors, rtol=3e-7)
+        np.testing.assert_allclose(second, [1, 1, 1, 1, np.nan], rtol=3e-7)
+
+
+@case
 def each_fp8_has_its_own_range():
     largest = {"f8E4M3FN": 448, "f8E4M3FNUZ": 240, "f8E5M2": 57344, "f8E5M2FNUZ": 57344}
 

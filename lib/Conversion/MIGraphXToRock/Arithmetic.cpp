@@ -331,7 +331,12 @@ Value Arithmetic::applyFloat(Operation *op, ArrayRef<Value> x, bool exact) {
       .Case([&](AddOp) { return create<arith::AddFOp>(x[0], x[1], fuse); })
       .Case([&](SubOp) { return create<arith::SubFOp>(x[0], x[1], fuse); })
       .Case([&](MulOp) { return multiply(x[0], x[1]); })
-      .Case([&](DivOp) { return create<arith::DivFOp>(x[0], x[1], invert); })
+      .Case([&](DivOp) {
+        // Only f32 and bf16 reach the divisors that need care.
+        Type type = getElementType(op->getResult(0));
+        return create<arith::DivFOp>(
+            x[0], x[1], type.isBF16() ? invert : invert | approximate);
+      })
       .Case([&](MaxOp) { return create<arith::MaximumFOp>(x[0], x[1]); })
       .Case([&](MinOp) { return create<arith::MinimumFOp>(x[0], x[1]); })
       .Case([&](ReluOp) { return create<arith::MaxNumFOp>(x[0], number(0)); })

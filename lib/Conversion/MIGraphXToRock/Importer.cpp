@@ -324,9 +324,9 @@ Value Importer::importSoftmax(SoftmaxOp op) {
   Value exponentials = math.create<math::ExpOp>(math.create<arith::SubFOp>(
       scores, reduce(rock::Combiner::MaxNumber, scores, -FLT_MAX)));
   return math.roundIfNarrow(
-      math.create<arith::DivFOp>(exponentials,
-                                 reduce(rock::Combiner::Sum, exponentials, 1),
-                                 arith::FastMathFlags::arcp),
+      math.create<arith::DivFOp>(
+          exponentials, reduce(rock::Combiner::Sum, exponentials, 1),
+          arith::FastMathFlags::arcp | arith::FastMathFlags::afn),
       getElementType(op));
 }
 

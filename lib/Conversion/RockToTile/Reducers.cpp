@@ -168,7 +168,8 @@ private:
                                           tiler.like(count, 0));
       count = emit<arith::SelectOp>(isEmpty, tiler.like(count, 1), count);
     }
-    return emit<arith::DivFOp>(a, count, arith::FastMathFlags::arcp);
+    return emit<arith::DivFOp>(
+        a, count, arith::FastMathFlags::arcp | arith::FastMathFlags::afn);
   }
 };
 } // namespace

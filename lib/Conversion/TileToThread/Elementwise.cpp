@@ -96,6 +96,7 @@ private:
   Value apply(ArrayRef<Value> x);
   Value applyToFloats(ArrayRef<Value> x);
   Value applyToIntegers(ArrayRef<Value> x);
+  Value divideByReciprocal(Value x, Value y);
   Value erf(Value x);
   Value callLibrary(StringRef name, ArrayRef<Value> x);
   bool takesPairs() const;
@@ -133,6 +134,23 @@ private:
   Type resultType;
 };
 } // namespace pumice::thread
+
+/// The reciprocal of a divisor beyond 2^126 is a denormal, which the
+/// instruction flushes. So both operands are scaled down first, unless `afn`
+/// says that such a quotient does not matter.
+Value Elementwise::divideByReciprocal(Value x, Value y) {
+  if (x == like(x, 1))
+    return backend.reciprocal(y);
+  if (!allows(arith::FastMathFlags::afn)) {
+    Value isHuge = b.pure<LLVM::FCmpOp>(b.getI1Type(), LLVM::FCmpPredicate::ogt,
+                                        b.intrinsic("fabs", y.getType(), y),
+                                        like(y, 0x1p126));
+    Value scale = b.select(isHuge, like(y, 0.25), like(y, 1));
+    x = b.binary<LLVM::FMulOp>(x, scale);
+    y = b.binary<LLVM::FMulOp>(y, scale);
+  }
+  return b.binary<LLVM::FMulOp>(x, backend.reciprocal(y));
+}
 
 /// erf(x) = 1 - 2^(-x P(x)) for x >= 0, with P a minimax fit. It has no branch
 /// and is within 2e-7 absolute. Near 0 only a 16-bit result can hide that.
@@ -209,9 +227,7 @@ Value Elementwise::applyToFloats(ArrayRef<Value> x) {
       .Case([&](arith::DivFOp) {
         if (!allows(arith::FastMathFlags::arcp))
           return b.binary<LLVM::FDivOp>(x[0], x[1]);
-        Value inverse = backend.reciprocal(x[1]);
-        return x[0] == like(x[0], 1) ? inverse
-                                     : b.binary<LLVM::FMulOp>(x[0], inverse);
+        return divideByReciprocal(x[0], x[1]);
       })
       .Case([&](math::ExpOp) {
         return backend.exp2(
