@@ -17,10 +17,9 @@ using arith::CmpIPredicate;
 namespace {
 class NodeBuilder {
 public:
-  NodeBuilder(OpBuilder &builder, const Space &space, const Nodes &nodes,
-              ProductCounts &products)
+  NodeBuilder(OpBuilder &builder, const Space &space, const Nodes &nodes)
       : builder(builder), loc(builder.getUnknownLoc()), space(space),
-        nodes(nodes), products(products) {}
+        nodes(nodes) {}
 
   void run(ArrayRef<PlacedStore> stores);
 
@@ -71,7 +70,6 @@ private:
   Location loc;
   const Space &space;
   const Nodes &nodes;
-  ProductCounts &products;
   /// For each node, its value over each set of dimensions that it is built in.
   DenseMap<const Node *, llvm::SmallMapVector<VariableSet, Value, 2>> values;
   DenseMap<std::pair<const Node *, VariableSet>, Value> broadcasts;
@@ -264,10 +262,6 @@ Value NodeBuilder::buildReduction(const Node &node,
   Type type = getType(node.dims, getElementTypeOrSelf(node.element.value));
   if (reduce)
     return create<rock::ReduceOp>(type, reduce.getCombiner(), operands[0]);
-  double count = 1;
-  for (int64_t extent : getNominalShape(getLengths(node.dims | node.bound)))
-    count *= static_cast<double>(extent);
-  products[node.getOp()] += count;
   return create<rock::ContractOp>(type, operands[0], operands[1]);
 }
 
@@ -341,6 +335,6 @@ void NodeBuilder::run(ArrayRef<PlacedStore> stores) {
 }
 
 void fusion::build(OpBuilder &builder, const Space &space, const Nodes &nodes,
-                   ArrayRef<PlacedStore> stores, ProductCounts &products) {
-  NodeBuilder(builder, space, nodes, products).run(stores);
+                   ArrayRef<PlacedStore> stores) {
+  NodeBuilder(builder, space, nodes).run(stores);
 }

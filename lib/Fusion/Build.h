@@ -16,11 +16,8 @@ struct PlacedStore {
   Node *node;
 };
 
-/// For each contraction before fusion, how many products its fused copies sum.
-using ProductCounts = DenseMap<Operation *, double>;
-
 void build(OpBuilder &builder, const Space &space, const Nodes &nodes,
-           ArrayRef<PlacedStore> stores, ProductCounts &products);
+           ArrayRef<PlacedStore> stores);
 
 } // namespace pumice::fusion
 

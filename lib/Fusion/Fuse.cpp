@@ -33,6 +33,8 @@ static int64_t getNumElements(Value value) {
 }
 
 namespace {
+using Repeats = DenseMap<Operation *, double>;
+
 /// Stores that share their dimensions. Nearly every kernel is one such group.
 class StoreGroup {
 public:
@@ -40,10 +42,14 @@ public:
 
   /// Fails if the stores have no dimensions in common, or past a limit.
   LogicalResult plan();
-  void build(OpBuilder &builder, ProductCounts &products) const {
-    fusion::build(builder, attempt->space, attempt->nodes, attempt->stores,
-                  products);
+  void build(OpBuilder &builder) const {
+    fusion::build(builder, attempt->space, attempt->nodes, attempt->stores);
   }
+
+  /// Adds, for each contraction, how many times over the plan computes it.
+  void countRepeats(Repeats &repeats) const;
+  /// Whether it computes some contraction many times over.
+  bool isWasteful() const;
 
   ArrayRef<rock::StoreOp> getStores() const { return stores; }
   const std::optional<Refusal> &getRefusal() const {
@@ -227,39 +233,63 @@ LogicalResult StoreGroup::plan() {
   return success();
 }
 
+void StoreGroup::countRepeats(Repeats &repeats) const {
+  DenseSet<const Node *> needed;
+  for (const PlacedStore &store : attempt->stores)
+    needed.insert(store.node);
+  for (const Node *node : reverse(attempt->nodes.getOrder())) {
+    if (!needed.contains(node))
+      continue;
+    needed.insert_range(node->operands);
+    Operation *op = node->getOp();
+    if (node->isVoid() || !rock::isContraction(op))
+      continue;
+    double count = 1;
+    for (int64_t extent : getNominalShape(rock::keepLengths(
+             attempt->space.getExtents(), node->dims | node->bound)))
+      count *= static_cast<double>(extent);
+    for (auto [a, b] : zip(rock::getShape(op->getOperand(0)),
+                           rock::getShape(op->getOperand(1))))
+      count /= static_cast<double>(std::max(a, b));
+    repeats[op] += count;
+  }
+}
+
+bool StoreGroup::isWasteful() const {
+  constexpr double kManyTimes = 8;
+  Repeats repeats;
+  countRepeats(repeats);
+  return any_of(make_second_range(repeats),
+                [&](double count) { return count >= kManyTimes; });
+}
+
 //===----------------------------------------------------------------------===//
 // The pass
 //===----------------------------------------------------------------------===//
 
 using StoreGroups = SmallVector<std::unique_ptr<StoreGroup>>;
 
-/// Adds `store` to the first group that can take it, or to a new one.
+/// Adds `store` to the first group that can take it, or to a new one. A store
+/// that needs a contraction many times over does not force that on the others.
 static LogicalResult addStore(StoreGroups &groups, rock::StoreOp store) {
+  auto alone = std::make_unique<StoreGroup>(store);
+  bool canStandAlone = succeeded(alone->plan());
   for (std::unique_ptr<StoreGroup> &group : groups) {
     SmallVector<rock::StoreOp> stores(group->getStores());
     stores.push_back(store);
     auto larger = std::make_unique<StoreGroup>(stores);
-    if (succeeded(larger->plan())) {
+    if (succeeded(larger->plan()) &&
+        (!canStandAlone || !larger->isWasteful() ||
+         (group->isWasteful() && alone->isWasteful()))) {
       group = std::move(larger);
       return success();
     }
   }
-  StoreGroup &group = *groups.emplace_back(std::make_unique<StoreGroup>(store));
-  if (succeeded(group.plan()))
-    return success();
-  return emitUnsupported(group.getRefusal()->loc) << group.getRefusal()->reason;
-}
-
-static void remarkOnRepeats(Operation *contraction, double products) {
-  for (auto [a, b] : zip(rock::getShape(contraction->getOperand(0)),
-                         rock::getShape(contraction->getOperand(1))))
-    products /= static_cast<double>(std::max(a, b));
-  if (products >= 2)
-    emitRemark(contraction->getLoc())
-        << llvm::formatv("this contraction is computed {0:F0} times over, as "
-                         "several views need it; that is right but slow, and "
-                         "a kernel of its own would avoid it",
-                         products);
+  if (!canStandAlone)
+    return emitUnsupported(alone->getRefusal()->loc)
+           << alone->getRefusal()->reason;
+  groups.push_back(std::move(alone));
+  return success();
 }
 
 static LogicalResult fuse(func::FuncOp kernel) {
@@ -273,7 +303,8 @@ static LogicalResult fuse(func::FuncOp kernel) {
   auto stores = to_vector(kernel.getOps<rock::StoreOp>());
   StoreGroups groups;
   groups.push_back(std::make_unique<StoreGroup>(stores));
-  if (failed(groups[0]->plan())) {
+  if (failed(groups[0]->plan()) ||
+      (stores.size() > 1 && groups[0]->isWasteful())) {
     groups.clear();
     for (rock::StoreOp store : stores)
       if (failed(addStore(groups, store)))
@@ -281,12 +312,18 @@ static LogicalResult fuse(func::FuncOp kernel) {
   }
 
   OpBuilder builder(kernel.front().getTerminator());
-  ProductCounts products;
-  for (const std::unique_ptr<StoreGroup> &group : groups)
-    group->build(builder, products);
+  Repeats repeats;
+  for (const std::unique_ptr<StoreGroup> &group : groups) {
+    group->countRepeats(repeats);
+    group->build(builder);
+  }
   for (Operation &op : kernel.front())
-    if (double count = products.lookup(&op))
-      remarkOnRepeats(&op, count);
+    if (double count = repeats.lookup(&op); count >= 2)
+      emitRemark(op.getLoc())
+          << llvm::formatv("this contraction is computed {0:F0} times over, as "
+                           "several views need it; that is right but slow, and "
+                           "a kernel of its own would avoid it",
+                           count);
   for (rock::StoreOp store : stores)
     store.erase();
   rock::eraseDeadOps(kernel);

@@ -232,8 +232,18 @@ void TileChooser::tileMatrices() {
   distribute(graph.n, columns,
              isSliver ? 1 : getGranule(graph.n, columns, !isTall));
 
-  // Batches have a tile each. What the result is broadcast along gets the rest.
+  // A contraction of vectors has only batches, but they can be the rows of the
+  // contractions before it.
   VariableSet result = graph.getLeading()->result;
+  if (!graph.m && !graph.n) {
+    VariableSet rows = result;
+    for (const Contraction &other : graph.contractions)
+      if (&other != graph.getLeading())
+        rows &= ~(other.lhs & other.rhs);
+    distribute(rows, config.mPerBlock, 1);
+  }
+
+  // Batches have a tile each. What the result is broadcast along gets the rest.
   chosen |= result;
   distribute(graph.parallel & ~result,
              config.mPerBlock * columns / schedule.getTileSize(result), 1);
