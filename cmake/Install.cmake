@@ -30,7 +30,9 @@ if(BUILD_FAT_LIBROCKCOMPILER)
 endif()
 set(manual ${CMAKE_INSTALL_DATADIR}/doc/pumice)
 install(FILES LICENSE DESTINATION ${manual} RENAME copyright)
-install(FILES README.md DESTINATION ${manual})
+# The manual links to these under the names that they have in the source tree.
+install(FILES README.md LICENSE DESTINATION ${manual})
+install(FILES bench/peer/README.md DESTINATION ${manual}/bench/peer)
 install(DIRECTORY docs examples DESTINATION ${manual} PATTERN CMakeLists.txt EXCLUDE)
 
 # The binaries hold ocml, whose licence must go with them.
