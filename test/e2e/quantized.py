@@ -118,6 +118,43 @@ def scaled_fp4_uses_the_scaled_instruction_on_gfx950():
 
 
 @case
+def the_scaled_instruction_never_drops_part_of_a_scale():
+    def multiply(values, change=lambda x: x):
+        def scales():
+            return reshape(
+                spread(change(arg([32, 5, 1], "f32")), [32, 5, 32]), [32, 160]
+            )
+
+        a, sa, b, sb = (
+            arg([32, 160], "f4E2M1FN"),
+            scales(),
+            arg([32, 160], "f4E2M1FN"),
+            scales(),
+        )
+        y = apply(
+            "quant_dot",
+            a,
+            swap_last(b),
+            sa,
+            swap_last(sb),
+            shape=[32, 32],
+            element="f32",
+        )
+        assert "v_mfma_scale_f32_" in emit(y, "asm", "gfx950")
+        ones, first = np.ones((32, 160)), np.ones((32, 5, 1))
+        first[: len(values), 0, 0] = values
+        [result] = compute(
+            y, [ones, ones, first, np.ones((32, 5, 1))], "gfx950", verifies=False
+        )
+        return result[: len(values), 0]
+
+    got = multiply([2, 1.3, -2, 0, 2.0**-127])
+    assert np.array_equal(got, [192, np.nan, np.nan, 128, 128], equal_nan=True), got
+    # Past the end of K, these would be infinite.
+    assert multiply([0.5], lambda x: apply("recip", x)).tolist() == [192]
+
+
+@case
 def a_deep_pipeline_loads_scales_for_four_trips_at_once():
     def build(depth):
         def operand(rows):

@@ -309,11 +309,26 @@ Value Tiler::emitScaleExponents(Value scale, VariableSet dims) {
                                     getTileType(scale, builder.getI8Type()),
                                     widening.getIn());
 
-  constexpr int kFractionBits = 23;
+  // The instruction would drop a sign or a fraction silently, so a scale with
+  // either becomes NaN. Denormals count as 2^-127, which is one of them.
+  constexpr int kFractionBits = 23, kNan = 0xff;
   Type words = getTileType(scale, builder.getI32Type());
-  Value exponents = arith::ShRUIOp::create(
-      builder, loc, arith::BitcastOp::create(builder, loc, words, tile),
-      rock::createConstant(builder, loc, words, kFractionBits));
+  auto constant = [&](double value) {
+    return rock::createConstant(builder, loc, words, value);
+  };
+  auto isEqual = [&](Value a, Value b) -> Value {
+    return arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, a, b);
+  };
+  Value bits =
+      arith::BitcastOp::create(builder, loc, words, mask(tile, k.edges, {}));
+  Value field = arith::AndIOp::create(builder, loc, bits,
+                                      constant(kNan << kFractionBits));
+  Value exponents = arith::SelectOp::create(
+      builder, loc,
+      arith::OrIOp::create(builder, loc, isEqual(field, bits),
+                           isEqual(field, constant(0))),
+      arith::ShRUIOp::create(builder, loc, field, constant(kFractionBits)),
+      constant(kNan));
   return arith::TruncIOp::create(
       builder, loc, getTileType(scale, builder.getI8Type()), exponents);
 }

@@ -93,7 +93,7 @@ def verify(results, targets=TWO_TARGETS, configs=(None,), flags=(), exact=False)
     return json.loads(Path("stats.json").read_text())
 
 
-def compute(results, inputs, target, config=None):
+def compute(results, inputs, target, config=None, verifies=True):
     """Verifies the results for `inputs`, in order of first use, and gives them."""
     import numpy as np
 
@@ -102,7 +102,8 @@ def compute(results, inputs, target, config=None):
     for i, array in enumerate(inputs):
         np.save(f"x{i}.npy", array)
         flags.append(f"--input=x{i}.npy")
-    pumice("run", module(results), "--verify", *_select(target, config), *flags)
+    flags += ["--verify"] if verifies else []
+    pumice("run", module(results), *_select(target, config), *flags)
     return [np.load(f"y{i}.npy") for i in range(count)]
 
 
