@@ -68,7 +68,7 @@ class Kernel:
         return self._program.remarks
 
     def explain(self, html: bool = False) -> str:
-        """Why the kernel looks as it does, as text or as a web page."""
+        """How fast the kernel is and why, as text or as a web page."""
         return self._get_source(self._arch).explain(bool(html))
 
     def __call__(self, /, *arrays: Any, **sizes: int) -> Any:

@@ -64,7 +64,7 @@ static Diagnosis diagnose(sim::Bound bound, const Findings &findings,
           : "Only operands of a narrower type, or less arithmetic, would gain "
             "much.";
   std::string occupancy = formatv(
-      "a SIMD has {0} to switch between",
+      "each SIMD holds {0}",
       tile::countOf(std::min(model.wavesPerSimd,
                              unsigned(std::ceil(model.wavesPerSimd *
                                                 std::min(model.rounds, 1.0)))),
