@@ -208,6 +208,14 @@ Attempt TryConfigsPass::attemptFirstChoice(const Kernel &kernel,
   bool checksScratch = !allowScratch;
   if (!first)
     first = attemptShrinking(kernel, ranked[0], checksScratch);
+  // A split needs more LDS, and the smaller tiles that make room for it can
+  // give too many loops.
+  if (!first->compiles() && ranked[0].numSplits > 1) {
+    ranked = ranked.drop_while(
+        [](const PerfConfig &config) { return config.numSplits > 1; });
+    if (!ranked.empty())
+      first = attemptShrinking(kernel, ranked[0], checksScratch);
+  }
   if (first->outcome != Attempt::Outcome::UsesScratch || !checksScratch)
     return std::move(*first);
 

@@ -58,12 +58,10 @@ for element in ("si4", "ui4", "f4E2M1FN", "f8E8M0FNU"):
     refused(swap_last(x), "a result cannot be of")
     moved = gather(concat([cut(x, 0, 1, 2), x], 0), arg([3], "si32"), 0)
     narrowed = convert(convert(arg([4, 8], "f32"), element), "f32")
+    runs(convert(moved, "f32"))
     if is_scale:
-        # The reference does not gather E8M0.
-        compiles(convert(moved, "f32"))
         runs(narrowed)
     else:
-        runs(convert(moved, "f32"))
         refused(narrowed, "which is only read")
 wide = arg([4, 4], "si16")
 product = apply("quant_dot", wide, wide, element="si32")
@@ -153,6 +151,9 @@ def norms(count, length):
 
 
 compiles(norms(12, 64))
+# A workspace offers more configs, and must not take away the one that works.
+attributes = 'rock.arch = "gfx942", rock.kernel = "mixr"'
+passes(*COMPILE, text=print_module([norms(24, 64)], attributes, backwards=False))
 refused(norms(24, 1024), "takes too many loops, or nests them too deep")
 
 

@@ -298,6 +298,8 @@ def contradictions_are_refused_by_name():
     refuse(path, too_long, cause="the limit is 1073741824", status=UNSUPPORTED)
     path = generate("conv -n 1 -c 1 -k 1 -y 5 -x 5 -dynamic H,W")
     refuse(path, "--size=H=2", cause="(H = 2) do not suit the kernel")
+    same = "conv -z same -u 2 -H 33 -dynamic H"
+    assert "padding of -z same depends" in pumice("gen", same, status=UNSUPPORTED)
     path = dynamic(matmul(M, N, K))
     narrow = "--size=result0_stride0=3"
     refuse(path, narrow, cause="share addresses", status=UNSUPPORTED)

@@ -249,6 +249,14 @@ ConvolutionFlags ConvolutionFlags::read(StringRef word, ProblemLine &line,
     if (line.getChoice("m mode", {"conv", "trans"}, "conv") == "trans") {
       undoTranspose(line, conv, outputPadding);
     } else {
+      if (padMode == "same" && multiply(conv.strides) > 1 &&
+          line.has("dynamic") &&
+          line.getText("dynamic").value_or("").find_first_of("HW") !=
+              StringRef::npos)
+        line.fail("with a stride, the padding of -z same depends on the "
+                  "image's lengths; give "
+                  "-p and -q instead, or leave H and W out of -dynamic",
+                  FailureKind::Unsupported);
       applyPadMode(padMode, conv);
       inferOutput(line, conv);
     }

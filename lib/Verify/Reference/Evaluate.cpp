@@ -160,7 +160,8 @@ Error reference::checkEvaluable(func::FuncOp function) {
       return at(
           &op, unsupported("the reference sums at most 2^37 products in "
                            "one op; verify a smaller module of the same form"));
-    if (!op.hasTrait<View>() && !isa<LiteralOp, ConvertOp, ConcatOp>(op) &&
+    if (!op.hasTrait<View>() &&
+        !isa<LiteralOp, ConvertOp, ConcatOp, GatherOp>(op) &&
         isa<Float8E8M0FNUType>(getShapedType(op.getResult(0)).getElementType()))
       return at(&op, unsupported("the reference cannot compute in 'f8E8M0FNU'; "
                                  "compute in f32 and convert"));

@@ -101,7 +101,7 @@ MLIR_CAPI_EXPORTED RocmlirSplitKSelectionLikelihood
 mlirIsSplitKFaster(int64_t g, int64_t m, int64_t n, int64_t k, int64_t numCUs,
                    RocmlirTuningParamSetKind kind);
 
-/// No kernel needs a workspace, so there are none.
+/// No kernel needs a buffer from its caller, so there are none.
 MLIR_CAPI_EXPORTED size_t mlirGetNumAuxBuffers(MlirModule module);
 MLIR_CAPI_EXPORTED void mlirGetAuxBuffersInfo(MlirModule module, size_t *sizes,
                                               MlirAttribute *values,
