@@ -128,13 +128,14 @@ static std::string getHints(ArrayRef<DynamicFlag> flags,
                           : "result" + utostr(number - numArguments);
     if (isPacked(drafts, number))
       hints.push_back(key + " = \"packed\"");
-    for (auto [flag, draft] : zip(flags, drafts.drop_front()))
-      for (auto [axis, before, after] :
-           enumerate(buffer.lengths, draft.writer.getBuffers()[number].lengths))
+    for (auto [flag, draft] : zip(flags, drafts.drop_front())) {
+      Lengths doubled = draft.writer.getBuffers()[number].lengths;
+      for (auto [axis, before, after] : enumerate(buffer.lengths, doubled))
         if (number < numArguments && before == flag.getProbe() &&
             after == 2 * before)
           hints.push_back(
               formatv("{0}_length{1} = {2}", key, axis, flag.getHint()));
+    }
   }
   return ", rock.size_hints = {\n      " + join(hints, ",\n      ") + "}";
 }
