@@ -141,3 +141,30 @@ assert np.array_equal(np.load("y.npy"), np.load("x.npy"))
 Path("y.npy").unlink()
 run(*RUN, f"--size=arg0_stride0={2**33}", text=relu())
 assert np.array_equal(np.load("y.npy"), np.load("x.npy"))
+
+
+def doubled(times):
+    """Each step about doubles the terms of the length."""
+    t = "!migraphx.shaped<?xf32, 1>"
+    body = "".join(
+        f"""%s{i} = migraphx.slice %a{i} {{axes = [0], starts = [1], ends = [-1]}}
+            : {t} -> {t}
+        %a{i + 1} = migraphx.concat %s{i}, %a{i} {{axis = 0}} : {t}, {t} -> {t}
+        """
+        for i in range(times)
+    )
+    return function([t, t], "", f"{body} %y = migraphx.relu %a{times} : {t} -> {t}")
+
+
+passes(*COMPILE, "--emit=rock", text=doubled(8))
+refuses(UNSUPPORTED, "by over 1000 terms", *COMPILE, text=doubled(9))
+
+# The tiles of one loop.
+ROW, ONE = "!migraphx.shaped<?xf32, 1>", "!migraphx.shaped<1xf32, 1>"
+body = f"%y = migraphx.reduce_max %a0 {{axes = [0]}} : {ROW} -> {ONE}"
+text = function([ROW, ONE], "", body)
+SINGLY = "--perf-config=gemm:mPerBlock=1,nPerBlock=1"
+passes(*BIND, f"arg0_length0={2**30 - 1}", SINGLY, text=text)
+refuses(
+    UNSUPPORTED, "under 2^30 tiles", *BIND, f"arg0_length0={2**30}", SINGLY, text=text
+)
