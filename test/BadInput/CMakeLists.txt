@@ -7,9 +7,8 @@ if(NOT PUMICE_SANITIZE)
   return()
 endif()
 
-set(table ${PROJECT_SOURCE_DIR}/capi/lib/Tuning.cpp)
-add_pumice_executable(pumice-fuzz-parsers MLIR FuzzParsers.cpp ${table}
-  LINK PumiceDriver)
+add_pumice_executable(pumice-fuzz-parsers MLIR FuzzParsers.cpp
+  LINK PumiceCApi PumiceDriver PumiceGenerator)
 target_include_directories(pumice-fuzz-parsers PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 target_link_options(pumice-fuzz-parsers PRIVATE -fsanitize=fuzzer)
 
@@ -21,13 +20,20 @@ function(pumice_guide_fuzzer target)
     COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
 endfunction()
 
-pumice_guide_fuzzer(pumice-fuzz-parsers capi/lib/Tuning.cpp)
+pumice_guide_fuzzer(PumiceCApi capi/lib/Tuning.cpp)
 pumice_guide_fuzzer(PumiceMIGraphX lib/Dialect/MIGraphX/IR/ShapedType.cpp)
 pumice_guide_fuzzer(PumiceRuntime lib/Runtime/LaunchFile.cpp
-  lib/Runtime/SimulatedLaunch.cpp)
+  lib/Runtime/SimulatedLaunch.cpp lib/Runtime/SizeRules.cpp
+  lib/Runtime/SizeRulesJson.cpp)
 pumice_guide_fuzzer(PumiceSimulator lib/Verify/Simulator/CodeObject.cpp
   lib/Verify/Simulator/Dispatch.cpp lib/Verify/Simulator/Isa/Disassembler.cpp
   lib/Verify/Simulator/Isa/Program.cpp lib/Verify/Simulator/Memory.cpp)
-pumice_guide_fuzzer(PumiceSupport lib/Support/InputFile.cpp lib/Support/Npy.cpp)
+pumice_guide_fuzzer(PumiceSupport lib/Support/Formula.cpp lib/Support/InputFile.cpp
+  lib/Support/Npy.cpp)
 pumice_guide_fuzzer(PumiceTarget lib/Target/Target.cpp)
+file(GLOB sources RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/lib/Driver/Generator/*.cpp)
+pumice_guide_fuzzer(PumiceGenerator ${sources})
+pumice_guide_fuzzer(PumiceMIGraphXAnalysis lib/Dialect/MIGraphX/Analysis/Hints.cpp
+  lib/Dialect/MIGraphX/Analysis/Solver.cpp lib/Dialect/MIGraphX/Analysis/Strides.cpp)
 pumice_guide_fuzzer(PumiceRock lib/Dialect/Rock/IR/PerfConfig.cpp)

@@ -11,6 +11,7 @@
 #include "mlir/Parser/Parser.h"
 #include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
 #include "pumice/Driver/Compile.h"
+#include "pumice/Driver/Generator/Generator.h"
 #include "pumice/Driver/Pipelines.h"
 #include "pumice/Runtime/SimulatedLaunch.h"
 #include "pumice/Support/Diagnostics.h"
@@ -22,9 +23,9 @@ using llvm::arrayRefFromStringRef;
 using llvm::cantFail;
 using llvm::expectedToOptional;
 
-static void require(bool condition, const char *property) {
+static void require(bool condition, const Twine &property) {
   if (!condition)
-    llvm::report_fatal_error(Twine("it is not true that ") + property);
+    llvm::report_fatal_error("it is not true that " + property);
 }
 
 namespace {
@@ -55,6 +56,27 @@ struct Session {
         return %0 : !t
       })",
                                        &context);
+  }
+
+  /// It has lengths that follow from others, and strides of every kind.
+  OwningOpRef<ModuleOp> makeDynamic(StringRef hints) {
+    constexpr StringLiteral kStart = R"(
+      !x = !migraphx.shaped<?x8x?x6xf16, ?x?x?x1>
+      !w = !migraphx.shaped<16x8x3x3xf16, 72x9x3x1>
+      !y = !migraphx.shaped<?x16x?x4xf16, ?x?x4x1>
+      !z = !migraphx.shaped<?x?xf16, ?x1>
+      func.func @f(%x: !x, %w: !w, %z: !z) -> !z attributes {
+          rock.arch = "gfx942", rock.perf_config = "gemm:", rock.size_hints = {
+    )";
+    constexpr StringLiteral kEnd = R"(
+          }} {
+        %y = migraphx.convolution %x, %w {padding = [0, 0, 0, 0],
+            stride = [2, 1], dilation = [1, 1], group = 1} : !x, !w -> !y
+        %flat = migraphx.reshape %y {dims = [0, -1]} : !y -> !z
+        %sum = migraphx.add %flat, %z : !z, !z -> !z
+        return %sum : !z
+      })";
+    return parseSourceString<ModuleOp>((kStart + hints + kEnd).str(), &context);
   }
 
   MLIRContext context;
@@ -115,6 +137,51 @@ static void fuzzTuningTable(StringRef text) {
   mlirRockTuningTableDestroy(table);
 }
 
+static void fuzzProblemLine(StringRef line) {
+  auto text = expectedToOptional(generateModule(line, "", llvm::nulls()));
+  if (!text)
+    return;
+  MLIRContext *context = &Session::get().context;
+  MutedDiagnostics muted(context);
+  auto module = parseSourceString<ModuleOp>(*text, context);
+  if (module && succeeded(lowerToKernel(*module)))
+    return;
+  FailureInfo failure = muted.getError();
+  require(failure.kind == FailureKind::Unsupported,
+          "a generated module is valid: " + failure.text);
+}
+
+static void fuzzSizeHints(StringRef hints) {
+  Session &session = Session::get();
+  OwningOpRef<ModuleOp> module = session.makeDynamic(hints);
+  if (!module || failed(lowerToKernel(*module)))
+    return;
+  MutedDiagnostics muted(&session.context);
+  auto text = expectedToOptional(printKernel(*module, TextForm::Tile, {}));
+  bool isGood = text && parseSourceString<ModuleOp>(*text, &session.context);
+  require(isGood || muted.getError().kind == FailureKind::Unsupported,
+          "a kernel with hints is tiled, and reads back when printed");
+}
+
+static void fuzzFormula(StringRef text) {
+  const std::vector<std::string> names = {"m", "n", "maximum"};
+  auto formula = expectedToOptional(Formula::parse(text, names));
+  if (!formula)
+    return;
+  auto spell = [&](const char *format) {
+    return cantFail(Formula::parse(llvm::formatv(format, text).str(), names));
+  };
+  Formula nested = spell("max(({0}), {0})");
+  Formula rejoined = spell("m // ({0}) * ({0}) + m % ({0})");
+  for (int64_t n : {int64_t(0), int64_t(1), int64_t(1) << 30, INT64_MAX}) {
+    const int64_t values[] = {7, n, 100};
+    require(nested.evaluate(values) == formula->evaluate(values),
+            "brackets keep a formula's value");
+    require(rejoined.evaluate(values).value_or(7) == 7,
+            "a quotient and a remainder make up the dividend");
+  }
+}
+
 static void fuzzNpy(StringRef bytes) {
   std::optional<NpyArray> array = expectedToOptional(parseNpy(bytes));
   if (!array)
@@ -131,6 +198,14 @@ static void fuzzNpy(StringRef bytes) {
 static const CompiledKernel &getKernel() {
   static CompiledKernel kernel =
       cantFail(compileKernel(*Session::get().makeGemm(), {}));
+  return kernel;
+}
+
+static const CompiledKernel &getDynamicKernel() {
+  static CompiledKernel kernel = cantFail(compileKernel(
+      *Session::get().makeDynamic(R"(arg0_length0 = {name = "n", typical = 2},
+          arg0_length2 = {name = "h", typical = 9})"),
+      {}));
   return kernel;
 }
 
@@ -159,7 +234,26 @@ static void fuzzLaunchFile(StringRef text) {
   std::string printed = print(*launch);
   require(print(cantFail(parseLaunchFile(printed))) == printed,
           "a printed launch file reads back");
-  startLaunch(*launch, getKernel().codeObject, /*stepLimit=*/10);
+  const CompiledKernel &kernel =
+      launch->dynamic ? getDynamicKernel() : getKernel();
+  std::vector<int64_t> own = getSizes(*launch);
+  for (auto &sizes : {own, std::vector(own.size(), kDefaultSize)})
+    if (auto bound = expectedToOptional(bindSizes(*launch, sizes)))
+      startLaunch(*bound, kernel.codeObject, /*stepLimit=*/10);
+}
+
+/// The words of `--size`.
+static void fuzzSizes(StringRef text) {
+  const CompiledKernel &kernel = getDynamicKernel();
+  auto words = llvm::to_vector_of<std::string>(llvm::split(text, ','));
+  auto bound = expectedToOptional(bindNamedSizes(kernel.launch, words));
+  if (!bound || !bound->grid[0])
+    return;
+  auto read = expectedToOptional(parseLaunchFile(print(*bound)));
+  require(read.has_value(), "the launch file at these sizes reads back");
+  require(print(cantFail(bindSizes(*read, getSizes(*read)))) == print(*bound),
+          "sizes that were taken are taken again");
+  startLaunch(*bound, kernel.codeObject, /*stepLimit=*/10);
 }
 
 static void fuzzCodeObject(StringRef bytes) {
@@ -177,6 +271,10 @@ static constexpr std::pair<StringLiteral, void (*)(StringRef)> kParsers[] = {
     {"arch", fuzzArch},
     {"config", fuzzConfig},
     {"tuning-table", fuzzTuningTable},
+    {"problem-line", fuzzProblemLine},
+    {"size-hints", fuzzSizeHints},
+    {"formula", fuzzFormula},
+    {"sizes", fuzzSizes},
     {"npy", fuzzNpy},
     {"launch-file", fuzzLaunchFile},
     {"code-object", fuzzCodeObject},
