@@ -3,6 +3,7 @@ project(Pumice VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PUMICE_WERROR "Treat compiler warnings as errors" OFF)
 option(PUMICE_SANITIZE "Build with ASan and UBSan, and link libFuzzer" OFF)
+option(PUMICE_SANITIZE_THREADS "Build with ThreadSanitizer instead" OFF)
 # The name is rocMLIR's, and MIGraphX's requirements.txt sets it.
 option(BUILD_FAT_LIBROCKCOMPILER
   "Build a static library and a tool that have LLVM and MLIR inside them" OFF)

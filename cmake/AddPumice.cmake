@@ -5,8 +5,11 @@ if(PUMICE_SANITIZE)
   set(PUMICE_SANITIZER_FLAG -fsanitize=address,undefined)
   add_compile_options(${PUMICE_SANITIZER_FLAG} -fno-sanitize-recover=all
     -fno-omit-frame-pointer -fsanitize-address-use-after-return=never)
-  add_link_options(${PUMICE_SANITIZER_FLAG})
+elseif(PUMICE_SANITIZE_THREADS)
+  set(PUMICE_SANITIZER_FLAG -fsanitize=thread)
+  add_compile_options(${PUMICE_SANITIZER_FLAG})
 endif()
+add_link_options(${PUMICE_SANITIZER_FLAG})
 
 add_library(PumiceFlags INTERFACE)
 target_include_directories(PumiceFlags SYSTEM INTERFACE
@@ -18,7 +21,7 @@ target_compile_options(PumiceFlags INTERFACE
   -Wno-deprecated-declarations
   -ffunction-sections -fvisibility-inlines-hidden
   $<$<BOOL:${PUMICE_WERROR}>:-Werror>
-  $<$<CONFIG:>:-O$<IF:$<BOOL:${PUMICE_SANITIZE}>,1,2>>
+  $<$<CONFIG:>:-O$<IF:$<BOOL:${PUMICE_SANITIZER_FLAG}>,1,2>>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_options(PumiceFlags INTERFACE
   $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld> LINKER:--gc-sections)

@@ -14,7 +14,7 @@ build_packages=(
   llvm-22-tools libmlir-22-dev mlir-22-tools rocm-device-libs libgtest-dev
   python3-numpy libamdhip64-dev
 )
-[[ $preset != sanitize ]] || build_packages+=(libclang-rt-22-dev)
+[[ $preset != sanitize* ]] || build_packages+=(libclang-rt-22-dev)
 
 # The same from conda-forge. The C and C++ headers are old ones, so that what is
 # built also runs on systems that are older than this one.

@@ -196,12 +196,20 @@ void Ranking::addStreamingConfigs() {
     reduced |= step.reduced;
   int64_t m = graph.getExtent(graph.parallel & ~reduced);
   int64_t n = graph.getExtent(reduced);
+  // Idle lanes cost nothing in a small launch, but a dynamic one may be large.
+  int64_t leastPerThread = !(graph.dynamicDims & graph.parallel & ~reduced) ? 0
+                           : reduced                                        ? 1
+                                                                            : 4;
   for (int64_t waves : {4, 8, 2, 1, 16}) {
-    int64_t most = kMostPerThread * waves * machine.target->family.waveSize;
+    int64_t threads = waves * machine.target->family.waveSize;
+    int64_t most = kMostPerThread * threads, least = leastPerThread * threads;
     for (int64_t rows = 1; rows < 2 * m && rows <= most; rows *= 2)
       for (int64_t columns = 1; columns < 2 * n && rows * columns <= most;
            columns *= 2)
-        consider({.mPerBlock = rows, .nPerBlock = columns, .numWaves = waves});
+        if (rows * columns >= least ||
+            (waves == 1 && rows >= m && columns >= n))
+          consider(
+              {.mPerBlock = rows, .nPerBlock = columns, .numWaves = waves});
   }
 }
 

@@ -116,6 +116,15 @@ def a_static_kernel_has_no_sizes():
 
 
 @case
+def a_long_launch_of_a_kernel_without_hints_has_no_idle_lanes():
+    path = dynamic(apply("relu", arg([M], "f32")))
+    files = ["-o", "kernel.hsaco", "--launch-json=kernel.json"]
+    pumice("compile", path, "--arch=gfx942", f"--size=arg0_length0={2**30}", *files)
+    launch = json.loads(Path("kernel.json").read_text())
+    assert launch["grid"][0] * launch["block"][0] <= 2**30 / 4, launch
+
+
+@case
 def one_kernel_serves_packed_tensors_and_views():
     path = dynamic(matmul(M, N, K))
     strides = ["arg0_stride0", "arg1_stride0", "result0_stride0"]
