@@ -38,7 +38,7 @@
 // CHECK-NEXT:      a tile of 128x128xf16 repeats its elements, so it is loaded as 128xf16
 // CHECK-EMPTY:
 // CHECK:       Remaining conversions
-// CHECK:         through LDS for the matrix product: {{[0-9]+}} issue slots in each of 8
+// CHECK:         through LDS for the matrix product: {{[0-9]+}} issue slots in each
 // CHECK:       Layout conflicts
 // CHECK-NEXT:    {{[1-9]}} settled; --layouts
 // CHECK:       LDS over time: [[#LDS]] of 65536 bytes
@@ -59,8 +59,8 @@
 
 // Bytecode has no source to show, but its arguments and ops have names.
 // RUN: pumice-opt %s --emit-bytecode | pumice explain - | FileCheck %s --check-prefix=BYTECODE
-// BYTECODE: {{^}}  migraphx.dot, line {{[0-9]+$}}
-// BYTECODE: {{^}}  argument 2, line {{[0-9]+$}}
+// BYTECODE: {{^}}  migraphx.dot:  explain.mlir:{{[0-9]+$}}
+// BYTECODE: {{^}}  argument 2:  explain.mlir:{{[0-9]+$}}
 
 // Later stages can be explained too.
 // RUN: pumice compile %s --emit rock -o %t.rock

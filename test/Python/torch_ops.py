@@ -198,6 +198,37 @@ class Leftovers(Case):
         torch.testing.assert_close(self.compile(norms[0])(a), norms[1](a))
         torch.testing.assert_close(norms[0].state_dict(), norms[1].state_dict())
 
+    def test_a_change_in_place_keeps_the_strides(self):
+        def then_copy(change):
+            def model(a):
+                y = a.t() * 2
+                change(y)
+                z = y.contiguous()
+                z += 1
+                return y + z
+
+            return model
+
+        def then_view(a):
+            y = a.t().clone()
+            y.tril_()
+            y.t().flatten().mul_(2)
+            return y
+
+        a = randn(4, 4)
+        for dynamic in (False, True):
+            for model in (
+                then_copy(lambda y: y.masked_fill_(y > 0, 0)),
+                then_copy(lambda y: y.cumsum_(0)),
+                then_copy(lambda y: torch.ops.aten.cumsum_(y, 0)),
+                then_view,
+            ):
+                torch.compiler.reset()
+                self.compare(model, self.compile(model, dynamic=dynamic), a)
+            self.assertEqual(
+                self.compile(then_view, dynamic=dynamic)(a).stride(), (1, 4)
+            )
+
     def test_random_numbers_come_in_the_same_order(self):
         def model(a):
             return (

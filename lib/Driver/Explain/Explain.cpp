@@ -6,7 +6,9 @@
 #include "pumice/Driver/Explain/Explanation.h"
 
 #include "Speed.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "pumice/Dialect/Tile/Transforms/Remarks.h"
@@ -183,11 +185,15 @@ tileAgain(ModuleOp module, const CompileOptions &options, Findings &findings) {
       Estimate::get(fused->getSchedule(*config)).getMicroseconds();
   findings.estimatedMicroseconds = std::isfinite(estimate) ? estimate : 0;
   findings.isTunable = true;
+  findings.forbidsWorkspace = !fused->getLeading().workspaceLimit;
+  findings.cutsF32 = config->useBf16x3ForF32 == 1;
   fused->function.walk([&](Operation *op) {
     findings.hasAttention |= isa<rock::AttentionOp>(op);
+    findings.hasCostlyOps |=
+        isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(op) ||
+        isa<math::MathDialect>(op->getDialect());
     findings.multipliesF32 |= rock::isContraction(op) &&
-                              config->useBf16x3ForF32 != 1 &&
-                              getElementTypeOrSelf(op->getOperand(0)).isF32();
+                              getElementTypeOrSelf(op->getOperand(1)).isF32();
   });
 
   PassManager passes(module.getContext());
@@ -245,9 +251,6 @@ llvm::Expected<Explanation> pumice::explainKernel(const ModuleInput &input) {
                            takeFailure(stats.takeError()).text};
   if (findings.stats)
     findings.unconfiguredMicroseconds = timeWithoutConfig(input, original);
-  auto allowsWorkspace =
-      original->getAttrOfType<BoolAttr>(rock::kAllowWorkspaceAttr);
-  findings.forbidsWorkspace = allowsWorkspace && !allowsWorkspace.getValue();
 
   auto owned = std::make_unique<Listener>(places);
   Listener &listener = *owned;

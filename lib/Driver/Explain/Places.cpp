@@ -5,6 +5,7 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 
 using namespace pumice;
 using llvm::formatv;
@@ -26,6 +27,9 @@ struct Spot {
   FileLineColLoc loc;
   /// The source before and from it; empty if it points into another file.
   StringRef before = {}, after = {};
+
+  /// For a place in another file, that file's name stands for its source.
+  Places::Place getForeignPlace(std::string name) const;
 };
 } // namespace
 
@@ -55,26 +59,35 @@ static std::string shorten(StringRef text) {
          (text.size() > kMaxLength ? "..." : "");
 }
 
+Places::Place Spot::getForeignPlace(std::string name) const {
+  return {0, std::move(name),
+          loc ? shorten(formatv("{0}:{1}",
+                                llvm::sys::path::filename(loc.getFilename()),
+                                loc.getLine())
+                            .str())
+              : ""};
+}
+
 static Places::Place describeArgument(unsigned index, const Spot &spot) {
-  Places::Place place = {spot.loc ? spot.loc.getLine() : 0,
-                         formatv("argument {0}", index), ""};
   StringRef text = spot.after;
   if (!text.starts_with("%"))
-    return place;
+    return spot.getForeignPlace(formatv("argument {0}", index));
   size_t end = text.find_first_of("<,)");
   if (text.substr(end).starts_with("<"))
     end = std::min(text.find('>'), text.size()) + 1;
-  place.name = shorten(text.split(':').first.rtrim());
-  place.source = shorten(text.take_front(end));
-  return place;
+  return {spot.loc.getLine(), shorten(text.split(':').first.rtrim()),
+          shorten(text.take_front(end))};
 }
 
 /// An op's location is that of its name, which follows those of its results.
 static Places::Place describeOp(Operation *op, const Spot &spot) {
+  std::string name = op->getName().getStringRef().str();
+  if (spot.after.empty())
+    return spot.getForeignPlace(name);
   StringRef results;
   if (spot.before.rtrim().ends_with("="))
     results = spot.before.substr(spot.before.rfind('%'));
-  return {spot.loc.getLine(), op->getName().getStringRef().str(),
+  return {spot.loc.getLine(), name,
           shorten((results + spot.after.split(" : ").first).str())};
 }
 
@@ -90,7 +103,7 @@ Places::Places(FunctionOpInterface function, const llvm::SourceMgr &sources) {
     if (!spot.loc)
       return;
     Place place = describeOp(op, spot);
-    byLine.try_emplace(place.line, place);
+    byLine.try_emplace(spot.loc.getLine(), place);
     // A front end may give one location to several ops.
     auto [known, isNew] = byLocation.try_emplace(spot.loc, place);
     if (!isNew && known->second.name != place.name)

@@ -14,11 +14,15 @@ static double getBytes(const LaunchArgument &buffer) {
   return static_cast<double>(buffer.getBufferBytes().value_or(0));
 }
 
+static double getTensorBytes(const LaunchFile &launch) {
+  return sum_of(llvm::map_range(launch.getBuffers(), getBytes), 0.0);
+}
+
 /// Each tensor once, or less if the kernel skips parts of them.
 static double getNeededBytes(const LaunchFile &launch,
                              const sim::Stats &stats) {
-  double bytes = sum_of(llvm::map_range(launch.getBuffers(), getBytes), 0.0);
-  return std::max(std::min<double>(bytes, stats.model.memoryBytes), 1.0);
+  return std::max(
+      std::min(getTensorBytes(launch), double(stats.model.memoryBytes)), 1.0);
 }
 
 static Roofline getRoofline(const LaunchFile &launch, const sim::Stats &stats) {
@@ -38,14 +42,17 @@ static std::string describeShare(const Roofline &roofline) {
   double share = 100 * roofline.getShare();
   return formatv(
       "That is {0}% of the roofline: {1} {2} at the card's peak of {3} would "
-      "take {4}.",
+      "take {4}.{5}",
       share < 1 ? "under 1" : formatv("{0:f0}", share).str(),
       isByMemory ? "moving its" : "computing its",
       isByMemory ? describeAmount(roofline.bytes, "B")
                  : describeAmount(roofline.operations, "FLOP"),
       isByMemory ? describeAmount(roofline.peakBandwidth, "B/s")
                  : describeAmount(roofline.peakRate, "FLOPS"),
-      describeAmount(roofline.seconds * roofline.getShare(), "s"));
+      describeAmount(roofline.seconds * roofline.getShare(), "s"),
+      std::isfinite(roofline.peakRate)
+          ? ""
+          : " With no matrix instruction, only memory counts here.");
 }
 
 namespace {
@@ -58,7 +65,7 @@ static Diagnosis diagnose(sim::Bound bound, const Findings &findings,
                           const sim::Stats &stats) {
   const sim::ModelReport &model = stats.model;
   std::string narrower =
-      findings.multipliesF32
+      findings.multipliesF32 && !findings.cutsF32
           ? "Multiply in f16 or bf16, or give up some accuracy with "
             "useBf16x3ForF32=1 in the config."
           : "Only operands of a narrower type, or less arithmetic, would gain "
@@ -79,14 +86,13 @@ static Diagnosis diagnose(sim::Bound bound, const Findings &findings,
         "Give the launch more work: fuse the ops around it into this "
         "module, or use a larger batch."};
   case sim::Bound::FewWorkgroups:
-    return {formatv("the grid has {0}, so most of the card is idle",
-                    tile::countOf(findings.launch.grid[0], "workgroup")),
-            findings.forbidsWorkspace
-                ? "Allow a workspace, so that workgroups can share a long "
-                  "reduction; or use a larger batch."
-                : "Make more workgroups: by smaller tiles (mPerBlock, "
-                  "nPerBlock), by sharing a long reduction (numSplits), or by "
-                  "a larger batch."};
+    return {
+        formatv("the grid has {0}, so most of the card is idle",
+                tile::countOf(findings.launch.grid[0], "workgroup")),
+        formatv(
+            "Make more workgroups: by smaller tiles (mPerBlock, nPerBlock), by "
+            "sharing a long reduction ({0}), or by a larger batch.",
+            findings.forbidsWorkspace ? "allow a workspace" : "numSplits")};
   case sim::Bound::MatrixUnits:
     return {"waves mostly wait for their multiplications", narrower};
   case sim::Bound::Power:
@@ -101,14 +107,20 @@ static Diagnosis diagnose(sim::Bound bound, const Findings &findings,
               "Do less to each score: a scale or a bias tensor costs more than "
               "a constant, and a causal mask lets whole tiles be skipped."};
     if (stats.operations > 0 && model.matrixOperations == 0)
-      return {"its multiplications are not on the matrix units",
-              "Matrix units need a chip that has them, and a product with at "
-              "least 16 rows or columns for each batch or group."};
-    return {"most of the time goes to elementwise ops, reductions, masks and "
-            "addresses",
-            "Look for costly ops such as exp, erf and div. Those before a "
-            "contraction are repeated for each tile of its result, so they may "
-            "be cheaper in the kernel that makes its input."};
+      return {
+          "its multiplications are not on the matrix units",
+          "Matrix units need a chip that has them for this element type, and a "
+          "product with at least 16 rows or columns for each batch or group."};
+    return {
+        "most of the time goes to elementwise ops, reductions, masks and "
+        "addresses",
+        findings.hasCostlyOps
+            ? "Look for costly ops such as exp, erf and div. Those before a "
+              "contraction are repeated for each tile of its result, so they "
+              "may "
+              "be cheaper in the kernel that makes its input."
+            : "Larger tiles (mPerBlock, nPerBlock) spread that work over more "
+              "results. Padding and partial tiles add masks."};
   case sim::Bound::Lds:
   case sim::Bound::LdsLatency:
     return {"waves wait for the data that they share through LDS",
@@ -117,21 +129,27 @@ static Diagnosis diagnose(sim::Bound bound, const Findings &findings,
   case sim::Bound::FirstCache:
   case sim::Bound::L2:
   case sim::Bound::Fabric:
-    return {
-        formatv("{0} pass through the L2, for {1} of tensors",
-                describeAmount(double(model.l2Bytes), "B"),
-                describeAmount(getNeededBytes(findings.launch, stats), "B")),
-        "Larger tiles (mPerBlock, nPerBlock) read each operand less often, "
-        "and gridGroupSize changes which workgroups share it."};
+    return {formatv("{0} pass through the L2, for {1} of tensors",
+                    describeAmount(double(model.l2Bytes), "B"),
+                    describeAmount(getTensorBytes(findings.launch), "B")),
+            stats.operations > 0
+                ? "Larger tiles (mPerBlock, nPerBlock) read each operand less "
+                  "often, "
+                  "and gridGroupSize changes which workgroups share it."
+                : "Give the tensors the same innermost axis, so that a wave "
+                  "uses whole cache lines."};
   case sim::Bound::MainMemory:
     return {formatv("it moves {0}",
                     describeAmount(stats.getGigabytesPerSecond() * 1e9, "B/s")),
             "Move fewer bytes: store the largest tensors in narrower types, or "
             "fuse this module with the one that makes or uses them."};
   case sim::Bound::Atomics:
-    return {
-        "workgroups take turns to update the same memory",
-        "Let fewer workgroups share a reduction (splitKFactor, numSplits)."};
+    return {"workgroups take turns to update the same memory",
+            findings.forbidsWorkspace
+                ? "Allow a workspace, in which workgroups merge without atomic "
+                  "adds; or use larger tiles, so that fewer of them add."
+                : "Let fewer workgroups share a reduction: by larger tiles, or "
+                  "by a lower splitKFactor or numSplits."};
   case sim::Bound::MemoryLatency:
     return {"waves wait for their loads, and " + occupancy,
             "Keep more loads in flight: by a deeper pipeline (numStages), more "
@@ -151,7 +169,7 @@ static void findWaste(const Findings &findings,
                 tile::countOf(findings.spilledRegisters, "register")));
 
   auto buffers = llvm::to_vector(findings.launch.getBuffers());
-  double bytes = sum_of(llvm::map_range(buffers, getBytes), 0.0);
+  double bytes = getTensorBytes(findings.launch);
   std::optional<unsigned> last;
   for (const TensorAccess &access : findings.accesses)
     if (access.isScattered && access.buffer < buffers.size() &&
@@ -160,13 +178,16 @@ static void findWaste(const Findings &findings,
       advice.push_back(formatv(
           "Try other strides for {0}, which a lane accesses in small pieces. "
           "Wide accesses need a long axis of stride 1 with no padding: at best "
-          "a matrix's K, or an image's channels (NHWC).",
-          findings.places.getBuffer(access.buffer).name));
+          "a matrix's K, or an image's channels (NHWC).{1}",
+          findings.places.getBuffer(access.buffer).name,
+          findings.launch.dynamic
+              ? " If its length is dynamic, they also need a divisor hint."
+              : ""));
 
   if (!findings.stats)
     return;
   const sim::Stats &stats = *findings.stats;
-  double executed = stats.model.matrixOperations;
+  double executed = stats.model.matrixOperations / (findings.cutsF32 ? 3 : 1);
   if (stats.model.matrixPeakShare >= kNotable &&
       executed - stats.operations >= kNotable * executed)
     advice.push_back(formatv(

@@ -21,8 +21,11 @@ struct Findings {
   /// The simulator's time without the config that was asked for.
   std::optional<double> unconfiguredMicroseconds = {};
   unsigned spilledRegisters = 0;
-  bool isTunable = false, hasAttention = false, multipliesF32 = false,
-       forbidsWorkspace = false;
+  /// All false for a module that is tiled already.
+  bool isTunable = false, forbidsWorkspace = false;
+  bool hasAttention = false, hasCostlyOps = false;
+  /// The second is for f32 that is multiplied as three products of bf16.
+  bool multipliesF32 = false, cutsF32 = false;
 };
 
 /// Sets the summary, the roofline, the usage and the advice.

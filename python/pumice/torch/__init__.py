@@ -14,6 +14,7 @@ from pumice import _core
 from pumice.errors import InvalidError
 from pumice.torch.compiler import Compiler
 from pumice.torch.fast_paths import expand_fast_paths
+from pumice.torch.mutations import keep_strides
 from pumice.torch.summary import Summary
 from pumice.torch.tracing import compile_aten
 
@@ -66,4 +67,5 @@ def backend(
         _warn_of_gradients()
         return module.forward
     expand_fast_paths(module)
+    keep_strides(module)
     return compile_aten(module, inputs, compile_graph)

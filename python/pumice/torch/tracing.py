@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch._dispatch.python import enable_python_dispatcher
 from torch._guards import detect_fake_mode
-from torch.fx import GraphModule, Node
+from torch.fx import GraphModule, Interpreter, Node
 from torch.fx.experimental.proxy_tensor import make_fx
 
 Compile = Callable[[GraphModule], GraphModule]
@@ -42,14 +42,31 @@ def _is_pure(node: Node) -> bool:
     return is_op and not node.target._schema.is_mutable
 
 
+def _get_strides(tensor: torch.Tensor) -> list[int]:
+    return [s for n, s in zip(tensor.shape, tensor.stride(), strict=True) if n > 1]
+
+
+class _StrideChecker(Interpreter):  # type: ignore[misc]
+    """Other strides than eager mode's would change which values are views."""
+
+    def run_node(self, n: Node) -> Any:
+        value, eager = super().run_node(n), n.meta.get("example_value")
+        if isinstance(eager, torch.Tensor) and _get_strides(value) != _get_strides(
+            eager
+        ):
+            raise RuntimeError("the trace has lost a tensor's strides")
+        return value
+
+
 def _trace_once(module: GraphModule, inputs: Sequence[Any]) -> GraphModule | None:
     mode = detect_fake_mode(inputs)
     fakes = [mode.from_tensor(x, static_shapes=True) for x in inputs]
     try:
         with mode, enable_python_dispatcher():
-            traced = make_fx(torch.func.functionalize(module))(*fakes)
+            run = torch.func.functionalize(lambda *x: _StrideChecker(module).run(*x))
+            traced = make_fx(run)(*fakes)
     except RuntimeError:
-        # Only AOTAutograd can take the effects out of a user's own op.
+        # AOTAutograd does better there, and also with the effects of a user's own op.
         return None
     # An adaptive pool sets the strides of its own result in place.
     aten, graph = torch.ops.aten, traced.graph

@@ -119,14 +119,12 @@ void tile::reportConversions(func::FuncOp kernel) {
   kernel.walk([](ConvertLayoutOp op) {
     const LinearLayout &from = *getLayout(op.getSource()), &to = *getLayout(op);
     ConversionPlan plan = planConversion(from, to, getElementBits(op));
-    int64_t trips = getTripWeight(op->getBlock());
-    report(op.getLoc(), kConversionRemarks, "Conversion",
-           formatv("{0} is rearranged {1} for {2}: {3}{4}", describeTile(op),
-                   describeMeans(plan.kind), describeOp(*op->user_begin()),
-                   countOf(plan.cost, "issue slot"),
-                   trips > 1
-                       ? formatv(" in each of {0} iterations", trips).str()
-                       : ""),
-           {{"from", from}, {"to", to}});
+    report(
+        op.getLoc(), kConversionRemarks, "Conversion",
+        formatv("{0} is rearranged {1} for {2}: {3}{4}", describeTile(op),
+                describeMeans(plan.kind), describeOp(*op->user_begin()),
+                countOf(plan.cost, "issue slot"),
+                getTripWeight(op->getBlock()) > 1 ? " in each iteration" : ""),
+        {{"from", from}, {"to", to}});
   });
 }
