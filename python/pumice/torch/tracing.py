@@ -6,16 +6,23 @@ compiling all the kernels. So a graph that needs none of its services is traced 
 """
 
 import operator
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch._dispatch.python import enable_python_dispatcher
 from torch._guards import detect_fake_mode
-from torch.fx import GraphModule, Interpreter, Node
+from torch.fx import GraphModule, Node
 from torch.fx.experimental.proxy_tensor import make_fx
 
 Compile = Callable[[GraphModule], GraphModule]
+
+
+def _writes_by_function(node: Node) -> bool:
+    """Such a write can lose its target's strides; `keep_strides` mends only methods."""
+    name = getattr(node.target, "__name__", "").partition(".")[0]
+    return "out" in node.kwargs or bool(re.fullmatch(r"(?!and_|or_|not_).*[^_]_", name))
 
 
 def _is_plain(module: GraphModule, inputs: Sequence[Any]) -> bool:
@@ -25,6 +32,7 @@ def _is_plain(module: GraphModule, inputs: Sequence[Any]) -> bool:
         and not torch._C._is_any_autocast_enabled()
         and not detect_fake_mode(inputs).shape_env.var_to_range
         and all(type(x) in (torch.Tensor, torch.nn.Parameter) for x in inputs)
+        and not any(map(_writes_by_function, module.graph.nodes))
         # The calls that switch a mode or a stream have no value.
         and all(
             node.op == "output"
@@ -42,31 +50,14 @@ def _is_pure(node: Node) -> bool:
     return is_op and not node.target._schema.is_mutable
 
 
-def _get_strides(tensor: torch.Tensor) -> list[int]:
-    return [s for n, s in zip(tensor.shape, tensor.stride(), strict=True) if n > 1]
-
-
-class _StrideChecker(Interpreter):  # type: ignore[misc]
-    """Other strides than eager mode's would change which values are views."""
-
-    def run_node(self, n: Node) -> Any:
-        value, eager = super().run_node(n), n.meta.get("example_value")
-        if isinstance(eager, torch.Tensor) and _get_strides(value) != _get_strides(
-            eager
-        ):
-            raise RuntimeError("the trace has lost a tensor's strides")
-        return value
-
-
 def _trace_once(module: GraphModule, inputs: Sequence[Any]) -> GraphModule | None:
     mode = detect_fake_mode(inputs)
     fakes = [mode.from_tensor(x, static_shapes=True) for x in inputs]
     try:
         with mode, enable_python_dispatcher():
-            run = torch.func.functionalize(lambda *x: _StrideChecker(module).run(*x))
-            traced = make_fx(run)(*fakes)
+            traced = make_fx(torch.func.functionalize(module))(*fakes)
     except RuntimeError:
-        # AOTAutograd does better there, and also with the effects of a user's own op.
+        # Only AOTAutograd can take the effects out of a user's own op.
         return None
     # An adaptive pool sets the strides of its own result in place.
     aten, graph = torch.ops.aten, traced.graph
