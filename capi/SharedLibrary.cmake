@@ -6,7 +6,7 @@ target_link_libraries(rockCompiler PRIVATE
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/lib/exports.map)
 # The sanitizers' runtime is in the program that loads the library.
 target_link_options(rockCompiler PRIVATE LINKER:--version-script=${exports}
-  $<$<NOT:$<BOOL:${PUMICE_SANITIZER_FLAG}>>:LINKER:--no-undefined>)
+  $<$<NOT:${PUMICE_HAS_SANITIZER}>:LINKER:--no-undefined>)
 # LLVM's and MLIR's registries outlive the library and point into it, so it stays
 # loaded once it has been.
 target_link_options(rockCompiler PRIVATE LINKER:-z,nodelete)

@@ -10,6 +10,7 @@ elseif(PUMICE_SANITIZE_THREADS)
   add_compile_options(${PUMICE_SANITIZER_FLAG})
 endif()
 add_link_options(${PUMICE_SANITIZER_FLAG})
+set(PUMICE_HAS_SANITIZER $<OR:$<BOOL:${PUMICE_SANITIZE}>,$<BOOL:${PUMICE_SANITIZE_THREADS}>>)
 
 add_library(PumiceFlags INTERFACE)
 target_include_directories(PumiceFlags SYSTEM INTERFACE
@@ -21,7 +22,7 @@ target_compile_options(PumiceFlags INTERFACE
   -Wno-deprecated-declarations
   -ffunction-sections -fvisibility-inlines-hidden
   $<$<BOOL:${PUMICE_WERROR}>:-Werror>
-  $<$<CONFIG:>:-O$<IF:$<BOOL:${PUMICE_SANITIZER_FLAG}>,1,2>>
+  $<$<CONFIG:>:-O$<IF:${PUMICE_HAS_SANITIZER},1,2>>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_options(PumiceFlags INTERFACE
   $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld> LINKER:--gc-sections)
