@@ -37,8 +37,8 @@ public:
   }
 
 private:
-  llvm::ArrayRef<int64_t> shape, strides;
-  llvm::SmallVector<int64_t> index;
+  /// Copies, as callers pass those of temporary tensors.
+  llvm::SmallVector<int64_t> shape, strides, index;
   int64_t offset = 0;
 };
 

@@ -12,7 +12,10 @@
 
 enum { kBytes = 1 << 20, kStream = 7 };
 
-static float *allocateOnHip(float value) {
+// Without HIP's headers, its types are spelt as the plain ones that they are
+// passed as.
+__attribute__((no_sanitize("function"))) static float *
+allocateOnHip(float value) {
   void *library = dlopen("libamdhip64.so", RTLD_NOW);
   int (*hipMalloc)(float **, size_t) =
       (int (*)(float **, size_t))dlsym(library, "hipMalloc");
