@@ -61,8 +61,8 @@ StringRef pumice::sim::getLabel(Resource resource) {
 
 StringRef pumice::sim::getLabel(Bound bound) {
   constexpr StringRef kWaits[] = {"power", "too few workgroups",
-                                      "memory latency", "LDS latency",
-                                      "instruction issue"};
+                                  "memory latency", "LDS latency",
+                                  "instruction issue"};
   auto index = unsigned(bound);
   return index < kNumResources ? getLabel(Resource(index))
                                : kWaits[index - kNumResources];
