@@ -18,10 +18,14 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import torch
-from measuring import geometric_mean
-from model_zoo import NETWORKS
-from torch.utils._pytree import tree_leaves, tree_map
+from measuring import exit_unavailable, geometric_mean
+
+try:
+    import torch
+    from model_zoo import NETWORKS
+    from torch.utils._pytree import tree_leaves, tree_map
+except ImportError as error:
+    exit_unavailable(f"{error}; use a Python that has PyTorch")
 
 SIDES: dict[str, dict[str, Any] | None] = {
     "pumice": {"backend": "pumice"},
@@ -195,6 +199,8 @@ def main() -> None:
     if args.child:
         run_side(*json.loads(args.child))
         return
+    if not torch.cuda.is_available():
+        exit_unavailable("PyTorch finds no GPU")
     jobs = [
         (name, 1 if batch == "one" else NETWORKS[name].large_batch, side)
         for name, batch, side in itertools.product(

@@ -2,7 +2,6 @@
 # RUN: %package %s
 """`pumice.compile`, and its kernels on NumPy's arrays."""
 
-import subprocess
 import threading
 import time
 import unittest
@@ -11,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pumice
+import pumice_tool
 from modules import DYNAMIC, LINEAR, SPLIT, integers, linear, linear_arguments
 
 
 def command(*words):
-    return subprocess.check_output(["pumice", *map(str, words)])
+    return pumice_tool.attempt("pumice", *words).check().data
 
 
 class Compiling(unittest.TestCase):

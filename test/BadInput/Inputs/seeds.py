@@ -2,14 +2,12 @@
 
 import io
 import json
-import subprocess
 import sys
 from pathlib import Path
 
+import harness
 import numpy as np
-
-sys.path.append(str(Path(__file__).parents[2] / "Simulator" / "Inputs"))
-import harness  # noqa: E402
+import pumice_tool
 
 GEMM = """
 !t = !migraphx.shaped<48x48xf32, 48x1>
@@ -52,7 +50,7 @@ EDGES = [str(2**bits + step) for bits in (20, 31, 32, 56, 63, 64) for step in (-
 
 
 def pumice(*words, module=None):
-    return subprocess.check_output(["pumice", *words], input=module or GEMM.encode())
+    return pumice_tool.attempt("pumice", *words, text=module or GEMM).check().data
 
 
 def arrays():

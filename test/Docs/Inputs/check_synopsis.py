@@ -1,16 +1,17 @@
 """Checks that `--help` knows each command, flag and value of a synopsis on stdin."""
 
 import re
-import subprocess
 import sys
+
+import pumice_tool
 
 usages = re.findall(r"^pumice ([\w-]+)(.*(?:\n .*)*)", sys.stdin.read(), re.MULTILINE)
 assert usages, "the synopsis names no command"
-overview = subprocess.check_output(["pumice", "--help"], text=True)
+overview = pumice_tool.run("pumice", "--help")
 commands = set(re.findall(r"^  (\w[\w-]*) +- ", overview, re.MULTILINE))
 assert commands == {command for command, _ in usages}, f"the commands are {commands}"
 for command, usage in usages:
-    text = subprocess.check_output(["pumice", command, "--help"], text=True)
+    text = pumice_tool.run("pumice", command, "--help")
     for flag, values in re.findall(r"(?<![\w-])(--?[\w-]+)(?: ([a-z|]+))?", usage):
         entry = re.search(rf"^  {flag}[= ].*(?:\n    =.*)*", text, re.MULTILINE)
         assert entry, f"pumice {command} has no {flag}"

@@ -12,9 +12,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-
-# BadInput/Inputs/seeds.py imports this outside lit.
-sys.path.append(str(Path(__file__).resolve().parents[3] / "utils"))
 import pumice_tool
 
 MAIN_TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201")
