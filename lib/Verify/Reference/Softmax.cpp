@@ -195,15 +195,18 @@ Tensor reference::evaluateSkippableShift(Operation *op, unsigned side,
 // Probabilities
 //===----------------------------------------------------------------------===//
 
-/// Bounds `term / sum`. If the term `isInSum` with the very same value, it is
-/// lowest when the others are highest, and the other way round. A score that
-/// is computed twice may round in two ways, but not by a factor of two.
+/// Bounds `term / sum`, for a sum of `length` terms. If the term `isInSum` with
+/// the very same value, it is lowest when the others are highest, and the other
+/// way round. A score that is computed twice may round in two ways, but not by
+/// a factor of two.
 static Interval getShare(const Interval &term, const Interval &sum,
-                         bool isInSum) {
+                         int64_t length, bool isInSum) {
   double most = sum.hi, least = sum.lo;
   if (isInSum) {
-    most = term.lo + (sum.hi - term.hi) + sum.hi * 0x1p-50;
-    least = term.hi + (sum.lo - term.lo);
+    // The others may weigh less than what adding them up in doubles has lost.
+    double lost = static_cast<double>(length + 4) * 0x1p-52;
+    most = term.lo + (sum.hi - term.hi) + sum.hi * lost;
+    least = term.hi + (sum.lo - term.lo) - sum.lo * lost;
   }
   return {term.lo / most,
           std::max(term.hi / std::max(least, term.hi / 2), kLeastTerm)};
@@ -216,8 +219,8 @@ public:
   Normaliser(Operation *op, const SoftmaxForms &forms, const Sweep &terms)
       : terms(terms), format(Format::of(op->getResult(0))),
         isOnlySwept(forms.isOnlySwept(op)),
+        length(forms.getProbabilities(op)->rowLength),
         result{Tensor::allocate(getLengths(op)), {}, {}} {
-    int64_t length = forms.getProbabilities(op)->rowLength;
     error = getSumError(format, length, 1) + getRescalingError(format, length);
     result.rowOf.resize(result.terms.size());
     result.rows.resize(terms.rows.size(), {kZero, 0});
@@ -236,6 +239,7 @@ private:
   const Sweep &terms;
   Format format;
   bool isOnlySwept;
+  int64_t length;
   double error = 0;
   Sweep result;
 };
@@ -272,7 +276,7 @@ bool Normaliser::divide(int64_t element, int64_t term, const Interval &sum,
   if (share.is(0))
     return true;
   // An f32 denormal may be flushed, before the division or after it.
-  share = (getShare(share, total, isInSum && isOnlySwept) * factor)
+  share = (getShare(share, total, length, isInSum && isOnlySwept) * factor)
               .widen(error, std::max(unit, 1.0) * 0x1p-126);
   share.lo = std::max(share.lo, 0.0);
   return true;

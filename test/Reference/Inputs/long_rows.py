@@ -67,3 +67,11 @@ bounds = bounds_for(text_of(dot(written_out(shifted, 1), v)), data, np.eye(4))
 assert not count_outside(skipped, [bounds])
 text = text_of(dot(written_out(s, 1), v))
 assert count_outside(skipped, [bounds_for(text, data - f32(3000), np.eye(4))])
+
+# Beside a term of about 1, each of the others is near the rounding error of a sum
+# of doubles. The bounds of the greatest probability must not cross.
+s, v = argument([400, 256], "f32"), argument([256, 1], "f32")
+data = np.zeros(s.shape, f32)
+data[:, 0] = np.linspace(30, 40, len(data))
+bounds = bounds_for(text_of(dot(written_out(s, 1), v)), data, np.ones(v.shape))
+assert not count_outside([np.ones([len(data), 1], f32)], [bounds])
