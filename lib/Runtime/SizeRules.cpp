@@ -263,7 +263,15 @@ Expected<LaunchFile> Binder::run() {
   if (!isUInt<32>(*grid))
     return unsupported("the sizes" + describe(rules.grid) +
                        " need a grid of over 2^32 workgroups");
-  bound.grid[0] = *grid;
+  // The grid of a length that always fits in one tile does not depend on it.
+  auto outputs = make_filter_range(bound.args, [](const LaunchArgument &arg) {
+    return arg.role == LaunchArgument::Role::Output;
+  });
+  bool areEmpty =
+      !outputs.empty() && all_of(outputs, [](const LaunchArgument &arg) {
+        return arg.bytes == 0U;
+      });
+  bound.grid[0] = areEmpty ? 0 : *grid;
   if (rules.operations)
     bound.operations = rules.operations->evaluate(values);
   return bound;

@@ -201,8 +201,10 @@ migraphx::specialize(func::FuncOp function, ArrayRef<int64_t> values) {
           builder.getI64ArrayAttr(getShapedType(value).getShape()));
   }
   func::ReturnOp::create(builder, terminator.getLoc(), returned);
+  // The kernel may follow a page table whose pages go only into empty tensors,
+  // and it is the `deref` that gets the table valid addresses.
   for (Operation &op : make_early_inc_range(reverse(twin.front())))
-    if (isOpTriviallyDead(&op))
+    if (!isa<DerefOp>(op) && isOpTriviallyDead(&op))
       op.erase();
   return module;
 }
