@@ -200,7 +200,9 @@ static void foldContractions(func::FuncOp kernel) {
 }
 
 /// In a row that is all -inf, both -inf - max and 0 / sum are NaN. A floor
-/// under each gives zeros, and changes no other row.
+/// under each gives zeros, and changes no other row. The sum's floor is far
+/// below 1: a sweep scales all the terms of a row by the rounding error of its
+/// maximum, which cancels only if the sum keeps it.
 static void guardEmptyRows(func::FuncOp kernel) {
   SmallVector<Probability> found;
   for (Operation &op : kernel.front())
@@ -224,7 +226,7 @@ static void guardEmptyRows(func::FuncOp kernel) {
         divisor.getDefiningOp<rock::ReduceOp>() &&
         Exponential::match(dividend)) {
       quotient.replaceAllUsesWith(rows.apply<arith::DivFOp>(
-          dividend, raise(rows, divisor, 1),
+          dividend, raise(rows, divisor, FLT_MIN),
           arith::FastMathFlags::arcp | arith::FastMathFlags::afn));
     } else if (!quotient && difference->hasOneUse() &&
                skipRoundings(difference.getRhs()) == exponential.max) {

@@ -42,13 +42,14 @@ static bool isMaximum(Operation *op) {
   return isa<arith::MaximumFOp, arith::MaxNumFOp>(op);
 }
 
-/// `max(x, floor)` is x, if x is below `floor` only in a row that is all -inf.
-static Value skipFloor(Value value, double floor) {
+/// `max(x, floor)` is x for a floor of at most `least`, if x is below `least`
+/// only in a row that is all -inf.
+static Value skipFloor(Value value, double least) {
   value = skipRoundings(value);
   Operation *op = value.getDefiningOp();
   if (isMaximum(op))
     for (auto [a, b] : getOrders(op))
-      if (getConstant(b) == floor)
+      if (std::optional<double> floor = getConstant(b); floor && floor <= least)
         return skipRoundings(a);
   return value;
 }

@@ -210,6 +210,19 @@ def a_sink_as_one_more_key():
 
 
 @case
+def a_sink_far_below_a_great_score_weighs_nothing():
+    scores = dot(arg([1, 40, 1], "f32"), arg([1, 1, 2], "f32"))
+    sink = spread(arg([1, 1, 1], "f32"), [1, 40, 1])
+    weights = apply("softmax", concat([scores, sink], 2), axis=2)
+    q = np.geomspace(100, 1e6, 40, dtype="f4").reshape(1, 40, 1)
+    k, v = np.float32([[[1, 0]]]), np.float32([[[3], [5]]])
+    result = dot(cut(weights, 2, 0, 2), arg([1, 2, 1], "f32"))
+    for target in TWO_TARGETS:
+        [y] = compute(result, [q, k, np.zeros([1, 1, 1], "f4"), v], target)
+        assert np.abs(y - 3).max() < 2e-6, y.ravel()
+
+
+@case
 def probabilities_in_fp8():
     scores = times(scores_of(arg([2, 40, 32], "f8E4M3FNUZ")), 0.3)
     verify_one_sweep(weigh(softmax(scores, 2), "f8E4M3FNUZ"))

@@ -306,7 +306,8 @@ Value Importer::importDeref(DerefOp op) {
 //===----------------------------------------------------------------------===//
 
 /// The floors under the maximum and the sum make zeros of a row that is all
-/// -inf. A NaN passes the maximum by, but not the sum.
+/// -inf, as in `rock-fold-softmax`. A NaN passes the maximum by, but not the
+/// sum.
 Value Importer::importSoftmax(SoftmaxOp op) {
   Lengths shape = sizes.getLengths(op);
   Lengths rows = shape;
@@ -325,7 +326,7 @@ Value Importer::importSoftmax(SoftmaxOp op) {
       scores, reduce(rock::Combiner::MaxNumber, scores, -FLT_MAX)));
   return math.roundIfNarrow(
       math.create<arith::DivFOp>(
-          exponentials, reduce(rock::Combiner::Sum, exponentials, 1),
+          exponentials, reduce(rock::Combiner::Sum, exponentials, FLT_MIN),
           arith::FastMathFlags::arcp | arith::FastMathFlags::afn),
       getElementType(op));
 }
