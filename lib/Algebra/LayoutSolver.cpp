@@ -88,6 +88,9 @@ std::vector<unsigned> pumice::solveGreedily(const LayoutGraph &graph,
     if (!graph.nodes[node].anchor && candidates[node].empty() &&
         !users[node].empty())
       labels[node] = labels[*min_element(users[node])];
+  for (auto [node, label] : zip_equal(graph.nodes, labels))
+    if (node.costs[label] >= kForbidden)
+      label = node.label;
   return labels;
 }
 

@@ -63,7 +63,8 @@ std::vector<llvm::SmallVector<LayoutCandidate, 2>>
 findCandidates(const LayoutGraph &graph);
 
 /// Prefers a matrix layout, then one whose traffic is above `negligible`, then
-/// the first to arrive. A node with no candidate follows its first user.
+/// the first to arrive. A node with no candidate follows its first user. One
+/// that would get a forbidden label keeps its own.
 std::vector<unsigned> solveGreedily(const LayoutGraph &graph,
                                     int64_t negligible);
 

@@ -132,6 +132,15 @@ LayoutChoices::getAnchor(const LayoutChoice &choice) const {
       llvm::divideCeilSigned(elements * getElementBits(tile), 8)};
 }
 
+/// The layout of another shape may leave many threads with copies of a tile. A
+/// policy that ignores costs would take it even where a thread's share fills
+/// the register file, and register allocation would then run for minutes.
+static bool isWasteful(const LinearLayout &layout, const LinearLayout &own) {
+  constexpr int64_t kMaxElements = 128;
+  return layout.getNumRegisters() >
+         std::max<int64_t>(kMaxElements, own.getNumRegisters());
+}
+
 static auto getKey(const LinearLayout &layout) {
   return std::tuple(-layout.shape.getNumElements(),
                     to_vector(layout.shape.getExtents()), layout.lanes,
@@ -213,7 +222,8 @@ void LayoutChoices::fillComponent(LayoutComponent &component,
     else
       for (auto [cost, layout] :
            zip(costs, adapt(choice.layout.shape.getExtents())))
-        cost = weight * getOpCost(choice.op, layout);
+        if (!keepsOwnLayouts || !isWasteful(layout, choice.layout))
+          cost = weight * getOpCost(choice.op, layout);
     graph.nodes.push_back({own, costs, getAnchor(choice)});
 
     for (Value value : choice.values) {

@@ -47,7 +47,8 @@ class LayoutChoices {
 public:
   LayoutChoices(func::FuncOp kernel, const Workgroup &workgroup);
 
-  /// If `keepsOwnLayouts`, the current layout of every choice is a candidate.
+  /// If `keepsOwnLayouts`, the current layout of every choice is a candidate,
+  /// and a choice is forbidden the layouts that would overflow its registers.
   std::vector<LayoutComponent> getComponents(bool keepsOwnLayouts) const;
 
   std::vector<LayoutChoice> choices;
