@@ -223,6 +223,25 @@ def a_sink_far_below_a_great_score_weighs_nothing():
 
 
 @case
+def ops_that_change_nothing_do_not_end_a_sweep():
+    p = apply("softmax", arg([8, 16], "bf16"), axis=1)
+    flags, other = arg(p.shape, "si8"), arg(p.shape, "bf16")
+    for same in [
+        apply("max", p, p),
+        apply("max", constant(-np.inf, p), p),
+        apply("sub", p, constant(0, p)),
+        apply("neg", apply("neg", p)),
+        apply("where", flags, p, p, element="bf16"),
+        apply("where", constant(1, flags), p, other, element="bf16"),
+        apply("where", constant(0, flags), other, p, element="bf16"),
+        concat([p], 1),
+    ]:
+        path = module(dot(same, arg([16, 8], "bf16")))
+        assert "rock.attention" in emit(path, "rock", "gfx942"), same.op
+        verify(path, ["gfx942"])
+
+
+@case
 def probabilities_in_fp8():
     scores = times(scores_of(arg([2, 40, 32], "f8E4M3FNUZ")), 0.3)
     verify_one_sweep(weigh(softmax(scores, 2), "f8E4M3FNUZ"))

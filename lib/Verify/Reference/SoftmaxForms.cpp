@@ -91,9 +91,53 @@ std::optional<Interval> SoftmaxForms::getPositiveConstant(Value value) const {
   return constant->widen(kFactorError);
 }
 
-Trace SoftmaxForms::throughFactors(Trace trace, Interval &factor) const {
+std::optional<unsigned> SoftmaxForms::getUnchangedOperand(Operation *op) const {
+  auto is = [&](unsigned operand, double value) {
+    std::optional<Interval> constant = getConstant(op->getOperand(operand));
+    return constant && constant->is(value);
+  };
+  if (isa<ConcatOp>(op) && op->getNumOperands() == 1)
+    return 0;
+  if (isa<WhereOp>(op)) {
+    if (is(0, 0) || op->getOperand(1) == op->getOperand(2))
+      return 2;
+    std::optional<Interval> condition = getConstant(op->getOperand(0));
+    if (condition && !condition->contains(0))
+      return 1;
+  }
+  if (isa<MaxOp, MinOp>(op) && op->getOperand(0) == op->getOperand(1))
+    return 0;
+  if (!isa<AddOp, SubOp, MaxOp, MinOp>(op))
+    return std::nullopt;
+  double neutral = isa<MaxOp>(op) ? -kInfinity : isa<MinOp>(op) ? kInfinity : 0;
+  if (is(1, neutral))
+    return 0;
+  if (is(0, neutral) && !isa<SubOp>(op))
+    return 1;
+  return std::nullopt;
+}
+
+Trace SoftmaxForms::throughIdentities(Trace trace) const {
   for (;;) {
     trace = trace.throughConverts();
+    if (!trace.getOp())
+      return trace;
+    if (std::optional<unsigned> operand = getUnchangedOperand(trace.getOp())) {
+      trace = trace.through(*operand);
+      continue;
+    }
+    if (!isa<NegOp>(trace.getOp()))
+      return trace;
+    Trace inner = trace.through(0).throughConverts();
+    if (!isa_and_present<NegOp>(inner.getOp()))
+      return trace;
+    trace = inner.through(0);
+  }
+}
+
+Trace SoftmaxForms::throughFactors(Trace trace, Interval &factor) const {
+  for (;;) {
+    trace = throughIdentities(trace);
     Operation *op = trace.getOp();
     if (!isa_and_present<MulOp, DivOp>(op))
       return trace;

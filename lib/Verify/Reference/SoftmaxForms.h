@@ -85,8 +85,11 @@ public:
   bool isStatistic(mlir::Value value) const {
     return statistics.contains(value);
   }
-  /// Goes through views, conversions and positive constant factors, which it
-  /// multiplies into `factor`.
+  /// The operand that `op` gives as its result, as in `x + 0` or `max(x, x)`.
+  std::optional<unsigned> getUnchangedOperand(mlir::Operation *op) const;
+  /// Goes through views, conversions and ops that a compiler may fold away.
+  Trace throughIdentities(Trace trace) const;
+  /// Also through positive constant factors, which it multiplies into `factor`.
   Trace throughFactors(Trace trace, Interval &factor) const;
 
   // These look at every element of an operand, once.
