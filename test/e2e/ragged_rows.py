@@ -4,7 +4,7 @@
 
 from graph import reduce
 from harness import MAIN_TARGETS, SPLIT_K, case, emit, gemm, main, module, verify
-from ops import matmul, with_bias
+from ops import arg, dot, matmul, with_bias
 
 CONFIG = gemm(64, 64, 32, numStages=2)
 
@@ -40,6 +40,16 @@ def no_element_of_the_overlap_counts_twice():
         results = [y, reduce("reduce_sum", y, axis)]
         verify(results, configs=[CONFIG])
         verify(results, configs=[CONFIG], flags=["--no-workspace"])
+
+
+@case
+def a_tile_that_overlaps_is_kept_in_lds_from_its_own_start():
+    y = dot(arg([2, 3, 8], "f32"), arg([2, 8, 17], "f32"))
+    results = [reduce("reduce_max", reduce("reduce_sum", y, 0), 1), y]
+    config = gemm(16, 16, 16, 1, numSplits=2)
+    assert overlaps(results, config)
+    assert "keep f32" in emit(results, "schedule", "gfx942", config)
+    verify(results, MAIN_TARGETS, [config, None])
 
 
 main()

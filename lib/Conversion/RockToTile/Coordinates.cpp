@@ -112,6 +112,11 @@ IndexExpr Tiler::getPosition(const AxisState &axis) const {
          getLocal(axis.sliceDim) * axis.tile + getLocal(axis.tileDim);
 }
 
+IndexExpr Tiler::getPositionInTile(const AxisState &axis) const {
+  return getPosition(axis) -
+         (axis.overlaps ? axis.origin : axis.tileNumber * axis.getStep());
+}
+
 Coordinates Tiler::getCoordinates() const {
   Coordinates coordinates(graph.extents.size());
   for (const AxisState &axis : axes) {

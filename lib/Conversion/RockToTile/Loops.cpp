@@ -48,10 +48,9 @@ bool Tiler::isKept(Value original) const {
 IndexValueMap Tiler::getKeptMap(const KeptValue &kept) const {
   IndexExpr index;
   for (auto [axis, stride] : zip(axes, kept.strides)) {
-    IndexExpr position = getPosition(axis);
-    if (!(axis.group.set & kept.dims))
-      position = position - axis.tileNumber * axis.getStep();
-    index = index + position * stride;
+    bool isWhole = axis.group.set & kept.dims;
+    index = index +
+            (isWhole ? getPosition(axis) : getPositionInTile(axis)) * stride;
   }
   return bind(getTileShape(kept.step->dims), index, {});
 }

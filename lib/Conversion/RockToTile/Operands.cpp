@@ -159,8 +159,7 @@ Value Tiler::emitDotWith(const Step &step, unsigned side, Value tile,
   auto getMap = [&](const IndexExpr &start) {
     IndexExpr index = start;
     for (auto [axis, stride] : zip(axes, strides))
-      index = index +
-              (getPosition(axis) - axis.tileNumber * axis.getStep()) * stride;
+      index = index + getPositionInTile(axis) * stride;
     return bind(getTileShape(dims), index, {});
   };
   Type element = getElementTypeOrSelf(tile);

@@ -122,6 +122,8 @@ private:
   Validity isWithin(const Axis &axis, const IndexExpr &position) const;
   IndexExpr getLocal(int dim) const;
   IndexExpr getPosition(const AxisState &axis) const;
+  /// From the start of the tile, which is early if it overlaps the one before.
+  IndexExpr getPositionInTile(const AxisState &axis) const;
   /// The first tile along each axis within `dims` that the grid deals out.
   Validity isFirstTile(VariableSet dims) const;
   /// That tile, in the first of the workgroups that share a loop.
