@@ -9,7 +9,17 @@ import json
 from pathlib import Path
 
 import numpy as np
-from graph import Value, apply, concat, cut, in_order, reduce, reshape, swap_last
+from graph import (
+    Value,
+    apply,
+    concat,
+    cut,
+    in_order,
+    reduce,
+    reshape,
+    spread,
+    swap_last,
+)
 from harness import (
     MAIN_TARGETS,
     SPLIT_K,
@@ -197,6 +207,18 @@ def same_padding_follows_the_image():
             y = conv(x, w, stride=[stride] * 2, group=groups)
             configs = [None, gemm(64, 32, 144 if groups == 1 else 9)]
             at_sizes(pad_the_same(y, 2, [stride] * 2), sizes, configs=configs)
+
+
+@case
+def a_product_follows_from_its_factors_even_through_two_reshapes():
+    flat, grid = arg([8 * M * N], "f32"), arg([M, N, 1], "f32")
+    y = apply(
+        "add", reshape(flat, [M * N, 8]), spread(reshape(grid, [M * N, 1]), [M * N, 8])
+    )
+    hints = 'arg0 = "packed", arg1 = "packed", result0 = "packed"'
+    path = dynamic(y, hints, lengths=(M, N, M * N, 8 * M * N))
+    assert list_sizes(path) == ["arg1_length0", "arg1_length1"]
+    at_sizes(path, [f"arg1_length0={n},arg1_length1=4" for n in (0, 3)])
 
 
 @case

@@ -3,6 +3,7 @@
 #include "Solver.h"
 
 #include "pumice/Support/Diagnostics.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
@@ -285,6 +286,33 @@ int64_t Solver::findDivisor(const Class &unknown) {
   return divisor;
 }
 
+/// A length that reshapes make a multiple of a product should follow from the
+/// factors. A factor could not follow from it where another factor is 0.
+void Solver::markProducts() {
+  auto getUnknown = [&](ArrayRef<Axis> side) {
+    SmallVector<Class *, 2> unknown;
+    for (Axis axis : side)
+      if (!find(axis).length)
+        unknown.push_back(&find(axis));
+    return unknown;
+  };
+  llvm::SmallPtrSet<Class *, 4> products;
+  for (size_t before = SIZE_MAX; products.size() != before;) {
+    before = products.size();
+    for (const Relation &relation : pending) {
+      auto inputs = getUnknown(relation.inputs),
+           outputs = getUnknown(relation.outputs);
+      for (auto [own, other] :
+           {std::tie(inputs, outputs), std::tie(outputs, inputs)})
+        if (!relation.formula && own.size() == 1 &&
+            (other.size() > 1 || products.contains(other[0])))
+          products.insert(own[0]);
+    }
+  }
+  for (Class *product : products)
+    product->isDerivable = true;
+}
+
 void Solver::give(Axis axis) {
   Class &own = find(axis);
   if (own.length || hasFailed)
@@ -361,6 +389,7 @@ LogicalResult Solver::run() {
   for (ReshapeOp reshape : body.getOps<ReshapeOp>())
     addReshape(reshape);
   propagate();
+  markProducts();
 
   auto giveEach = [&](ArrayRef<Axis> rank, auto isWanted) {
     for (Axis axis : rank)

@@ -78,6 +78,7 @@ private:
   void propagate();
   std::array<Axes, 3> takeHints();
   int64_t findDivisor(const Class &unknown);
+  void markProducts();
   void give(Axis axis);
   void checkHints(Class &derived);
   void finish();
