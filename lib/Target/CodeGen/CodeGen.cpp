@@ -212,6 +212,7 @@ Expected<std::string> pumice::generateCode(Module &module, const Arch &arch,
       std::make_unique<DiagnosticHandler>());
   if (!errors.empty())
     return unsupported("LLVM cannot compile the kernel: " + errors);
-  return form == CodeForm::CodeObject && !toPtx ? linkCodeObject(code)
-                                                : code.str().str();
+  if (toPtx && form != CodeForm::LLVM)
+    return avoidPtxasBugs(code);
+  return form == CodeForm::CodeObject ? linkCodeObject(code) : code.str().str();
 }

@@ -11,6 +11,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace pumice;
@@ -98,4 +100,21 @@ Error pumice::adaptToPtx(Module &module) {
       return unsupported("PTX has no counterpart of " + function.getName());
   }
   return Error::success();
+}
+
+std::string pumice::avoidPtxasBugs(StringRef ptx) {
+  Regex extremum("^\t(max|min)\\.([su](16|32)) \t(.+), (.+), (.+);$");
+  std::string result;
+  raw_string_ostream os(result);
+  for (StringRef line : split(ptx.rtrim('\n'), '\n')) {
+    SmallVector<StringRef, 7> parts;
+    if (line.starts_with("\tm") && extremum.match(line, &parts))
+      os << formatv("\t{{ .reg .pred %first; setp.{0}.{1} %first, {3}, {4}; "
+                    "selp.{1} {2}, {3}, {4}, %first; }\n",
+                    parts[1] == "max" ? "gt" : "lt", parts[2], parts[4],
+                    parts[5], parts[6]);
+    else
+      os << line << '\n';
+  }
+  return result;
 }
