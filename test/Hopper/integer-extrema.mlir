@@ -4,8 +4,9 @@
 // RUN: %if ptxas %{ ptxas -arch=sm_90a %t.ptx -o %t.cubin %}
 // RUN: pumice compile %s --kernel floats --emit ptx | FileCheck %s --check-prefix=FLOATS
 
-// ptxas would fuse two maxima into one, and forget to negate an operand.
-// WORDS: setp.gt.s32 %first, [[A:%r[0-9]+]], [[B:%r[0-9]+]]; selp.s32 %r{{[0-9]+}}, [[A]], [[B]], %first;
+// ptxas would fuse two maxima into one, and forget to negate an operand. It does
+// so too if the selection is `selp.s32`.
+// WORDS: setp.gt.s32 %first, [[A:%r[0-9]+]], [[B:%r[0-9]+]]; selp.b32 %r{{[0-9]+}}, [[A]], [[B]], %first;
 // WORDS: setp.lt.s32 %first,
 func.func @negated(%x: !migraphx.shaped<4096x3xsi32, 3x1>, %y: !migraphx.shaped<4096x1xsi32, 1x1>) -> !migraphx.shaped<4096x1xsi32, 1x1>
     attributes {rock.arch = "sm_90a", rock.kernel = "mixr"} {

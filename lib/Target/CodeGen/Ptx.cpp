@@ -110,9 +110,9 @@ std::string pumice::avoidPtxasBugs(StringRef ptx) {
     SmallVector<StringRef, 7> parts;
     if (line.starts_with("\tm") && extremum.match(line, &parts))
       os << formatv("\t{{ .reg .pred %first; setp.{0}.{1} %first, {3}, {4}; "
-                    "selp.{1} {2}, {3}, {4}, %first; }\n",
+                    "selp.b{5} {2}, {3}, {4}, %first; }\n",
                     parts[1] == "max" ? "gt" : "lt", parts[2], parts[4],
-                    parts[5], parts[6]);
+                    parts[5], parts[6], parts[3]);
     else
       os << line << '\n';
   }

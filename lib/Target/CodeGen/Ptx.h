@@ -14,8 +14,9 @@ llvm::Error adaptToPtx(llvm::Module &module);
 
 /// Writes each integer `max` and `min` as a comparison and a selection. ptxas
 /// 12.9 and 13.0 lose a negation when they fuse two of them, and can crash on
-/// one of 16 bits. They turn the new form back into one instruction, but too
-/// late for either bug. LLVM would turn it back too, so this works on the text.
+/// one of 16 bits. They turn the new form back into one instruction, but not if
+/// the selection is untyped and an operand is a signed result, such as a
+/// negation's. LLVM would always turn it back, so this works on the text.
 std::string avoidPtxasBugs(llvm::StringRef ptx);
 
 } // namespace pumice
