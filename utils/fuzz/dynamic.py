@@ -257,9 +257,21 @@ class Dynamic:
         runs = _static_runs(x, dynamic)
         return len(unknown) > 1 and runs != _static_runs(x.operands[0], dynamic)
 
+    def is_misleading(self, x: Value, dynamic: set[Axis]) -> bool:
+        """Whether `x` is a reshape that reads as keeping lengths which it changes."""
+        if x.op != "reshape":
+            return False
+        before, after = (
+            (_static_runs(y, dynamic), [self.find(a) for a in _axes(y) if a in dynamic])
+            for y in (x.operands[0], x)
+        )
+        return before[0] == after[0] and len(after[1]) > 1 and before[1] != after[1]
+
     def is_inferable(self, runs: list[Lengths]) -> bool:
         """Whether the buffers' lengths tell what each reshape gives."""
         dynamic = self.dynamic_axes(runs)
+        if any(self.is_misleading(x, dynamic) for x in self.values):
+            return False
         for x in (x for x in self.values if self.is_ambiguous(x, dynamic)):
             # Beside a length of 0, the count of elements settles no other.
             if any(run.get(self.find(a)) == 0 for run in runs for a in _axes(x)):
