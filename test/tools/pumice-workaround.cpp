@@ -17,10 +17,20 @@
 
 using namespace llvm;
 
+/// LLVM would not parse code that has already lost a value.
+static void loseAndCheck(MachineFunction &function,
+                         const pumice::Family &family) {
+  for (MachineInstr &instr : make_early_inc_range(function.front()))
+    if (instr.isImplicitDef())
+      instr.eraseFromParent();
+  pumice::checkNoValueIsLost(function, family);
+}
+
 int main(int argc, char **argv) {
   using Workaround = void (*)(MachineFunction &, const pumice::Family &);
   auto run = StringSwitch<Workaround>(argc == 4 ? argv[1] : "")
                  .Case("operands", pumice::copyUnsafeOperands)
+                 .Case("lost-values", loseAndCheck)
                  .Case("pairs", pumice::separateUnsafePairs)
                  .Case("entry-and-exit", pumice::fixEntryAndExit)
                  .Case("exec-overwrite", pumice::waitBeforeExecWrites)

@@ -22,6 +22,14 @@ void gatherPhis(llvm::MachineFunction &function, const Family &family);
 /// it will not. Expects SSA form, with constants already folded.
 void copyUnsafeOperands(llvm::MachineFunction &function, const Family &family);
 
+/// Has the vector registers that hold spilled scalars set aside, if they would
+/// otherwise be spilled too. Expects the spills of scalars to be lowered.
+void reserveSpillLanes(llvm::MachineFunction &function, const Family &family);
+
+/// Reports an error if a virtual register is read but never written. Expects a
+/// register allocator to have run, and its rewriter not yet.
+void checkNoValueIsLost(llvm::MachineFunction &function, const Family &family);
+
 /// Puts an empty instruction between neighbours that must not be issued as a
 /// pair. Expects allocated registers, and no pairs yet.
 void separateUnsafePairs(llvm::MachineFunction &function, const Family &family);

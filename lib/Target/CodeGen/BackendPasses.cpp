@@ -16,6 +16,8 @@ struct Workaround {
   void (*run)(MachineFunction &, const Family &);
   /// The pass of LLVM's that it comes just before.
   StringLiteral before;
+  /// The analyses that register allocation keeps must survive it.
+  bool onlyReads = false;
 };
 
 class WorkaroundPass final : public MachineFunctionPass {
@@ -26,11 +28,13 @@ public:
   StringRef getPassName() const override { return "Work around errata"; }
   void getAnalysisUsage(AnalysisUsage &usage) const override {
     usage.setPreservesCFG();
+    if (workaround.onlyReads)
+      usage.setPreservesAll();
     MachineFunctionPass::getAnalysisUsage(usage);
   }
   bool runOnMachineFunction(MachineFunction &function) override {
     workaround.run(function, family);
-    return true;
+    return !workaround.onlyReads;
   }
 
 private:
@@ -45,6 +49,10 @@ private:
 static constexpr Workaround kWorkarounds[] = {
     {gatherPhis, "si-load-store-opt"},
     {copyUnsafeOperands, "detect-dead-lanes"},
+    {checkNoValueIsLost, "virtregrewriter", /*onlyReads=*/true},
+    {reserveSpillLanes, "si-pre-allocate-wwm-regs", /*onlyReads=*/true},
+    {checkNoValueIsLost, "si-lower-wwm-copies", /*onlyReads=*/true},
+    {checkNoValueIsLost, "amdgpu-rewrite-agpr-copy-mfma", /*onlyReads=*/true},
     {pairMultiplyAdds, "gcn-create-vopd"},
     {separateUnsafePairs, "gcn-create-vopd"},
     {fixEntryAndExit, "post-RA-hazard-rec"},

@@ -2,6 +2,7 @@ add_pumice_library(PumiceCodeGen
   BackendPasses.cpp
   CodeGen.cpp
   DeviceLibrary.cpp
+  Errata/Allocation.cpp
   Errata/DualIssue.cpp
   Errata/EntryAndExit.cpp
   Errata/ExecOverwrite.cpp
