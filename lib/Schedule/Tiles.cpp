@@ -172,7 +172,16 @@ void TileChooser::tileWithoutMatrices() {
   for (const Step &step : graph.steps)
     reduced |= step.reduced;
   if (!graph.leading && reduced) {
-    distribute(reduced, config.nPerBlock, 1);
+    // Axes share the budget only if some tensor, or a chain of them, has both.
+    for (VariableSet left = reduced; left;) {
+      VariableSet joined = left & -left;
+      for (VariableSet before = 0; std::exchange(before, joined) != joined;)
+        for (VariableSet dims : graph.shapes)
+          if (dims & joined)
+            joined |= dims & reduced;
+      distribute(joined, config.nPerBlock, 1);
+      left &= ~joined;
+    }
     distribute(graph.parallel & ~reduced, config.mPerBlock, 1);
     return;
   }

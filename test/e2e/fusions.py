@@ -87,6 +87,18 @@ def a_softmax_alone_over_any_axis():
 
 
 @case
+def reductions_over_separate_axes_each_get_a_whole_tile():
+    x = arg([2, 64, 64], "f32")
+    peak = reduce("reduce_max", reshape(x, [2, 4096]), 1)
+    powers = apply("exp", back("sub", x, reshape(peak, [2, 1, 1])))
+    y = cut(back("div", powers, reduce_axes("reduce_sum", powers, [1, 2])), 1, 5, 3)
+    config = gemm(16, 512, 16, 1)
+    schedule = emit(y, "schedule", "gfx942", config)
+    assert re.findall(r"loop over r\d in 8 tiles of (\d+)", schedule) == ["512"] * 2
+    verify(y, configs=[config, None])
+
+
+@case
 def statistics_of_long_rows_take_one_sweep():
     x = arg([3, 1000], "f32")
     for y, kinds in [
