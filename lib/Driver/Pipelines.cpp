@@ -33,6 +33,7 @@ void pumice::addFusionPasses(OpPassManager &passes) {
   kernel.addPass(createSplitJoinedReductions());
   kernel.addPass(createFuse());
   kernel.addPass(createFoldSoftmax());
+  kernel.addPass(createMaskPages());
 }
 
 void pumice::addHighLevelPipeline(OpPassManager &passes) {

@@ -4,6 +4,7 @@ add_pumice_library(PumiceFusion MLIR
   Build.cpp
   FoldSoftmax.cpp
   Fuse.cpp
+  MaskPages.cpp
   Pull.cpp
   Push.cpp
   Softmax.cpp

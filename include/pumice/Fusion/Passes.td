@@ -67,4 +67,18 @@ def FoldSoftmax : FusionPass<"rock-fold-softmax"> {
   }];
 }
 
+def MaskPages : FusionPass<"rock-mask-pages"> {
+  let summary = "Do not read pages whose elements a mask drops";
+  let description = [{
+    Expects a fused kernel. A page past a kv-cache's length may have any
+    address. A `rock.attention` skips such pages by itself, but its scores may
+    be computed a second time, as for a log-sum-exp that cannot share its loops.
+
+    The pass follows each other `rock.gather` of addresses through single uses,
+    to a `select` that drops some of its results. If the condition changes only
+    along dimensions of the gather, the addresses become negative where it
+    drops them, and nothing is read there.
+  }];
+}
+
 #endif // PUMICE_FUSION_PASSES_TD
