@@ -30,29 +30,39 @@ target_link_options(PumiceFlags INTERFACE
 add_library(PumiceOptions INTERFACE)
 target_link_libraries(PumiceOptions INTERFACE PumiceFlags PumiceLLVM)
 
-# One precompiled header serves every file that uses MLIR.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cpp CONTENT "")
-add_library(PumicePch OBJECT ${PROJECT_BINARY_DIR}/pch.cpp)
-target_link_libraries(PumicePch PRIVATE PumiceOptions)
-target_precompile_headers(PumicePch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Pch.h)
-
 add_custom_target(PumiceGenerated)
+
+# Without precompiled headers, most of a build's time goes to parsing.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cpp CONTENT "")
+foreach(name LLVM MLIR)
+  add_library(PumicePch${name} OBJECT ${PROJECT_BINARY_DIR}/pch.cpp)
+  target_link_libraries(PumicePch${name} PRIVATE PumiceOptions)
+  target_precompile_headers(PumicePch${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Pch/${name}.h)
+endforeach()
+add_dependencies(PumicePchMLIR PumiceGenerated)
 
 function(pumice_configure_target name uses_mlir)
   target_link_libraries(${name} PUBLIC PumiceOptions ${ARGN})
   if(uses_mlir)
     target_link_libraries(${name} PUBLIC PumiceMLIR)
-    target_precompile_headers(${name} REUSE_FROM PumicePch)
+    target_precompile_headers(${name} REUSE_FROM PumicePchMLIR)
     add_dependencies(${name} PumiceGenerated)
   endif()
 endfunction()
 
-# add_pumice_library(NAME [MLIR] SOURCES... [LINK LIBRARIES...])
+# add_pumice_library(NAME [MLIR | PCH HEADER] SOURCES... [LINK LIBRARIES...])
+#
+# PCH precompiles a HEADER of cmake/Pch for this library alone, with its flags.
 function(add_pumice_library name)
-  cmake_parse_arguments(ARG "MLIR" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "MLIR" "PCH" "LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   set_property(GLOBAL APPEND PROPERTY PUMICE_LIBRARIES ${name})
   pumice_configure_target(${name} ${ARG_MLIR} ${ARG_LINK})
+  if(ARG_PCH)
+    target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Pch/${ARG_PCH})
+  elseif(NOT ARG_MLIR)
+    target_precompile_headers(${name} REUSE_FROM PumicePchLLVM)
+  endif()
 endfunction()
 
 # add_pumice_executable(NAME [MLIR] SOURCES... [LINK LIBRARIES...])

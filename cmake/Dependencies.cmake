@@ -71,7 +71,9 @@ set(PUMICE_MLIR_C_API ${mlir_libraries}/libMLIRCAPIIR.a)
 
 find_program(PUMICE_CCACHE ccache)
 if(PUMICE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
+  # Outside its depend mode, ccache preprocesses every file that it has not seen,
+  # with all that the precompiled headers hold.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_DEPEND=1
     CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
     ${PUMICE_CCACHE})
 endif()

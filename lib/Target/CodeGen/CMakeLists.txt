@@ -1,4 +1,4 @@
-add_pumice_library(PumiceCodeGen
+add_pumice_library(PumiceCodeGen PCH CodeGen.h
   BackendPasses.cpp
   CodeGen.cpp
   DeviceLibrary.cpp

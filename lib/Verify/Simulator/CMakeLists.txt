@@ -1,4 +1,4 @@
-add_pumice_library(PumiceSimulator
+add_pumice_library(PumiceSimulator PCH LLVM.h
   Chip.cpp
   CodeObject.cpp
   Dispatch.cpp
@@ -63,4 +63,3 @@ add_subdirectory(WaitStates)
 target_include_directories(PumiceSimulator PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Where an instruction rounds twice, the host must not fuse the two steps.
 target_compile_options(PumiceSimulator PRIVATE -ffp-contract=off -fno-math-errno)
-target_precompile_headers(PumiceSimulator PRIVATE Pch.h)

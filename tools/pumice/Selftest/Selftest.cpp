@@ -73,7 +73,7 @@ private:
   }
   /// `take` gets each command that ends well.
   Error runAll(ArrayRef<CommandLine> lines,
-               function_ref<void(const CommandLine &)> take);
+               llvm::function_ref<void(const CommandLine &)> take);
   /// What a `pumice tune` with these flags reports; nothing if it fails.
   Expected<std::string> tune(StringRef device, const CommandLine &flags);
   Error verify();
@@ -103,7 +103,7 @@ static Error write(const Report &report, StringRef path) {
 }
 
 Error Selftest::runAll(ArrayRef<CommandLine> lines,
-                       function_ref<void(const CommandLine &)> take) {
+                       llvm::function_ref<void(const CommandLine &)> take) {
   while (!lines.empty()) {
     // A kernel can stop the whole machine.
     report.running.clear();

@@ -90,7 +90,7 @@ static const Key *findKey(const PerfConfig &config, StringRef name) {
 }
 
 static Error readKeys(PerfConfig &config, ArrayRef<StringRef> entries) {
-  StringSet<> seen;
+  llvm::StringSet<> seen;
   for (StringRef entry : entries) {
     auto [name, number] = entry.split('=');
     if (!seen.insert(name).second)

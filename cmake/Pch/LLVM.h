@@ -1,10 +1,7 @@
-// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// The library headers that nearly every file of the simulator includes.
+// The precompiled header of libraries that do not use MLIR. Files still include
+// what they use.
 
-#ifndef PUMICE_LIB_VERIFY_SIMULATOR_PCH_H
-#define PUMICE_LIB_VERIFY_SIMULATOR_PCH_H
-
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -12,6 +9,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -21,5 +19,3 @@
 #include <functional>
 #include <map>
 #include <set>
-
-#endif // PUMICE_LIB_VERIFY_SIMULATOR_PCH_H

@@ -1,5 +1,10 @@
-// The precompiled header: the upstream headers that most files parse. Files
-// still include what they use.
+// The precompiled header of everything that uses MLIR. Files still include what
+// they use.
+
+// Each of our dialects takes longer to parse than the rest of a usual file.
+#include "pumice/Dialect/MIGraphX/IR/MIGraphX.h"
+#include "pumice/Dialect/Rock/IR/Rock.h"
+#include "pumice/Dialect/Tile/IR/Tile.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
