@@ -22,8 +22,9 @@ static int64_t multiply(int64_t a, int64_t b) {
   return std::clamp(product, -kSaturated, kSaturated);
 }
 
-Length Length::of(const IndexExpr &original) {
-  IndexExpr expr = original.expand();
+Length Length::of(const IndexExpr &expr) { return abbreviate(expr.expand()); }
+
+Length Length::abbreviate(const IndexExpr &expr) {
   if (std::optional<Length> length = expr.getAsLength();
       length && (length->isStatic() || length->factor > 0))
     return *length;

@@ -303,6 +303,35 @@ def a_cache_grows_by_concatenation():
         assert np.array_equal(y, q @ np.concatenate([old, fresh]).T)
 
 
+def join_many(count, then=lambda x: x, hints=""):
+    lengths = range(200, 200 + count)
+    joined = concat([arg([n, K], "f32") for n in lengths], 0)
+    return dynamic(then(joined), hints, lengths=(*lengths, sum(lengths), K))
+
+
+@case
+def many_dynamic_lengths_are_joined():
+    pieces = [integers(n * 7 % 11 * 4, 16) + n for n in range(19)]
+    joined, w = np.concatenate(pieces), integers(16, 8)
+    for divisor in (1, 4):
+        hints = ", ".join(
+            f"arg{i}_length0 = {{divisor = {divisor}}}" for i in range(19)
+        )
+        path = join_many(19, hints=hints)
+        assert np.array_equal(run(path, *pieces)[0], joined)
+        # Sizes that are derived from derived ones survive printing.
+        pumice("compile", path, "--emit=rock", "-o", "rock.mlir")
+        assert emit(Path("rock.mlir"), "llvm", "gfx942") == emit(path, "llvm", "gfx942")
+    path = join_many(19, lambda x: dot(x, arg([K, 8], "f32")))
+    assert np.array_equal(run(path, *pieces, w)[0], joined @ w)
+
+
+@case
+def the_code_of_a_concat_is_linear_in_its_operands():
+    few, many = (emit(join_many(n), "llvm", "gfx942").count("\n") for n in (20, 60))
+    assert many < 3.2 * few, (few, many)
+
+
 @case
 def iota_counts_up_to_any_length():
     x = arg([M], "si32")

@@ -53,7 +53,7 @@ def _joined(c: Choices, shape: Shape, element: str, may_nest: bool) -> Value:
     parts = [_piece(c, shape, element)]
     if may_nest and c.chance("nested", 0.2):
         parts = [_joined(c, shape, element, False)]
-    for _ in range(c.pick("more", [1, 2, 4, 0], 0.35)):
+    for _ in range(c.pick("more", [1, 2, 4, 0, 7], 0.35)):
         with c.scope("part"):
             extent = size(c, "length", 3 if axis < len(shape) - 2 else 65)
             lengths = graph.with_length(parts[0].shape, axis, extent)

@@ -35,7 +35,10 @@ public:
   /// The value of `expr`, which has no variables. The caller must see to it
   /// that no launch makes it negative.
   static Length of(const IndexExpr &expr);
-  /// Likewise, but held within [lo, hi].
+  /// Likewise, but the derived sizes in `expr` are not written out. So it can
+  /// be computed from them, though less can be proved of it.
+  static Length abbreviate(const IndexExpr &expr);
+  /// As `of`, but held within [lo, hi].
   static Length clamp(const IndexExpr &expr, int64_t lo, int64_t hi = kMax);
 
   bool isStatic() const { return sizes.empty(); }

@@ -181,12 +181,29 @@ Value Importer::importUnpack(UnpackOp op) {
                                isUnsigned);
 }
 
+/// Where each operand starts along the joined axis.
+static SmallVector<IndexExpr> getStarts(ConcatOp op, const Sizes &sizes) {
+  // Each operand's address and mask spell out its start. If that were always a
+  // sum of all the dynamic lengths before it, the code would be quadratic.
+  constexpr size_t kMaxSummands = 4;
+  SmallVector<IndexExpr> starts;
+  IndexExpr start;
+  for (Value input : op.getInputs()) {
+    if (start.getTerms().size() > kMaxSummands) {
+      Length sum = Length::abbreviate(start);
+      if (sum.getSizes()[0]->numTerms <= Size::kMaxTerms)
+        start = sum;
+    }
+    starts.push_back(start);
+    start = start + sizes.getLengths(input)[op.getJoinedAxis()];
+  }
+  return starts;
+}
+
 Value Importer::importConcat(ConcatOp op) {
   Lengths shape = sizes.getLengths(op);
   int64_t axis = op.getJoinedAxis();
-  IndexExpr end;
-  for (Value input : op.getInputs())
-    end = end + sizes.getLengths(input)[axis];
+  SmallVector<IndexExpr> starts = getStarts(op, sizes);
   IndexExpr position = IndexExpr::variable(axis, shape[axis]);
   auto pieces = map_to_vector(op.getInputs(),
                               [&](Value input) { return values.at(input); });
@@ -201,7 +218,8 @@ Value Importer::importConcat(ConcatOp op) {
                      all_equal(map_range(pieces, getNarrowType));
   Value result;
   for (Value piece : reverse(pieces)) {
-    IndexExpr start = end - rock::getLengths(piece)[axis];
+    IndexExpr start = starts.pop_back_val();
+    IndexExpr end = start + rock::getLengths(piece)[axis];
     CoordinateMap map{shape, getVariables(shape),
                       Validity::within(position - start, end - start)};
     map.coordinates[axis] = position - start;
@@ -212,7 +230,6 @@ Value Importer::importConcat(ConcatOp op) {
                           isValid(shape, Validity::within(position, end)),
                           piece, result)
                     : piece;
-    end = start;
   }
   return staysNarrow ? widenLike(builder, widened, result) : result;
 }
