@@ -286,6 +286,23 @@ def a_mean_divides_by_the_length_of_the_launch():
 
 
 @case
+def a_maximum_of_nothing_is_the_least_of_its_type():
+    for element, least in [
+        ("f16", -np.inf),
+        ("f8E5M2", -np.inf),
+        ("f8E4M3FN", -448),
+        ("f8E4M3FNUZ", -240),
+        ("f8E5M2FNUZ", -57344),
+        ("si8", -128),
+    ]:
+        most = reduce("reduce_max", arg([2, N], element), 1)
+        path = dynamic([most, apply("convert", most, element="f32")])
+        for x, expected in [(np.zeros((2, 0), "f4"), least), (np.full((2, 5), -3), -3)]:
+            for y in run(path, x, results=2):
+                assert (y == expected).all(), (element, y)
+
+
+@case
 def attention_over_no_keys_gives_zeros():
     scores = dot(arg([1, 8, 16], "f32"), swap_last(arg([1, N, 16], "f32")))
     path = dynamic(attend(scores, arg([1, N, 16], "f32"))[0])

@@ -567,14 +567,23 @@ Value Arithmetic::reduce(Operation *op, Value source, const Lengths &result) {
   Value reduced = create<rock::ReduceOp>(
       rock::getTensorType(result, getElementTypeOrSelf(source)), combiner,
       source);
-  if (isa<ReduceMaxOp>(op))
-    return reduced;
   Arithmetic after(builder, loc, result);
   if (isa<ReduceSumOp>(op))
     return after.roundIfNarrow(reduced, element);
 
   Length count = *shape.getProduct().divide(result.getProduct());
-  if (isa<FloatType>(element)) {
+  auto floatType = dyn_cast<FloatType>(element);
+  if (isa<ReduceMaxOp>(op)) {
+    if (!floatType || count.getMin() > 0 ||
+        APFloat::semanticsHasInf(floatType.getFloatSemantics()))
+      return reduced;
+    // Over no elements it is minus infinity, which this type does not have.
+    APFloat lowest =
+        APFloat::getLargest(floatType.getFloatSemantics(), /*Negative=*/true);
+    return create<arith::MaximumFOp>(
+        reduced, after.like(reduced, lowest.convertToDouble()));
+  }
+  if (floatType) {
     Value inverse =
         count.isStatic()
             ? after.like(reduced, 1 / static_cast<double>(count.getFactor()))

@@ -33,11 +33,13 @@ static Attribute getValueOfNothing(Operation *op, Type element) {
     APFloat value = APFloat::semanticsHasZero(semantics)
                         ? APFloat::getZero(semantics)
                         : APFloat::getSmallest(semantics);
-    if (isa<ReduceMaxOp, ReduceMeanOp>(op)) {
+    if (isa<ReduceMaxOp>(op))
+      value = APFloat::semanticsHasInf(semantics)
+                  ? APFloat::getInf(semantics, /*Negative=*/true)
+                  : APFloat::getLargest(semantics, /*Negative=*/true);
+    if (isa<ReduceMeanOp>(op)) {
       bool isInexact = false;
-      value = isa<ReduceMaxOp>(op)
-                  ? APFloat::getInf(APFloat::IEEEsingle(), /*Negative=*/true)
-                  : APFloat::getNaN(APFloat::IEEEsingle());
+      value = APFloat::getNaN(APFloat::IEEEsingle());
       value.convert(semantics, APFloat::rmNearestTiesToEven, &isInexact);
     }
     return FloatAttr::get(type, value);
