@@ -54,6 +54,7 @@ private:
   int64_t getPowerOfTwoSize(VariableSet dims) const {
     return getPowerOfTwoPart(schedule.getTileSize(dims));
   }
+  bool takesSteps() const { return graph.allowsSteps && config.kPerBlockG1; }
   int64_t getLongerSide(const Contraction &contraction) const;
   bool suitsAsync(const Contraction &contraction) const;
   void tileWithoutMatrices();

@@ -312,7 +312,11 @@ void TileChooser::tileContracted(unsigned index) {
   else if (!form && graph.suitsMatrixUnit())
     granule = std::min<int64_t>(8, getPowerOfTwoPart(budget));
   distribute(open, budget / given, std::max<int64_t>(granule / given, 1));
-  if (open && open == dims && !hasProducer && !contraction.hasConsumer)
+  // The end of a chain may go along the same axis, and its steps take a tile to
+  // be one run of that axis.
+  bool isInSteps = takesSteps() && (graph.getLeading()->getContracted() & dims);
+  if (open && open == dims && !hasProducer && !contraction.hasConsumer &&
+      !isInSteps)
     sliceContracted(contraction, dot, granule);
 }
 
@@ -455,7 +459,7 @@ void TileChooser::run() {
   if (graph.contractions.size() > 1 ||
       (graph.leading && graph.shapes.size() > 3))
     limitTiles();
-  if (graph.allowsSteps && config.kPerBlockG1)
+  if (takesSteps())
     chooseSteps();
   if (hasMatrices) {
     chooseThreadBlock();

@@ -172,6 +172,19 @@ def a_wide_chain_computes_its_first_contraction_once():
 
 
 @case
+def steps_share_their_axis_with_a_dot_beside_the_chain():
+    for width in (13, 128):
+        x = arg([1, width], "f32")
+        hidden = apply("add", x, spread(dot(x, arg([width, 1], "f32")), x.shape))
+        end, beside = (dot(y, arg([width, n], "f32")) for y, n in ((hidden, 3), (x, 1)))
+        path = module(apply("add", end, spread(beside, end.shape)))
+        configs = [attn(32, 32, k, 1, kPerBlockG1=n) for k, n in ((16, 8), (64, 4))]
+        for config in configs:
+            assert "steps" in emit(path, "schedule", "gfx942", config)
+        verify(path, MAIN_TARGETS, configs, exact=True)
+
+
+@case
 def the_widest_chains_have_a_first_choice():
     hidden = apply("relu", matmul(1, 16384, 4096))
     for target in MAIN_TARGETS:
