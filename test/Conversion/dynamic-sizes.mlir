@@ -84,6 +84,22 @@ func.func @copied(%x: !from) -> !to attributes {rock.size_hints = {
 
 // -----
 
+// The rows are as many and the products are equal, so the widths are one size.
+// CHECK:       #rock.dynamic<sizes[#m, #n]
+// CHECK-LABEL: func @equal_products
+!t = !migraphx.shaped<?x?xf32, ?x1>
+!flat = !migraphx.shaped<?xf32, 1>
+func.func @equal_products(%x: !t, %y: !t) -> !flat attributes {rock.size_hints = {
+    arg0_length0 = {name = "m"}, arg0_length1 = {name = "n"}, arg0 = "packed",
+    arg1_length0 = {name = "m"}, arg1 = "packed"}} {
+  %0 = migraphx.reshape %x {dims = [-1]} : !t -> !flat
+  %1 = migraphx.reshape %y {dims = [-1]} : !t -> !flat
+  %2 = migraphx.add %0, %1 : !flat, !flat -> !flat
+  return %2 : !flat
+}
+
+// -----
+
 // CHECK-NOT: #rock.{{size|lengths|dynamic}}
 // CHECK:     func @static
 // CHECK-NOT: #rock.{{size|lengths|dynamic}}

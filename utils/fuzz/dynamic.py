@@ -292,6 +292,10 @@ class Dynamic:
                 return False
         return True
 
+    def agrees_only_at_zero(self, chosen: Lengths) -> bool:
+        """Such as `0 * 5 == 0 * 1`, which a launch refuses: reshapes cancel factors."""
+        return self.equations.solve({x: n for x, n in chosen.items() if n}) is None
+
     def name_ambiguous_axes(self) -> None:
         """Axes whose hints have one name are equal."""
         dynamic = self.dynamic_axes(self.runs)
@@ -338,6 +342,8 @@ class Dynamic:
                 solved = [self.equations.solve(run) for run in tried]
                 runs = [run for run in solved if run is not None]
                 if len(runs) < RUNS or not self.is_inferable(runs):
+                    continue
+                if any(map(self.agrees_only_at_zero, tried)):
                     continue
                 if any(axis in run for run in runs):
                     chosen, self.runs = tried, runs
