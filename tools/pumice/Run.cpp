@@ -40,6 +40,11 @@ static cl::opt<uint64_t> orderSeed(
     cl::desc(
         "Shuffles the workgroups of a kernel with a workspace (default: 0)"),
     cl::sub(command), cl::cat(getOptionCategory()));
+static cl::opt<uint64_t>
+    stepLimit("step-limit", cl::value_desc("N"),
+              cl::desc("The instructions after which the simulator gives up"),
+              cl::init(sim::Options().stepLimit), cl::sub(command),
+              cl::cat(getOptionCategory()));
 static cl::opt<bool>
     misalign("misalign", cl::desc("Align each buffer only to its elements"),
              cl::sub(command), cl::cat(getOptionCategory()));
@@ -117,6 +122,7 @@ static Error runModule(const ModuleInput &input, std::optional<Gpu> gpu) {
   ProgressBar progress("workgroups");
   sim::Options simulation;
   simulation.orderSeed = orderSeed;
+  simulation.stepLimit = stepLimit;
   simulation.progress = std::ref(progress);
   if (FailureOr<Machine> machine =
           Machine::get(*rock::getOnlyFunction(input.getModule()));
@@ -176,6 +182,9 @@ static Error run() {
   if (*gpu && orderSeed.getNumOccurrences())
     return invalid("--order-seed orders the simulator's workgroups; use it "
                    "with --device sim");
+  if (*gpu && stepLimit.getNumOccurrences())
+    return invalid("--step-limit stops the simulator's waves; use it with "
+                   "--device sim");
   auto input = moduleFlags.open(*gpu ? (*gpu)->info.arch : "");
   if (!input)
     return input.takeError();

@@ -329,7 +329,7 @@ void Workgroup::runWave(Wave &wave) {
       return wave.fail("the wave has not ended after " +
                        Twine(options.stepLimit) +
                        " instructions; check the loop that it is in, or raise "
-                       "the step limit");
+                       "--step-limit in 'pumice run' or 'pumice sim'");
     if (options.hazards && !checkWaits(wave, instruction))
       return;
     wave.step = {wave.pc++};
