@@ -33,6 +33,8 @@ target_link_libraries(PumiceOptions INTERFACE PumiceFlags PumiceLLVM)
 add_custom_target(PumiceGenerated)
 
 # Without precompiled headers, most of a build's time goes to parsing.
+# CMake's prologue would make system headers of ours, which get no warnings.
+set(CMAKE_PCH_PROLOGUE "")
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cpp CONTENT "")
 foreach(name LLVM MLIR)
   add_library(PumicePch${name} OBJECT ${PROJECT_BINARY_DIR}/pch.cpp)
