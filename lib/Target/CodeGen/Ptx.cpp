@@ -115,6 +115,8 @@ std::string pumice::avoidPtxasBugs(StringRef ptx) {
                     parts[5], parts[6], parts[3]);
     else
       os << line << '\n';
+    if (line.starts_with(".address_size"))
+      os << ".pragma \"nounroll\";\n";
   }
   return result;
 }

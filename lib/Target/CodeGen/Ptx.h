@@ -17,6 +17,10 @@ llvm::Error adaptToPtx(llvm::Module &module);
 /// one of 16 bits. They turn the new form back into one instruction, but not if
 /// the selection is untyped and an operand is a signed result, such as a
 /// negation's. LLVM would always turn it back, so this works on the text.
+///
+/// Also keeps ptxas from unrolling loops, which are already unrolled as far as
+/// is good for them. It can unroll one until it spills, and then read a
+/// register that it never set.
 std::string avoidPtxasBugs(llvm::StringRef ptx);
 
 } // namespace pumice
