@@ -30,7 +30,10 @@ class CudaDevice:
         try:
             self._library = ctypes.CDLL(str(prefix / "lib" / "librockCompiler.so"))
         except OSError as error:
-            exit_unavailable(f"{error}; name a build of Pumice with --build")
+            exit_unavailable(
+                f"{error}; name a build of Pumice with --build. In a self-contained "
+                "one, first build the target pumice-bench-library"
+            )
         self._library.pumiceLaunchGetError.restype = ctypes.c_char_p
         self._device = ctypes.c_void_p()
         self._call("pumiceDeviceOpenCuda", 0, ctypes.byref(self._device))
