@@ -1,6 +1,6 @@
 """Time Triton's shortlist for a module of `pumice gen`, in the simulator.
 
-Prints JSON: for each target, a trial of each config.
+Prints JSON: for each target, a trial of each config. The fastest has its compile time.
 """
 
 import argparse
@@ -19,30 +19,12 @@ import tiles
 import triton  # type: ignore[import]
 from configs import TARGETS, Config
 from launches import Launch, build, plan
-from shapes import Layer, Operand, read_layer
+from shapes import Layer, read_layer
 from shortlists import shortlist
 from triton_peer import POINTER_ATTRIBUTES, compile_source
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from measuring import attempt
-
-
-@cache
-def _warm_up() -> None:
-    """The first compilation in a process also hashes Triton and initialises LLVM."""
-    vector = Operand.packed("vector", "float32", 64)
-    constants = {"span": 64, "splits": 1, "tile": 64}
-    launch = Launch(
-        tiles.sum_parts,
-        {"parts": vector},
-        {"out": vector},
-        constants,
-        1,
-        Config((), 1),
-        "gfx942",
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        build(launch, Path(folder))
 
 
 @cache
@@ -65,8 +47,7 @@ def _fingerprint(launches: list[Launch]) -> str:
 
 def _try(launches: list[Launch], pumice: Path, folder: Path) -> dict[str, Any]:
     """A config's times, or why it is `dropped` or the simulator `refused` it."""
-    _warm_up()
-    trial = {"microseconds": 0.0, "compile_ms": 0.0, "spills": 0}
+    trial = {"microseconds": 0.0, "spills": 0}
     for launch in launches:
         try:
             description = build(launch, folder)
@@ -84,7 +65,6 @@ def _try(launches: list[Launch], pumice: Path, folder: Path) -> dict[str, Any]:
         if done.status:
             return {"refused": done.errors.strip()}
         trial["microseconds"] += json.loads(done.output)["modelled_microseconds"]
-        trial["compile_ms"] += description["compile_ms"]
         trial["spills"] += description["spills"]
     return trial
 
@@ -107,6 +87,27 @@ def time_config(
     return {"config": asdict(config), **trial}
 
 
+def time_compile(launches: list[Launch]) -> float:
+    """As Pumice's is timed: the least of three after a warm-up, and never cached."""
+    with tempfile.TemporaryDirectory() as folder:
+        times: list[float] = [
+            sum(build(launch, Path(folder))["compile_ms"] for launch in launches)
+            for _ in range(4)
+        ]
+    return min(times[1:])
+
+
+def tune(layer: Layer, arch: str, pumice: Path, cache: Path) -> list[dict[str, Any]]:
+    trials = [
+        (config, time_config(layer, config, arch, pumice, cache))
+        for config in shortlist(layer, arch)
+    ]
+    if timed := [pair for pair in trials if "microseconds" in pair[1]]:
+        config, best = min(timed, key=lambda pair: float(pair[1]["microseconds"]))
+        best["compile_ms"] = time_compile(plan(layer, config, arch))
+    return [trial for _, trial in trials]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module", type=Path)
@@ -117,13 +118,7 @@ def main() -> None:
 
     args.cache.mkdir(parents=True, exist_ok=True)
     layer = read_layer(args.module.read_text())
-    trials = {
-        arch: [
-            time_config(layer, config, arch, args.pumice, args.cache)
-            for config in shortlist(layer, arch)
-        ]
-        for arch in args.arch
-    }
+    trials = {arch: tune(layer, arch, args.pumice, args.cache) for arch in args.arch}
     print(json.dumps(trials))
 
 
